@@ -1,0 +1,12 @@
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "sparsum/array.hpp"
+#include "sparsum/device.hpp"
+#include "sparsum/dtype.hpp"
+#include "sparsum/error.hpp"
+#include "sparsum/io.hpp"
+#include "sparsum/matmul.hpp"
+#include "sparsum/matrix.hpp"
+#include "sparsum/spmv_plan.hpp"
+// IWYU pragma: end_exports

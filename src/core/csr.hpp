@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/dense.hpp"
+
+namespace sparsum {
+
+/// Column indices are 32 bits wide, so this is the longest dimension.
+constexpr int64_t max_dimension = std::numeric_limits<int32_t>::max();
+
+/// Refuses a dimension that is negative or past the limit.
+void check_shape(int64_t rows, int64_t cols);
+
+/// int32 while that can count the entries, else int64.
+DType offset_type(int64_t nnz);
+
+/// A test switch: the most entries that 32-bit offsets are trusted with. Returns the old limit.
+int64_t set_narrow_offset_limit(int64_t nnz);
+
+/// Host integers of either width. The branch is taken once a row, and always the same way.
+class IndexView {
+ public:
+  IndexView() = default;
+  IndexView(const Buffer& buffer, DType dtype)
+      : data_(buffer.as<void>()), wide_(dtype == DType::int64) {}
+
+  int64_t operator[](int64_t i) const {
+    return wide_ ? static_cast<const int64_t*>(data_)[i] : static_cast<const int32_t*>(data_)[i];
+  }
+
+  void set(int64_t i, int64_t value) const {
+    if (wide_) {
+      static_cast<int64_t*>(data_)[i] = value;
+    } else {
+      static_cast<int32_t*>(data_)[i] = static_cast<int32_t>(value);
+    }
+  }
+
+ private:
+  void* data_ = nullptr;
+  bool wide_ = false;
+};
+
+/// Positions in compressed rows, on one device.
+struct Csr {
+  /// Uninitialised, with offsets of the width that `nnz` needs.
+  static Csr allocate(Runtime& runtime, int64_t rows, int64_t cols, int64_t nnz);
+
+  Runtime& runtime() const { return offsets.runtime(); }
+  Dense offset_array() const { return Dense::vector(offsets, rows + 1, offset_type); }
+  Dense column_array() const { return Dense::vector(columns, nnz, DType::int32); }
+  IndexView host_offsets() const { return {offsets, offset_type}; }
+
+  int64_t rows = 0;
+  int64_t cols = 0;
+  int64_t nnz = 0;
+  DType offset_type = DType::int32;
+  Buffer offsets{};
+  Buffer columns{};  ///< int32
+};
+
+/// The transpose of a pattern. Its entry p is entry `order[p]` of the original.
+struct Transpose {
+  Csr csr;
+  Buffer order;  ///< Of the offsets' type.
+};
+
+/// How a kernel comes by the value of entry p: `data[order[p]]`, perhaps conjugated.
+struct Values {
+  Buffer data{};   ///< Absent if all values are one.
+  Buffer order{};  ///< Absent if the values are in the pattern's order.
+  DType order_type = DType::int32;
+  bool conjugate = false;
+};
+
+/// What is wrong with a user's compressed arrays. Each is the first row with that fault.
+struct CsrFaults {
+  static constexpr int32_t none = std::numeric_limits<int32_t>::max();
+
+  int32_t out_of_range = none;
+  int32_t not_ascending = none;
+};
+
+}  // namespace sparsum

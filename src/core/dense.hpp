@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "core/runtime.hpp"
+#include "sparsum/array.hpp"
+
+namespace sparsum {
+
+/// What stands behind an `Array`. A vector is held as a matrix of one column.
+struct detail::Dense {
+  /// Uninitialised and row-major.
+  static Dense allocate(Runtime& runtime, const Shape& shape, DType dtype);
+  static Dense vector(Buffer buffer, int64_t length, DType dtype) {
+    return {.buffer = std::move(buffer), .dtype = dtype, .shape = {length, 1}};
+  }
+  /// Checks a user's shape, and lays it out row-major. The buffer is left to the caller.
+  static Dense shaped(const Shape& shape, DType dtype);
+
+  Runtime& runtime() const { return buffer.runtime(); }
+  int64_t size() const { return shape[0] * shape[1]; }
+  int64_t bytes() const { return size() * size_of(dtype); }
+  Shape public_shape() const { return {shape.begin(), shape.begin() + rank}; }
+  /// Whether it is row-major without gaps.
+  bool contiguous() const;
+  /// From the lowest element to the end of the highest, within the allocation.
+  Extent extent() const;
+
+  Dense slice(int64_t begin, int64_t end) const;
+  Dense column(int64_t index) const;
+  Dense transposed() const;
+
+  Buffer buffer{};  ///< The first element.
+  DType dtype = DType::float64;
+  int rank = 1;
+  std::array<int64_t, 2> shape{0, 1};
+  std::array<int64_t, 2> strides{1, 1};
+  bool read_only = false;
+};
+
+using detail::Dense;
+
+/// One element of a contiguous int32 or int64 vector, on any device.
+inline int64_t fetch_index(const Dense& array, int64_t index) {
+  return array.dtype == DType::int64 ? fetch<int64_t>(array.buffer, index)
+                                     : fetch<int32_t>(array.buffer, index);
+}
+
+/// Whether the two may share an element. Exact for contiguous arrays, and for vectors of one
+/// stride, such as two columns of a matrix.
+bool overlap(const Dense& a, const Dense& b);
+
+}  // namespace sparsum

@@ -1,0 +1,21 @@
+#include "core/error.hpp"
+
+namespace sparsum {
+namespace {
+thread_local const char* current_operation = nullptr;
+}
+
+Operation::Operation(const char* name) : outer_(current_operation) {
+  if (outer_ == nullptr) current_operation = name;
+}
+
+Operation::~Operation() { current_operation = outer_; }
+
+const char* Operation::current() { return current_operation; }
+
+void throw_error(ErrorKind kind, std::string_view message) {
+  throw Error(kind,
+              fmt::format("{}: {}", current_operation ? current_operation : "sparsum", message));
+}
+
+}  // namespace sparsum

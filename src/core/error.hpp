@@ -1,0 +1,36 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "sparsum/error.hpp"
+
+namespace sparsum {
+
+/// Names the public call that this thread is in, so that an error from any depth can begin with
+/// it. When one public call uses another, the outer name stays.
+class Operation {
+ public:
+  explicit Operation(const char* name);
+  ~Operation();
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+
+  /// Null outside any operation.
+  static const char* current();
+
+ private:
+  const char* outer_;
+};
+
+[[noreturn]] void throw_error(ErrorKind kind, std::string_view message);
+
+template <class... Args>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
+  throw_error(kind, fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace sparsum

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "core/csr.hpp"
+#include "core/function_ref.hpp"
+#include "sparsum/matrix.hpp"
+
+namespace sparsum {
+
+/// A canonical pattern, shared by all matrices on it, and its transpose once that was needed.
+class Pattern {
+ public:
+  explicit Pattern(Csr csr) : csr_(std::move(csr)) {}
+
+  const Csr& csr() const { return csr_; }
+
+  const Transpose& transpose(FunctionRef<Transpose(const Csr&)> compute) const {
+    const std::lock_guard lock(mutex_);
+    if (!transpose_) transpose_ = compute(csr_);
+    return *transpose_;
+  }
+
+ private:
+  Csr csr_;
+  mutable std::mutex mutex_;
+  mutable std::optional<Transpose> transpose_;
+};
+
+/// What stands behind a `SparseMatrix`.
+struct detail::Matrix {
+  Runtime& runtime() const { return pattern->csr().runtime(); }
+
+  MatrixShape shape() const {
+    const Csr& csr = pattern->csr();
+    return transposed ? MatrixShape{csr.cols, csr.rows} : MatrixShape{csr.rows, csr.cols};
+  }
+
+  std::shared_ptr<const Pattern> pattern;
+  std::optional<Dense> values{};  ///< Contiguous.
+  bool transposed = false;
+  bool conjugated = false;  ///< Only ever set for complex values.
+};
+
+using detail::Matrix;
+
+}  // namespace sparsum

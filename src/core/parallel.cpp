@@ -1,0 +1,103 @@
+#include "core/parallel.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <array>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "sparsum/device.hpp"
+
+namespace sparsum {
+namespace {
+
+constexpr int max_threads = 4096;
+constexpr int max_shares = 256;  // Further threads start on the same shares again.
+
+std::atomic<int> chosen_threads = 0;
+
+// A child of fork has none of libgomp's threads, and would wait for them for ever.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+struct alignas(64) Share {
+  int64_t next;
+  int64_t end;
+};
+
+class FirstFailure {
+ public:
+  bool precedes(int64_t task) const { return task_.load(std::memory_order_relaxed) < task; }
+
+  void record(int64_t task) {
+    const std::lock_guard lock(mutex_);
+    if (precedes(task)) return;
+    task_ = task;
+    exception_ = std::current_exception();
+  }
+
+  void rethrow() const {
+    if (exception_) std::rethrow_exception(exception_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<int64_t> task_ = INT64_MAX;
+  std::exception_ptr exception_;
+};
+
+}  // namespace
+
+int thread_count() {
+  const int chosen = chosen_threads.load(std::memory_order_relaxed);
+  return chosen > 0 ? chosen : omp_get_max_threads();
+}
+
+void set_thread_count(int count) {
+  const Operation operation("set_thread_count");
+  if (count < 0 || count > max_threads) {
+    fail(ErrorKind::value, "{} is not between 0 and {}", count, max_threads);
+  }
+  chosen_threads = count;
+}
+
+void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
+  const int threads = count > 1 && omp_in_parallel() == 0 ? thread_count() : 1;
+  if (threads == 1) {
+    for (int64_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+
+  const int64_t share_count = std::min<int64_t>({threads, max_shares, count});
+  std::array<Share, max_shares> shares;
+  for (int64_t s = 0; s < share_count; ++s) {
+    shares[s] = {.next = count * s / share_count, .end = count * (s + 1) / share_count};
+  }
+  FirstFailure failure;
+  const char* const caller = Operation::current();
+
+  // Always the full team: libgomp ends and restarts threads whenever its size changes.
+#pragma omp parallel num_threads(threads)
+  {
+    const Operation operation(caller);
+    for (int64_t turn = 0; turn < share_count; ++turn) {
+      Share& share = shares[(omp_get_thread_num() + turn) % share_count];
+      const std::atomic_ref next(share.next);
+      while (next.load(std::memory_order_relaxed) < share.end) {
+        const int64_t i = next.fetch_add(1, std::memory_order_relaxed);
+        if (i >= share.end || failure.precedes(i)) break;
+        try {
+          task(i);
+        } catch (...) {
+          failure.record(i);
+        }
+      }
+    }
+  }
+  failure.rethrow();
+}
+
+}  // namespace sparsum

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "core/buffer.hpp"
+
+namespace sparsum {
+
+/// Free blocks that wait to be used again. Drivers take milliseconds to allocate, and fresh host
+/// pages cost more to fault in than to fill.
+class Pool {
+ public:
+  /// The size to allocate for a request: one of sixteen steps between powers of two, so that
+  /// similar requests meet the same blocks.
+  static int64_t size_class(int64_t bytes);
+
+  /// The most recently freed block of this size class.
+  std::optional<Block> take(int64_t bytes);
+  void put(Block block);
+  /// Removes the blocks that have waited longest, until at most `bytes` remain.
+  std::vector<Block> shrink_to(int64_t bytes);
+  int64_t bytes() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::list<Block> by_age_;
+  std::multimap<int64_t, std::list<Block>::iterator> by_size_;  // Equal sizes are in order of age.
+  int64_t bytes_ = 0;
+};
+
+}  // namespace sparsum

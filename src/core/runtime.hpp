@@ -1,0 +1,91 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "core/buffer.hpp"
+#include "core/pool.hpp"
+#include "sparsum/device.hpp"
+#include "sparsum/dtype.hpp"
+
+namespace sparsum {
+
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::cpu;
+  std::string name{};
+  std::string model{};
+  int64_t memory = 0;
+  int64_t largest_allocation = 0;
+  bool has_float64 = true;
+  /// How fast a GPU is likely to be, to choose between them; 0 for what is no GPU.
+  int64_t gpu_rank = 0;
+};
+
+/// What stands behind a `Device`: its memory, and the order of work on it.
+/// The runtimes of the device list are never destroyed, so handles may outlive `main`.
+class detail::Runtime {
+ public:
+  explicit Runtime(DeviceInfo info) : info_(std::move(info)) {}
+  virtual ~Runtime() = default;
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  const DeviceInfo& info() const { return info_; }
+  bool is_cpu() const { return info_.kind == DeviceKind::cpu; }
+  /// Refuses a type that the device cannot compute in.
+  void require(DType dtype) const;
+
+  /// Uninitialised memory.
+  Buffer allocate(int64_t bytes);
+  template <class T>
+  Buffer allocate(int64_t count) {
+    return allocate(count * int64_t{sizeof(T)});
+  }
+  Buffer borrow(void* handle, int64_t bytes, std::shared_ptr<const void> owner);
+  void set_allocator(Allocator allocator);
+  void trim() { shrink_pool(0); }
+  MemoryUse memory() const { return {info_.memory, in_use_, pool_.bytes()}; }
+
+  /// Both transfers are done with the host's memory when they return.
+  virtual void upload(const Buffer& to, const void* from, int64_t bytes) = 0;
+  virtual void download(void* to, const Buffer& from, int64_t bytes) = 0;
+
+  virtual void synchronize() {}
+  /// Makes the current stream wait for the work queued on `buffer`.
+  virtual void await(const Buffer& /*buffer*/) {}
+  virtual void push_stream(void* /*stream*/) {}
+  virtual void pop_stream() noexcept {}
+  virtual void* native_stream() { return nullptr; }
+  virtual void* native_context() { return nullptr; }
+
+ protected:
+  /// Null if the device has no room.
+  virtual void* acquire(int64_t bytes) = 0;
+  virtual void release(const Block& block) noexcept = 0;
+  /// Drops the owner of foreign memory once the work queued on it has ended.
+  virtual void retire(const Block& /*block*/, std::shared_ptr<const void> /*owner*/) noexcept {}
+
+ private:
+  friend Allocation;
+  void give_back(Block block, Allocation::Source source, std::shared_ptr<const void> owner);
+  Block pooled_block(int64_t bytes);
+  void shrink_pool(int64_t bytes);
+  [[noreturn]] void out_of_memory(int64_t bytes) const;
+
+  DeviceInfo info_;
+  Pool pool_;
+  std::atomic<int64_t> in_use_ = 0;
+  std::mutex allocator_mutex_;
+  std::shared_ptr<const Allocator> allocator_;
+};
+
+/// Element `index` of a buffer of `T`, on any device.
+template <class T>
+T fetch(const Buffer& buffer, int64_t index = 0) {
+  T value;
+  buffer.runtime().download(&value, buffer + index * int64_t{sizeof(T)}, sizeof(T));
+  return value;
+}
+
+}  // namespace sparsum
