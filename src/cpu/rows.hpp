@@ -1,0 +1,83 @@
+// Ways to share out a matrix's entries evenly, however they are spread over its rows.
+#pragma once
+
+#include <algorithm>
+
+#include "core/csr.hpp"
+#include "core/math.hpp"
+
+namespace sparsum::cpu {
+
+/// The first i in [0, count) for which `holds` is false; it is true before and false after.
+template <class Predicate>
+int64_t partition_point(int64_t count, const Predicate& holds) {
+  int64_t low = 0;
+  while (count > 0) {
+    const int64_t half = count / 2;
+    const bool above = holds(low + half);
+    low += above ? half + 1 : 0;
+    count = above ? count - half - 1 : half;
+  }
+  return low;
+}
+
+/// Calls `visit(row, entry)` for the entries from `begin` up to `end`.
+template <class Visit>
+void for_each_entry(IndexView offsets, int64_t rows, int64_t begin, int64_t end,
+                    const Visit& visit) {
+  int64_t row = partition_point(rows, [&](int64_t r) { return offsets[r + 1] <= begin; });
+  for (int64_t entry = begin; entry < end; ++row) {
+    const int64_t stop = std::min(end, offsets[row + 1]);
+    for (; entry < stop; ++entry) visit(static_cast<int32_t>(row), entry);
+  }
+}
+
+/// The entries [begin, end). It holds the ends of rows [first_row, last_row), and perhaps the
+/// start of `last_row`.
+struct Tile {
+  int64_t first_row;
+  int64_t last_row;
+  int64_t begin;
+  int64_t end;
+};
+
+/// The merge path (Merrill and Garland, 2016): a matrix as one list of entries and row ends, cut
+/// into equal tiles. A row end counts `row_cost` entries. A cut moves back to the start of its row
+/// unless the row is longer than a tile, so only such rows are ever summed in pieces. The cuts
+/// depend on the pattern alone, and so does the rounding.
+class MergePath {
+ public:
+  MergePath(const Csr& csr, int64_t tile_cost, int64_t row_cost)
+      : offsets_(csr.host_offsets()),
+        rows_(csr.rows),
+        nnz_(csr.nnz),
+        tile_cost_(tile_cost),
+        row_cost_(row_cost) {}
+
+  int64_t tiles() const { return ceil_div(nnz_ + rows_ * row_cost_, tile_cost_); }
+
+  Tile tile(int64_t index) const {
+    const auto [first_row, begin] = cut(index);
+    const auto [last_row, end] = cut(index + 1);
+    return {first_row, last_row, begin, end};
+  }
+
+ private:
+  std::pair<int64_t, int64_t> cut(int64_t index) const {
+    if (index == 0) return {0, 0};
+    if (index == tiles()) return {rows_, nnz_};
+    const int64_t cost = index * tile_cost_;
+    const int64_t row = partition_point(
+        rows_, [&](int64_t r) { return offsets_[r + 1] + (r + 1) * row_cost_ <= cost; });
+    if (offsets_[row + 1] - offsets_[row] <= tile_cost_) return {row, offsets_[row]};
+    return {row, std::min(cost - row * row_cost_, offsets_[row + 1])};
+  }
+
+  IndexView offsets_;
+  int64_t rows_;
+  int64_t nnz_;
+  int64_t tile_cost_;
+  int64_t row_cost_;
+};
+
+}  // namespace sparsum::cpu

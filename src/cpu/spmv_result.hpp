@@ -1,0 +1,58 @@
+// How row sums become y, for every CPU layout.
+#pragma once
+
+#include "algebra/spmv.hpp"
+
+namespace sparsum::cpu {
+
+/// What a tile hands on of the rows that it shares with its neighbours.
+template <class T>
+struct Carry {
+  static constexpr int64_t no_row = -1;
+
+  int64_t head_row;  ///< A row that began in an earlier tile and ends in this one, or `no_row`.
+  T head;            ///< This tile's part of that row.
+  T tail;            ///< Its part of the row that goes on into the next tile.
+};
+
+/// Room for a `Carry` of any type.
+constexpr int64_t carry_bytes = sizeof(Carry<std::complex<double>>);
+
+template <class Semiring>
+class SpmvResult {
+ public:
+  using T = Semiring::Value;
+
+  explicit SpmvResult(const SpmvVectors& vectors)
+      : y_(vectors.y.as<T>()),
+        alpha_(vectors.alpha.as<T>()),
+        beta_(vectors.beta.as<T>()),
+        scales_(vectors.scales),
+        reads_y_(vectors.reads_y) {}
+
+  void store(int64_t row, T sum) const {
+    if (scales_) sum = Semiring::multiply(alpha_, sum);
+    y_[row] = reads_y_ ? Semiring::add(sum, Semiring::multiply(beta_, y_[row])) : sum;
+  }
+
+  /// Finishes the rows that were summed in pieces, adding the pieces from left to right.
+  void join(std::span<const Carry<T>> carries) const {
+    T sum = Semiring::identity();
+    for (const Carry<T>& carry : carries) {
+      if (carry.head_row != Carry<T>::no_row) {
+        store(carry.head_row, Semiring::add(sum, carry.head));
+        sum = Semiring::identity();
+      }
+      sum = Semiring::add(sum, carry.tail);
+    }
+  }
+
+ private:
+  T* y_;
+  T alpha_;
+  T beta_;
+  bool scales_;
+  bool reads_y_;
+};
+
+}  // namespace sparsum::cpu
