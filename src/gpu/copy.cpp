@@ -1,0 +1,57 @@
+#include "gpu/copy.hpp"
+
+#include "core/math.hpp"
+#include "gpu/runtime.hpp"
+
+namespace sparsum::gpu {
+
+void copy(const Dense& to, const Dense& from, bool conjugate) {
+  Program program{"copy"};
+  program.type("To", to.dtype).constant("TO_KIND", static_cast<int>(kind_of(to.dtype)));
+  program.type("From", from.dtype).constant("FROM_KIND", static_cast<int>(kind_of(from.dtype)));
+  program.constant("TO_HIGHEST", dispatch(to.dtype, []<class T>() {
+                     return std::integral<T> ? cast<int64_t>(std::numeric_limits<T>::max()) : 0;
+                   }));
+  device_of(to.buffer).load(program).launch("copy", threads(to.size()), to.buffer, to.strides[0],
+                                            to.strides[1], from.buffer, from.strides[0],
+                                            from.strides[1], to.shape[0], to.shape[1], conjugate);
+}
+
+void copy(const Dense& to, const Values& from) {
+  Program program{"values", "gather"};
+  device_of(to.buffer)
+      .load(reading(program.over({to.dtype}), from))
+      .launch("gather", threads(to.size()), to.buffer, from.data, from.order, to.size());
+}
+
+void scatter(const Dense& to, const Dense& from, const Buffer& places) {
+  constexpr int items = 4;
+  device_of(to.buffer)
+      .load(Program{"scatter"}.type("Item", to.dtype).constant("ITEMS", items))
+      .launch("scatter", threads(ceil_div(from.size(), items)), from.buffer, places, from.size(),
+              to.buffer, to.size());
+}
+
+void fill(const Dense& to, const Element& value) {
+  device_of(to.buffer)
+      .load(Program{"fill"}.type("Item", to.dtype))
+      .launch("fill", threads(to.size()), to.buffer, to.size(), value);
+}
+
+bool equal(const Dense& a, const Dense& b) {
+  GpuRuntime& device = device_of(a.buffer);
+  const Buffer differs = to_device(device, int32_t{0});
+  device.load(Program{"equal"}.type("Left", a.dtype).type("Right", b.dtype))
+      .launch("compare", threads(a.size()), a.buffer, b.buffer, a.size(), differs);
+  return fetch<int32_t>(differs) == 0;
+}
+
+Program& reading(Program& program, const Values& values) {
+  return program.type("Order", values.order_type)
+      .constant("HINT", tune("HINT", 1))
+      .constant("HAS_VALUES", static_cast<bool>(values.data))
+      .constant("HAS_ORDER", static_cast<bool>(values.order))
+      .constant("CONJUGATES", values.conjugate);
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/csr.hpp"
+#include "gpu/program.hpp"
+
+namespace sparsum::gpu {
+
+/// Converts element by element between arrays of one shape that do not overlap.
+void copy(const Dense& to, const Dense& from, bool conjugate);
+
+/// Writes the values out in their pattern's order. `to` is contiguous and of their type.
+void copy(const Dense& to, const Values& from);
+
+/// to[places[i]] = from[i] for the int32 places that lie within `to`. Both are contiguous.
+void scatter(const Dense& to, const Dense& from, const Buffer& places);
+
+/// `to` is contiguous.
+void fill(const Dense& to, const Element& value);
+
+/// Whether two contiguous int32 or int64 vectors of one length hold the same numbers.
+bool equal(const Dense& a, const Dense& b);
+
+/// Adds what values.cl needs to know about these values.
+Program& reading(Program& program, const Values& values);
+
+}  // namespace sparsum::gpu

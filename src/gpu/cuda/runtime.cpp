@@ -1,0 +1,221 @@
+#include "gpu/cuda/runtime.hpp"
+
+#include <bit>
+
+#include "core/error.hpp"
+#include "gpu/cuda/nvrtc.hpp"
+#include "gpu/library.hpp"
+#include "gpu/runtime.hpp"
+
+namespace sparsum::gpu::cuda {
+namespace {
+
+/// The kernels' shuffles and cache hints need Volta.
+constexpr int oldest_architecture = 70;
+constexpr size_t max_arguments = 32;
+
+DriverApi api;
+
+std::string describe(Status status) {
+  const char* text = nullptr;
+  api.cuGetErrorString(status, &text);
+  return fmt::format("{} (error {})", text != nullptr ? text : "unknown error", status);
+}
+
+void check(Status status, std::string_view doing) {
+  if (status == success) return;
+  fail(status == out_of_memory ? ErrorKind::memory : ErrorKind::device, "CUDA failed to {}: {}",
+       doing, describe(status));
+}
+
+Address address(const Buffer& buffer) { return std::bit_cast<Address>(buffer.as<void>()); }
+
+/// Makes a context current for one call, and leaves the thread as it was found.
+class Current {
+ public:
+  explicit Current(Handle context) : pushed_(api.cuCtxPushCurrent(context) == success) {}
+  ~Current() {
+    Handle popped = nullptr;
+    if (pushed_) api.cuCtxPopCurrent(&popped);
+  }
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+
+ private:
+  bool pushed_;
+};
+
+class CudaDriver final : public Driver {
+ public:
+  CudaDriver(int device, int architecture, int version, const Nvrtc& nvrtc)
+      : device_(device), architecture_(architecture), version_(version), nvrtc_(nvrtc) {}
+
+  /// The primary context, which PyTorch and CuPy use too, so that memory can be shared with them.
+  void* context() override {
+    std::call_once(retained_, [&] {
+      check(api.cuDevicePrimaryCtxRetain(&context_, device_), "open the device");
+    });
+    return context_;
+  }
+
+  void* default_stream() override { return nullptr; }
+
+  void check_stream(void* stream) override {
+    const Current current(context());
+    Handle owner = nullptr;
+    check(api.cuStreamGetCtx(stream, &owner), "inspect the stream");
+    if (owner != context_)
+      fail(ErrorKind::value, "the stream belongs to another device or context");
+  }
+
+  void* allocate(int64_t bytes) override {
+    const Current current(context());
+    Address memory = 0;
+    const Status status = api.cuMemAlloc(&memory, bytes);
+    if (status == out_of_memory) return nullptr;
+    check(status, "allocate");
+    return std::bit_cast<void*>(memory);
+  }
+
+  void free(void* handle) noexcept override {
+    const Current current(context_);
+    api.cuMemFree(std::bit_cast<Address>(handle));
+  }
+
+  void upload(void* stream, const Buffer& to, const void* from, int64_t bytes) override {
+    const Current current(context());
+    check(api.cuMemcpyHtoDAsync(address(to), from, bytes, stream), "copy to the device");
+    check(api.cuStreamSynchronize(stream), "finish its work");
+  }
+
+  void download(void* stream, void* to, const Buffer& from, int64_t bytes) override {
+    const Current current(context());
+    check(api.cuMemcpyDtoHAsync(to, address(from), bytes, stream), "copy from the device");
+    check(api.cuStreamSynchronize(stream), "finish its work");
+  }
+
+  Event record(void* stream) override {
+    const Current current(context());
+    Handle handle = nullptr;
+    check(api.cuEventCreate(&handle, event_without_timing), "create an event");
+    Event event(handle, api.cuEventDestroy);
+    check(api.cuEventRecord(handle, stream), "record an event");
+    return event;
+  }
+
+  void wait(void* stream, const Event& event) override {
+    const Current current(context());
+    check(api.cuStreamWaitEvent(stream, event.get(), 0), "order two streams");
+  }
+
+  bool reached(const Event& event) override { return api.cuEventQuery(event.get()) != not_ready; }
+
+  void synchronize(const Event& event) override {
+    check(api.cuEventSynchronize(event.get()), "finish its work");
+  }
+
+  std::string compiler() override {
+    return fmt::format("{}, driver {}", nvrtc_.identity(architecture_), version_);
+  }
+
+  std::string compile(const std::string& source) override {
+    return nvrtc_.compile(source, architecture_).cubin;
+  }
+
+  void* load(const std::string& binary) override {
+    const Current current(context());
+    Handle module = nullptr;
+    return api.cuModuleLoadData(&module, binary.data()) == success ? module : nullptr;
+  }
+
+  void* kernel(void* module, const char* name) override {
+    const Current current(context());
+    Handle function = nullptr;
+    check(api.cuModuleGetFunction(&function, module, name),
+          fmt::format("find the kernel {}", name));
+    return function;
+  }
+
+  void launch(void* stream, void* kernel, int64_t groups, int group_size,
+              std::span<const Argument> arguments) override {
+    std::array<Element, max_arguments> values;
+    std::array<void*, max_arguments> pointers{};
+    int64_t local_bytes = 0;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      pointers.at(i) = values.at(i).bytes.data();
+      if (const auto* buffer = std::get_if<const Buffer*>(&arguments[i])) {
+        values[i] = Element::of(address(**buffer));
+      } else if (const auto* element = std::get_if<Element>(&arguments[i])) {
+        values[i] = *element;
+      } else {
+        local_bytes = std::get<LocalBytes>(arguments[i]).bytes;
+      }
+    }
+    const Current current(context());
+    check(api.cuLaunchKernel(kernel, static_cast<unsigned>(groups), 1, 1, group_size, 1, 1,
+                             static_cast<unsigned>(local_bytes), stream, pointers.data(), nullptr),
+          "launch a kernel");
+  }
+
+ private:
+  int device_;
+  int architecture_;
+  int version_;
+  Nvrtc nvrtc_;
+  std::once_flag retained_;
+  Handle context_ = nullptr;
+};
+
+void require(Status status) {
+  if (status != success) throw Unavailable("the driver says: " + describe(status));
+}
+
+Runtime* open_device(int index, int version, const Nvrtc& nvrtc) {
+  int device = 0;
+  require(api.cuDeviceGet(&device, index));
+  const auto attribute = [&](int which) {
+    int value = 0;
+    require(api.cuDeviceGetAttribute(&value, which, device));
+    return value;
+  };
+  std::array<char, 256> model{};
+  require(api.cuDeviceGetName(model.data(), model.size() - 1, device));
+  size_t memory = 0;
+  require(api.cuDeviceTotalMem(&memory, device));
+  const int architecture = 10 * attribute(capability_major) + attribute(capability_minor);
+  return new GpuRuntime({.kind = DeviceKind::cuda,
+                         .name = fmt::format("cuda:{}", index),
+                         .model = model.data(),
+                         .memory = static_cast<int64_t>(memory),
+                         .largest_allocation = static_cast<int64_t>(memory),
+                         .gpu_rank = attribute(multiprocessors)},
+                        {.nvidia = architecture >= oldest_architecture,
+                         .local_bytes = attribute(shared_memory),
+                         .cache_bytes = attribute(l2_cache),
+                         .compute_units = attribute(multiprocessors)},
+                        std::make_unique<CudaDriver>(device, architecture, version, nvrtc));
+}
+
+}  // namespace
+
+Discovery discover() try {
+  void* const library = open_library("libcuda.so.1");
+  if (library == nullptr) throw Unavailable("the NVIDIA driver (libcuda.so.1) is not installed");
+  SPARSUM_CUDA_FUNCTIONS(SPARSUM_RESOLVE)
+  require(api.cuInit(0));
+  int version = 0;
+  int count = 0;
+  require(api.cuDriverGetVersion(&version));
+  require(api.cuDeviceGetCount(&count));
+  if (count == 0) throw Unavailable("the NVIDIA driver finds no GPU");
+
+  const Nvrtc nvrtc(version / 1000);
+  Discovery found;
+  for (int index = 0; index < count; ++index)
+    found.runtimes.push_back(open_device(index, version, nvrtc));
+  return found;
+} catch (const Unavailable& reason) {
+  return {{}, reason.what()};
+}
+
+}  // namespace sparsum::gpu::cuda

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "gpu/driver.hpp"
+
+namespace sparsum::gpu::cuda {
+
+Discovery discover();
+
+}  // namespace sparsum::gpu::cuda

@@ -1,0 +1,78 @@
+// What a GPU vendor provides: load, allocate, compile, launch.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/dtype.hpp"
+#include "core/runtime.hpp"
+
+namespace sparsum::gpu {
+
+constexpr int team_size = 32;
+
+/// The limits and abilities that kernels are fitted to.
+struct Traits {
+  int group_size = 256;     ///< A power of two from `team_size` to 256.
+  bool nvidia = false;      ///< Kernels may use PTX for shuffles and cache hints.
+  int64_t local_bytes = 0;  ///< Local memory of one group.
+  int64_t cache_bytes = 0;  ///< The last cache before memory.
+  int64_t compute_units = 1;
+};
+
+/// Local memory whose size is set at the launch.
+struct LocalBytes {
+  int64_t bytes;
+};
+
+using Argument = std::variant<const Buffer*, Element, LocalBytes>;
+
+/// A point in a stream.
+using Event = std::shared_ptr<void>;
+
+/// One device. Handles are the vendor's own. Calls may come from any thread, launches one at a
+/// time. The device is not touched before the first call.
+class Driver {
+ public:
+  Driver() = default;
+  virtual ~Driver() = default;
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+
+  virtual void* context() = 0;
+  virtual void* default_stream() = 0;
+  /// Refuses a caller's stream that this device cannot work on.
+  virtual void check_stream(void* stream) = 0;
+
+  /// Null if the device has no room.
+  virtual void* allocate(int64_t bytes) = 0;
+  virtual void free(void* handle) noexcept = 0;
+  /// Both wait until the copy is done.
+  virtual void upload(void* stream, const Buffer& to, const void* from, int64_t bytes) = 0;
+  virtual void download(void* stream, void* to, const Buffer& from, int64_t bytes) = 0;
+
+  virtual Event record(void* stream) = 0;
+  virtual void wait(void* stream, const Event& event) = 0;
+  virtual bool reached(const Event& event) = 0;
+  virtual void synchronize(const Event& event) = 0;
+
+  /// Everything besides the source that a compiled program depends on.
+  virtual std::string compiler() = 0;
+  virtual std::string compile(const std::string& source) = 0;
+  /// Null if the device rejects the binary.
+  virtual void* load(const std::string& binary) = 0;
+  virtual void* kernel(void* module, const char* name) = 0;
+  virtual void launch(void* stream, void* kernel, int64_t groups, int group_size,
+                      std::span<const Argument> arguments) = 0;
+};
+
+/// The devices of one kind, or the reason why there are none.
+struct Discovery {
+  std::vector<Runtime*> runtimes;
+  std::string why_none;
+};
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,28 @@
+// The merge path (Merrill and Garland, 2016): a matrix as one list of entries and row ends, cut
+// into equal tiles. The host defines the type Offset.
+
+// Tile t holds the entries from cut t up to cut t + 1, the ends of the rows between them, and
+// perhaps the start of the row of cut t + 1.
+typedef struct __attribute__((aligned(16))) {
+  i64 entry;
+  i32 row;
+  i32 splits_row;  // The row has entries before the cut.
+} Cut;
+
+// A row end costs as much as `row_cost` entries. A cut moves back by up to `slack` entries to the
+// start of a row, at best one whose number is a multiple of TEAM_SIZE.
+KERNEL cut_path(GLOBAL const Offset* offsets, i32 rows, i64 tiles, i32 tile_cost, i32 row_cost,
+                i32 slack, GLOBAL Cut* cuts) {
+  const i64 tile = global_index();
+  if (tile > tiles) return;
+  const i64 cost = tile * tile_cost;
+  PARTITION_POINT(row, i32, r, 0, rows, offsets[r + 1] + (i64)(r + 1) * row_cost <= cost)
+  i64 entry = offsets[row];
+  if (row < rows) entry = min(cost - (i64)row * row_cost, (i64)offsets[row + 1]);
+  if (row < rows && slack > 0) {
+    if (entry - offsets[row & -TEAM_SIZE] <= slack) row &= -TEAM_SIZE;
+    if (entry - offsets[row] <= slack) entry = offsets[row];
+  }
+  const Cut cut = {entry, row, entry > offsets[row]};
+  cuts[tile] = cut;
+}

@@ -1,0 +1,50 @@
+// The sliced layout of a plan.
+//
+// The merge path is cut into blocks, one for each group. A block's rows are sorted by length and
+// dealt into slices. A slice is 32 rows, one in each lane, or one long row spread over all lanes.
+// It is a run of steps, in each of which the lanes multiply one entry each. Each lane of each slice
+// has a slot, where its sum waits until the block writes y in order.
+//
+// A step's columns are a base plus a plane of 32 offsets of 16 bits; a second plane holds the high
+// halves where they are needed. A step whose offsets are those of the step before shares its plane,
+// so stencils, dense blocks and runs of columns store next to no indices.
+
+typedef struct __attribute__((aligned(8))) {
+  i32 base;
+  u32 bits;  // From the lowest: lanes (6), wide (1), last of its slice (1), slice (9), plane (15).
+} Step;
+
+FUNCTION Step make_step(i32 base, u32 lanes, bool wide, bool last, u32 slice, u32 plane) {
+  const Step step = {base, lanes | (u32)wide << 6 | (u32)last << 7 | slice << 8 | plane << 17};
+  return step;
+}
+
+// Rows are in order of falling length, so the lanes that still have entries come first.
+FUNCTION bool is_active(Step step) { return (u32)lane_index() < (step.bits & 63); }
+FUNCTION bool is_wide(Step step) { return step.bits & 64; }
+FUNCTION bool is_last(Step step) { return step.bits & 128; }
+// Both count from the start of the block.
+FUNCTION i32 slot_of(Step step) { return (step.bits >> 8 & 511) * TEAM_SIZE + lane_index(); }
+FUNCTION i32 plane_of(Step step) { return step.bits >> 17; }
+
+#define NO_SLOT 0xffff  // The slot of an empty row.
+
+typedef struct __attribute__((aligned(16))) {
+  i64 first_step;
+  i64 first_plane;
+  i64 first_slice;
+  i32 steps;
+  i32 slices;
+  i32 long_rows;  // They are the first slices.
+  // The part of x that the block copies to local memory, if all its columns lie within.
+  i32 window_start;
+  i32 window_length;
+  i32 unused;
+} Block;
+
+// A block's rows include the one at its closing cut, so the row has a place in both blocks.
+FUNCTION i32 block_rows(Cut from, Cut to) { return to.row - from.row + 1; }
+FUNCTION i64 first_place(Cut from, i64 block) { return from.row + block; }
+
+// The teams of a group share a block's steps evenly, wherever slices begin and end.
+FUNCTION i32 first_step_of_team(i32 steps, i32 team) { return steps * team / GROUP_TEAMS; }

@@ -1,0 +1,206 @@
+// Builds the sliced layout (slices.cl) of a matrix, or of one panel of it. Row r then has
+// offsets[r + 1] - offsets[r] entries, which lie in the matrix from starts[r] on.
+
+#define LENGTHS 256  // Rows of LENGTHS - 1 entries and more always take a slice each.
+
+DEFINE_COLLECTIVES(least, i32, min, 0x7fffffff)
+
+typedef struct {
+  Offset start;
+  i32 length;
+} Piece;
+
+// What the block between two cuts holds of its row i.
+FUNCTION Piece piece_of_row(GLOBAL const Offset* offsets, GLOBAL const Offset* starts, Cut from,
+                            Cut to, i32 i) {
+  Piece piece = {0, 0};
+  if (i >= block_rows(from, to)) return piece;
+  const i32 row = from.row + i;
+  const i64 begin = max((i64)offsets[row], from.entry);
+  piece.length = (i32)((row == to.row ? to.entry : offsets[row + 1]) - begin);
+  if (piece.length > 0) piece.start = starts[row] + (Offset)(begin - offsets[row]);
+  return piece;
+}
+
+FUNCTION u32 length_class(Piece piece) { return LENGTHS - 1 - min(piece.length, LENGTHS - 1); }
+
+// Gives each row its slot, by a stable counting sort on length. A team for each block.
+TEAM_KERNEL sort_rows(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const Offset* offsets,
+                      GLOBAL const Offset* starts, GLOBAL u16* slots, GLOBAL Block* blocks,
+                      GLOBAL i64* slice_counts) {
+  USE_COLLECTIVES;
+  SHARED i32 all_counts[TEAM_KERNEL_SIZE / TEAM_SIZE][LENGTHS];
+  const i64 block = team_index();
+  if (NVIDIA && block >= block_count) return;
+  const Cut from = cuts[block];
+  const Cut to = cuts[block + 1];
+  const i32 rows = block_rows(from, to);
+  slots += first_place(from, block);
+  LOCAL i32* const counts = all_counts[team_in_group()];
+  for (i32 c = lane_index(); c < LENGTHS; c += TEAM_SIZE) counts[c] = 0;
+  team_sync();
+
+  for (i32 first = 0; first < rows; first += TEAM_SIZE) {
+    const i32 i = first + lane_index();
+    const i32 rank =
+        team_rank(mail, counts, length_class(piece_of_row(offsets, starts, from, to, i)));
+    if (i < rows) slots[i] = (u16)rank;
+  }
+
+  // A row is long if it has a team's worth of entries and too few rows match it to fill half a
+  // slice. The counts become the ranks at which the classes start.
+  i32 total = 0;
+  i32 first_short_class = LENGTHS - 1 - TEAM_SIZE;
+  for (i32 first = 0; first < LENGTHS; first += TEAM_SIZE) {
+    const i32 c = first + lane_index();
+    const i32 end = total + team_scan_count(mail, counts[c]);
+    counts[c] = end - counts[c];
+    total = team_broadcast_count(mail, end, TEAM_SIZE - 1);
+    if (end >= TEAM_SIZE / 2) first_short_class = min(first_short_class, max(c, 1));
+  }
+  first_short_class = team_reduce_least(mail, first_short_class);
+  team_sync();
+  const i32 long_rows = counts[first_short_class];
+  const i32 short_rows = counts[LENGTHS - 1] - long_rows;
+
+  for (i32 i = lane_index(); i < rows; i += TEAM_SIZE) {
+    const Piece piece = piece_of_row(offsets, starts, from, to, i);
+    const i32 rank = counts[length_class(piece)] + slots[i];
+    const i32 slot = min(rank, long_rows) * TEAM_SIZE + max(rank - long_rows, 0);
+    slots[i] = piece.length > 0 ? (u16)slot : NO_SLOT;
+  }
+  if (lane_index() == 0) {
+    blocks[block].long_rows = long_rows;
+    slice_counts[block] = long_rows + (short_rows + TEAM_SIZE - 1) / TEAM_SIZE;
+  }
+}
+
+// Tells each slot where its entries start and how many they are, and counts each slice's steps.
+// `lengths` starts at zero. A group for each block.
+KERNEL fill_slots(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets, GLOBAL const Offset* starts,
+                  GLOBAL const u16* slots, GLOBAL const i64* first_slices, GLOBAL Block* blocks,
+                  GLOBAL Offset* sources, GLOBAL i32* lengths, GLOBAL i32* slice_blocks,
+                  GLOBAL i64* step_counts) {
+  const i64 block = group_index();
+  const Cut from = cuts[block];
+  const Cut to = cuts[block + 1];
+  const i64 first_slice = first_slices[block];
+  const i32 long_rows = blocks[block].long_rows;
+  for (i32 i = thread_index(); i < block_rows(from, to); i += GROUP_SIZE) {
+    const i32 slot = slots[first_place(from, block) + i];
+    if (slot == NO_SLOT) continue;
+    const Piece piece = piece_of_row(offsets, starts, from, to, i);
+    const i32 lanes = slot < long_rows * TEAM_SIZE ? TEAM_SIZE : 1;
+    for (i32 lane = 0; lane < lanes; ++lane) {
+      sources[first_slice * TEAM_SIZE + slot + lane] = piece.start + lane;
+      lengths[first_slice * TEAM_SIZE + slot + lane] = (piece.length - lane + lanes - 1) / lanes;
+    }
+    if (slot % TEAM_SIZE == 0) {
+      slice_blocks[first_slice + slot / TEAM_SIZE] = (i32)block;
+      step_counts[first_slice + slot / TEAM_SIZE] = (piece.length + lanes - 1) / lanes;
+    }
+  }
+  if (thread_index() == 0) {
+    blocks[block].first_slice = first_slice;
+    blocks[block].slices = (i32)(first_slices[block + 1] - first_slice);
+    blocks[block].window_start = 0x7fffffff;
+    blocks[block].window_length = 0;
+  }
+}
+
+// Runs twice: to count each slice's planes, then, with the counts scanned, to write steps and
+// planes. The second run also notes each block's lowest and highest column in its window, and
+// turns each source into the entry that the slot would read at step 0 of its block.
+// A team for each slice.
+TEAM_KERNEL encode_slices(i64 slice_count, GLOBAL const i32* slice_blocks, GLOBAL Block* blocks,
+                          GLOBAL Offset* sources, GLOBAL const i32* lengths,
+                          GLOBAL const i32* columns, GLOBAL const i64* first_steps,
+                          GLOBAL i64* plane_counts, i32 writes, GLOBAL Step* steps,
+                          GLOBAL u16* planes) {
+  USE_COLLECTIVES;
+  const i64 slice = team_index();
+  if (NVIDIA && slice >= slice_count) return;
+  GLOBAL Block* const block = blocks + slice_blocks[slice];
+  const i64 first_slice = block->first_slice;
+  const i32 stride = slice - first_slice < block->long_rows ? TEAM_SIZE : 1;
+  const i64 slot = slice * TEAM_SIZE + lane_index();
+  const i32 length = lengths[slot];
+  const Offset source = length > 0 ? sources[slot] : 0;
+  const i32 step_count = (i32)(first_steps[slice + 1] - first_steps[slice]);
+  const i64 first_plane = writes ? plane_counts[slice] : 0;
+  const i64 block_plane = writes ? plane_counts[first_slice] : 0;
+
+  i32 plane_count = 0;
+  i32 stored = -1;  // This lane's offset in the last plane.
+  bool wide = false;
+  i32 lowest = 0x7fffffff;
+  i32 highest = 0;
+  for (i32 s = 0; s < step_count; ++s) {
+    const bool active = s < length;
+    const i32 column = active ? columns[source + s * stride] : 0x7fffffff;
+    const i32 base = team_reduce_least(mail, column);
+    const i32 offset = active ? column - base : 0;
+    const bool fresh = team_ballot(mail, active && offset != stored) != 0;
+    const bool needs_wide = team_ballot(mail, offset > 0xffff) != 0;
+    const u32 lanes = popcount(team_ballot(mail, active));
+    if (fresh) {
+      stored = offset;
+      wide = needs_wide;
+      plane_count += 1 + wide;
+    }
+    lowest = min(lowest, base);
+    highest = max(highest, base + offset);
+    const i64 plane = first_plane + plane_count - 1 - wide;
+    if (writes && fresh) {
+      planes[plane * TEAM_SIZE + lane_index()] = (u16)offset;
+      if (wide) planes[(plane + 1) * TEAM_SIZE + lane_index()] = (u16)(offset >> 16);
+    }
+    if (writes && lane_index() == 0) {
+      steps[first_steps[slice] + s] =
+          make_step(base, lanes, wide, s == step_count - 1, (u32)(slice - first_slice),
+                    (u32)(plane - block_plane));
+    }
+  }
+  highest = -team_reduce_least(mail, -highest);
+  if (writes)
+    sources[slot] = source - (Offset)(first_steps[slice] - first_steps[first_slice]) * stride;
+  if (lane_index() == 0 && writes) {
+    atomic_min(&block->window_start, lowest);
+    atomic_max(&block->window_length, highest);
+  } else if (lane_index() == 0) {
+    plane_counts[slice] = plane_count;
+  }
+}
+
+// What the host needs to know of all blocks.
+typedef struct {
+  i32 local_bytes;
+  i32 split_rows;
+  i32 windows;
+} Summary;
+
+// A window pays where lanes would otherwise gather, and each element is used several times.
+// A thread for each block.
+KERNEL finish_blocks(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const i64* first_steps,
+                     GLOBAL const i64* first_planes, i32 value_bytes, i32 local_limit, i32 reuse,
+                     GLOBAL Block* blocks, GLOBAL Summary* summary) {
+  const i64 b = global_index();
+  if (b >= block_count) return;
+  Block block = blocks[b];
+  const i64 end_slice = block.first_slice + block.slices;
+  block.first_step = first_steps[block.first_slice];
+  block.steps = (i32)(first_steps[end_slice] - block.first_step);
+  block.first_plane = first_planes[block.first_slice];
+  const bool gathers = 2 * (first_planes[end_slice] - block.first_plane) > block.steps;
+
+  const i32 bytes = block.slices * TEAM_SIZE * value_bytes + block.steps * (i32)sizeof(Step) +
+                    block_rows(cuts[b], cuts[b + 1]) * (i32)sizeof(u16) + 16;
+  const i64 span = (i64)block.window_length - block.window_start + 1;
+  const bool windowed = gathers && span * reuse <= 4 * (cuts[b + 1].entry - cuts[b].entry) &&
+                        bytes + span * value_bytes <= local_limit;
+  block.window_length = windowed ? (i32)span : 0;
+  blocks[b] = block;
+  atomic_max(&summary->local_bytes, bytes + block.window_length * value_bytes);
+  if (cuts[b].splits_row) atomic_or(&summary->split_rows, 1);
+  if (windowed) atomic_add(&summary->windows, 1);
+}

@@ -1,0 +1,51 @@
+// How row sums become y, with or without a plan.
+//
+// A tile hands on two sums of the rows that it shares: `heads` has its part of a row that began
+// earlier and ends in it, and `tails` its part of the row that goes on.
+
+DEFINE_COLLECTIVES(sum, Value, add, identity())
+
+FUNCTION void store_row(GLOBAL Value* y, Value sum, Value alpha, Value beta, i32 scales,
+                        i32 reads_y) {
+  if (scales) sum = multiply(alpha, sum);
+  *y = reads_y ? add(sum, multiply(beta, *y)) : sum;
+}
+
+// A row in more pieces than this is joined by a whole group.
+#define LONGEST_CHAIN 16
+
+// Finishes the rows that were summed in pieces. A thread for each tile.
+KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
+                 GLOBAL const Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
+                 i32 reads_y) {
+  USE_COLLECTIVES;
+  SHARED i32 long_chains;
+  SHARED i32 chain_ends[GROUP_SIZE / LONGEST_CHAIN + 1];
+  if (thread_index() == 0) long_chains = 0;
+  group_sync();
+
+  const i64 tile = global_index();
+  if (tile < tiles && cuts[tile].splits_row && cuts[tile + 1].row > cuts[tile].row) {
+    const i32 row = cuts[tile].row;
+    if (tile > LONGEST_CHAIN && cuts[tile - LONGEST_CHAIN].row == row) {
+      chain_ends[atomic_add(&long_chains, 1)] = thread_index();
+    } else {
+      Value sum = heads[tile];
+      for (i64 t = tile; t > 0 && cuts[t].row == row; --t) sum = add(tails[t - 1], sum);
+      store_row(y + row, sum, alpha, beta, scales, reads_y);
+    }
+  }
+  group_sync();
+
+  for (i32 chain = 0; chain < long_chains; ++chain) {
+    const i64 last = group_index() * GROUP_SIZE + chain_ends[chain];
+    const i32 row = cuts[last].row;
+    PARTITION_POINT(first, i64, t, 0, last, cuts[t + 1].row < row)
+    Value sum = identity();
+    for (i64 t = first + thread_index(); t < last; t += GROUP_SIZE) sum = add(sum, tails[t]);
+    Value total;
+    group_scan_sum(mail, sum, false, &total);
+    if (thread_index() == 0)
+      store_row(y + row, add(total, heads[last]), alpha, beta, scales, reads_y);
+  }
+}

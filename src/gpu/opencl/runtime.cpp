@@ -1,0 +1,97 @@
+#include "gpu/opencl/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "gpu/library.hpp"
+#include "gpu/opencl/driver.hpp"
+#include "gpu/runtime.hpp"
+
+namespace sparsum::gpu::opencl {
+namespace {
+
+/// OpenCL promises this much local memory, and the kernels are sized for no more than CUDA's.
+constexpr int64_t least_local_bytes = 32 << 10;
+constexpr int64_t most_local_bytes = 48 << 10;
+
+/// Runs one of OpenCL's count-then-fill queries.
+template <class T, class Query>
+std::vector<T> list(const Query& query) {
+  cl_uint count = 0;
+  if (query(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<T> items(count);
+  if (count > 0 && query(count, items.data(), nullptr) != CL_SUCCESS) return {};
+  return items;
+}
+
+int64_t size(cl_device_id device, cl_device_info name) {
+  return static_cast<int64_t>(property<cl_ulong>(device, name));
+}
+
+Traits traits_of(cl_device_id device) {
+  const size_t group =
+      std::min<size_t>(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 256);
+  Traits traits{.group_size = static_cast<int>(std::bit_floor(group)),
+                .nvidia = property<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
+                .local_bytes = std::min(size(device, CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes),
+                .cache_bytes = size(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+                .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
+  // or more for each multiprocessor.
+  if (traits.nvidia) traits.cache_bytes = traits.compute_units * (384 << 10);
+  return traits;
+}
+
+bool usable(cl_device_id device, const Traits& traits) {
+  return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
+         traits.group_size >= team_size && traits.local_bytes >= least_local_bytes;
+}
+
+DeviceInfo info_of(cl_device_id device, size_t index, const Traits& traits) {
+  // Simulators claim to be every type of device at once.
+  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
+  const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+  const bool integrated = property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  return {.kind = DeviceKind::opencl,
+          .name = fmt::format("opencl:{}", index),
+          .model = property<std::string>(device, CL_DEVICE_NAME),
+          .memory = size(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+          .largest_allocation = size(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+          .gpu_rank = is_gpu ? traits.compute_units * (integrated ? 1 : 1024) : 0};
+}
+
+}  // namespace
+
+Discovery discover() try {
+  void* const library = open_library("libOpenCL.so.1");
+  if (library == nullptr) throw Unavailable("the OpenCL loader (libOpenCL.so.1) is not installed");
+#define SPARSUM_RESOLVE_OPENCL(name) resolve(library, #name, api.name);
+  SPARSUM_OPENCL_FUNCTIONS(SPARSUM_RESOLVE_OPENCL)
+#undef SPARSUM_RESOLVE_OPENCL
+
+  const auto platforms = list<cl_platform_id>(api.clGetPlatformIDs);
+  if (platforms.empty()) throw Unavailable("the OpenCL loader finds no driver");
+  Discovery found;
+  for (cl_platform_id platform : platforms) {
+    for (cl_device_id device : list<cl_device_id>([&](auto... query) {
+           return api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, query...);
+         })) {
+      const Traits traits = traits_of(device);
+      if (!usable(device, traits)) continue;
+      found.runtimes.push_back(new GpuRuntime(info_of(device, found.runtimes.size(), traits),
+                                              traits, make_driver(device)));
+    }
+  }
+  if (found.runtimes.empty()) {
+    throw Unavailable("no OpenCL device has a compiler, groups of 32 and 32 KiB of local memory");
+  }
+  return found;
+} catch (const Unavailable& reason) {
+  return {{}, reason.what()};
+}
+
+}  // namespace sparsum::gpu::opencl

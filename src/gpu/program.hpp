@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "algebra/semiring.hpp"
+#include "gpu/driver.hpp"
+
+namespace sparsum::gpu {
+
+/// A file of src/gpu/kernels, embedded by the build.
+struct KernelFile {
+  std::string_view name;  ///< Without ".cl".
+  std::string_view text;
+};
+
+std::span<const KernelFile> kernel_files();
+
+/// The recipe for a program: the dialect, then some definitions, then kernel files in order.
+class Program {
+ public:
+  Program(std::initializer_list<std::string_view> files) : files_(files) {}
+
+  Program& constant(std::string_view name, int64_t value);
+  Program& type(std::string_view name, DType dtype);
+  /// Defines `Value` and its arithmetic.
+  Program& over(const Algebra& algebra);
+
+  std::string source(const Traits& traits) const;
+
+  const std::vector<std::string_view>& files() const { return files_; }
+
+  auto operator<=>(const Program&) const = default;
+
+ private:
+  std::vector<std::string_view> files_;
+  std::string definitions_;
+};
+
+// TUNE
+int64_t tune(const char* name, int64_t fallback);
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,174 @@
+#include "gpu/runtime.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/error.hpp"
+#include "core/math.hpp"
+#include "gpu/disk_cache.hpp"
+
+namespace sparsum::gpu {
+namespace {
+
+struct OpenScope {
+  const GpuRuntime* runtime;
+  std::shared_ptr<Stream> stream;
+};
+
+/// This thread's `StreamScope`s, on all devices, innermost last.
+thread_local std::vector<OpenScope> open_scopes;
+
+auto innermost_scope(const GpuRuntime* runtime) {
+  return std::ranges::find(open_scopes.rbegin(), open_scopes.rend(), runtime, &OpenScope::runtime);
+}
+
+/// Clean-up cannot report a device that has failed. The next ordinary call will.
+template <class Function>
+void ignoring_failure(const Function& function) noexcept {
+  try {
+    function();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+}  // namespace
+
+Module& GpuRuntime::load(const Program& program) {
+  const std::lock_guard lock(programs_mutex_);
+  if (const auto known = modules_.find(program); known != modules_.end()) return known->second;
+
+  const std::string source = program.source(traits_);
+  const std::string key = fmt::format("{}\n{}\n{}", info().model, driver_->compiler(), source);
+  const auto cached = cached_binary(key);
+  void* handle = cached ? driver_->load(*cached) : nullptr;
+  if (handle == nullptr) {
+    const std::string binary = driver_->compile(source);
+    handle = driver_->load(binary);
+    if (handle == nullptr) {
+      fail(ErrorKind::device, "{} rejects what its compiler made of {}.cl ({})", info().name,
+           program.files().back(), driver_->compiler());
+    }
+    cache_binary(key, binary);
+  }
+  return modules_.try_emplace(program, *this, handle).first->second;
+}
+
+std::vector<Program> GpuRuntime::programs() {
+  const std::lock_guard lock(programs_mutex_);
+  std::vector<Program> all;
+  for (const auto& [program, module] : modules_) all.push_back(program);
+  return all;
+}
+
+void GpuRuntime::launch(Module& module, const char* kernel, Grid grid,
+                        std::span<const Argument> arguments) {
+  if (grid.count == 0) return;
+  const bool by_teams = grid.unit == Grid::Unit::teams;
+  const int group_size = by_teams && !traits_.nvidia ? team_size : traits_.group_size;
+  const int per_group =
+      grid.unit == Grid::Unit::groups ? 1 : group_size / (by_teams ? team_size : 1);
+
+  const auto stream = current_stream();
+  std::unique_lock lock(order_mutex_);
+  auto known = module.kernels_.find(std::string_view(kernel));
+  if (known == module.kernels_.end()) {
+    known = module.kernels_.emplace(kernel, driver_->kernel(module.handle_, kernel)).first;
+  }
+  for (const Argument& argument : arguments) {
+    const auto* const buffer = std::get_if<const Buffer*>(&argument);
+    if (buffer != nullptr && **buffer) use((*buffer)->allocation->block, stream);
+  }
+  driver_->launch(stream->native, known->second, ceil_div(grid.count, per_group), group_size,
+                  arguments);
+  const bool owners_wait = !retired_owners_.empty();
+  lock.unlock();
+  if (owners_wait) drop_finished_owners();
+}
+
+void GpuRuntime::upload(const Buffer& to, const void* from, int64_t bytes) {
+  await(to);
+  driver_->upload(native_stream(), to, from, bytes);
+}
+
+void GpuRuntime::download(void* to, const Buffer& from, int64_t bytes) {
+  await(from);
+  driver_->download(native_stream(), to, from, bytes);
+  drop_finished_owners();
+}
+
+void GpuRuntime::synchronize() {
+  driver_->synchronize(driver_->record(native_stream()));
+  drop_finished_owners();
+}
+
+void GpuRuntime::await(const Buffer& buffer) {
+  const auto stream = current_stream();
+  const std::lock_guard lock(order_mutex_);
+  use(buffer.allocation->block, stream);
+}
+
+void GpuRuntime::push_stream(void* stream) {
+  driver_->check_stream(stream);
+  open_scopes.push_back({this, std::make_shared<Stream>(Stream{stream})});
+}
+
+void GpuRuntime::pop_stream() noexcept {
+  const auto scope = innermost_scope(this);
+  ignoring_failure([&] {
+    const std::lock_guard lock(order_mutex_);
+    scope->stream->end = driver_->record(scope->stream->native);
+  });
+  open_scopes.erase(std::next(scope).base());
+}
+
+void GpuRuntime::release(const Block& block) noexcept {
+  ignoring_failure([&] {
+    if (!block.last_use) return;
+    std::unique_lock lock(order_mutex_);
+    const Event end = end_of(*block.last_use);
+    lock.unlock();
+    driver_->synchronize(end);
+  });
+  driver_->free(block.handle);
+}
+
+void GpuRuntime::retire(const Block& block, std::shared_ptr<const void> owner) noexcept {
+  if (!block.last_use) return;
+  ignoring_failure([&] {
+    std::unique_lock lock(order_mutex_);
+    retired_owners_.emplace_back(end_of(*block.last_use), std::move(owner));
+    lock.unlock();
+    drop_finished_owners();
+  });
+}
+
+std::shared_ptr<Stream> GpuRuntime::current_stream() {
+  if (const auto scope = innermost_scope(this); scope != open_scopes.rend()) return scope->stream;
+  std::call_once(default_stream_made_, [&] {
+    default_stream_ = std::make_shared<Stream>(Stream{driver_->default_stream()});
+  });
+  return default_stream_;
+}
+
+Event GpuRuntime::end_of(const Stream& stream) {
+  return stream.end ? stream.end : driver_->record(stream.native);
+}
+
+void GpuRuntime::use(Block& block, const std::shared_ptr<Stream>& stream) {
+  if (block.last_use == stream) return;
+  if (block.last_use) driver_->wait(stream->native, end_of(*block.last_use));
+  block.last_use = stream;
+}
+
+void GpuRuntime::drop_finished_owners() {
+  // An owner's destructor is the caller's code, so it runs after the lock is released.
+  decltype(retired_owners_) finished;
+  const std::lock_guard lock(order_mutex_);
+  const auto done = std::ranges::partition(
+      retired_owners_, [&](const auto& retired) { return !driver_->reached(retired.first); });
+  std::ranges::move(done, std::back_inserter(finished));
+  retired_owners_.erase(done.begin(), done.end());
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "gpu/driver.hpp"
+#include "gpu/program.hpp"
+
+namespace sparsum {
+
+/// A queue of device work. Each `StreamScope` makes one of its own.
+struct Stream {
+  void* native = nullptr;
+  /// Set when the scope ends, after which the caller may destroy the native stream.
+  gpu::Event end{};
+};
+
+}  // namespace sparsum
+
+namespace sparsum::gpu {
+
+/// The size of a launch, in one of three units. A last group may have threads or teams to spare.
+struct Grid {
+  enum class Unit { threads, groups, teams };
+
+  Unit unit;
+  int64_t count;
+};
+
+inline Grid threads(int64_t count) { return {Grid::Unit::threads, count}; }
+inline Grid groups(int64_t count) { return {Grid::Unit::groups, count}; }
+/// For a TEAM_KERNEL.
+inline Grid teams(int64_t count) { return {Grid::Unit::teams, count}; }
+
+class GpuRuntime;
+
+/// A program that is loaded on a device.
+class Module {
+ public:
+  Module(GpuRuntime& runtime, void* handle) : runtime_(runtime), handle_(handle) {}
+
+  /// Queues a kernel. The arguments are buffers, `Element`s, `LocalBytes`, and numbers of exactly
+  /// the parameters' types; a bool is an i32.
+  template <class... Args>
+  void launch(const char* kernel, Grid grid, const Args&... args);
+
+ private:
+  friend GpuRuntime;
+
+  template <class T>
+  static Argument argument(const T& value) {
+    if constexpr (std::same_as<T, Buffer>) {
+      return &value;
+    } else if constexpr (std::same_as<T, bool>) {
+      return Element::of<int32_t>(value);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return Element::of(value);
+    } else {
+      return value;
+    }
+  }
+
+  GpuRuntime& runtime_;
+  void* handle_;
+  std::map<std::string, void*, std::less<>> kernels_;
+};
+
+/// A device behind a `Driver`, with what all vendors share: programs, and the order of work.
+///
+/// One rule keeps streams apart. Each block of memory remembers the stream that used it last, and
+/// any other stream waits for that one first. This covers results that cross streams, kept
+/// transposes, plans and the pool alike.
+class GpuRuntime final : public Runtime {
+ public:
+  GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> driver)
+      : Runtime(std::move(info)), traits_(traits), driver_(std::move(driver)) {}
+
+  const Traits& traits() const { return traits_; }
+
+  /// From memory, else from the disk cache, else from the compiler.
+  Module& load(const Program& program);
+  /// All that were loaded so far.
+  std::vector<Program> programs();
+
+  /// Every launch passes through here.
+  void launch(Module& module, const char* kernel, Grid grid, std::span<const Argument> arguments);
+
+  void upload(const Buffer& to, const void* from, int64_t bytes) override;
+  void download(void* to, const Buffer& from, int64_t bytes) override;
+  void synchronize() override;
+  void await(const Buffer& buffer) override;
+  void push_stream(void* stream) override;
+  void pop_stream() noexcept override;
+  void* native_stream() override { return current_stream()->native; }
+  void* native_context() override { return driver_->context(); }
+
+ private:
+  void* acquire(int64_t bytes) override { return driver_->allocate(bytes); }
+  void release(const Block& block) noexcept override;
+  void retire(const Block& block, std::shared_ptr<const void> owner) noexcept override;
+
+  std::shared_ptr<Stream> current_stream();
+  /// These two need `order_mutex_`.
+  Event end_of(const Stream& stream);
+  void use(Block& block, const std::shared_ptr<Stream>& stream);
+  void drop_finished_owners();
+
+  Traits traits_;
+  std::unique_ptr<Driver> driver_;
+
+  std::mutex programs_mutex_;
+  std::map<Program, Module> modules_;
+
+  std::once_flag default_stream_made_;
+  std::shared_ptr<Stream> default_stream_;
+  std::mutex order_mutex_;
+  std::vector<std::pair<Event, std::shared_ptr<const void>>> retired_owners_;
+};
+
+template <class... Args>
+void Module::launch(const char* kernel, Grid grid, const Args&... args) {
+  const std::array<Argument, sizeof...(Args)> arguments = {argument(args)...};
+  runtime_.launch(*this, kernel, grid, arguments);
+}
+
+/// The device that a buffer lies on, which must not be the CPU.
+inline GpuRuntime& device_of(const Buffer& buffer) {
+  return static_cast<GpuRuntime&>(buffer.runtime());
+}
+
+/// A few numbers to and from the device.
+template <class T>
+Buffer to_device(Runtime& runtime, const T& value) {
+  Buffer buffer = runtime.allocate(sizeof value);
+  runtime.upload(buffer, &value, sizeof value);
+  return buffer;
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,26 @@
+#include "gpu/scan.hpp"
+
+#include "core/math.hpp"
+#include "gpu/runtime.hpp"
+
+namespace sparsum::gpu {
+namespace {
+constexpr int64_t items_per_thread = 11;
+}
+
+void exclusive_scan(const Dense& items) {
+  GpuRuntime& device = device_of(items.buffer);
+  Module& module =
+      device.load(Program{"scan"}.type("Item", items.dtype).constant("ITEMS", items_per_thread));
+  const int64_t count = items.size() - 1;
+  const int64_t tiles = ceil_div(items.size(), items_per_thread * device.traits().group_size);
+  Dense tile_starts;
+  if (tiles > 1) {
+    tile_starts = Dense::allocate(device, {tiles}, items.dtype);
+    module.launch("total_tiles", groups(tiles - 1), items.buffer, count, tile_starts.buffer);
+    exclusive_scan(tile_starts);
+  }
+  module.launch("scan_tiles", groups(tiles), items.buffer, count, tile_starts.buffer);
+}
+
+}  // namespace sparsum::gpu

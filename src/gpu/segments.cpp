@@ -1,0 +1,30 @@
+#include "gpu/segments.hpp"
+
+#include "core/math.hpp"
+#include "gpu/runtime.hpp"
+
+namespace sparsum::gpu {
+namespace {
+
+constexpr int64_t items_per_thread = 16;
+
+Module& module(const Dense& offsets) {
+  return device_of(offsets.buffer)
+      .load(Program{"segments"}.type("Offset", offsets.dtype).constant("ITEMS", items_per_thread));
+}
+
+int32_t segment_count(const Dense& offsets) { return static_cast<int32_t>(offsets.size() - 1); }
+
+}  // namespace
+
+void expand_offsets(const Dense& indices, const Dense& offsets) {
+  module(offsets).launch("expand_offsets", threads(ceil_div(indices.size(), items_per_thread)),
+                         offsets.buffer, segment_count(offsets), indices.size(), indices.buffer);
+}
+
+void compress_indices(const Dense& offsets, const Dense& indices) {
+  module(offsets).launch("compress_indices", threads(offsets.size()), indices.buffer,
+                         indices.size(), segment_count(offsets), offsets.buffer);
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,13 @@
+// Between the two ways to say which segment an item is in: offsets, and an int32 for each item.
+#pragma once
+
+#include "core/dense.hpp"
+
+namespace sparsum::gpu {
+
+void expand_offsets(const Dense& indices, const Dense& offsets);
+
+/// The indices ascend.
+void compress_indices(const Dense& offsets, const Dense& indices);
+
+}  // namespace sparsum::gpu

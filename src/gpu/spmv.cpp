@@ -1,0 +1,38 @@
+#include "gpu/spmv.hpp"
+
+#include "gpu/copy.hpp"
+#include "gpu/merge_path.hpp"
+
+namespace sparsum::gpu {
+namespace {
+
+int items_per_thread(DType dtype) { return size_of(dtype) > 8 ? 5 : (int)tune("ITEMS", 7); }
+
+MergePath merge_path(const Csr& a, const Algebra& algebra) {
+  return {items_per_thread(algebra.dtype) * device_of(a.offsets).traits().group_size};
+}
+
+}  // namespace
+
+int64_t spmv_scratch_bytes(const Csr& a, const Algebra& algebra) {
+  return Tiling::bytes(merge_path(a, algebra).tiles(a.rows, a.nnz), algebra.dtype);
+}
+
+void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& v,
+          const Buffer& scratch) {
+  Program program{"values", "merge_path", "spmv_result", "spmv"};
+  program.over(algebra)
+      .type("Offset", a.offset_type)
+      .constant("ITEMS", items_per_thread(algebra.dtype));
+  Module& module = device_of(a.offsets).load(reading(program, values));
+
+  const MergePath path = merge_path(a, algebra);
+  const Tiling tiling(scratch, path.tiles(a.rows, a.nnz), algebra.dtype);
+  path.cut(module, a.offsets, a.rows, a.nnz, tiling.cuts);
+  module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a.offsets, a.columns,
+                values.data, values.order, v.x, tiling.heads, tiling.tails, v.y, v.alpha, v.beta,
+                v.scales, v.reads_y);
+  tiling.join(module, v);
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/arena.hpp"
+#include "gpu/merge_path.hpp"
+
+namespace sparsum::gpu {
+
+/// Some of the entries of each row of a matrix.
+struct Panel {
+  /// `offsets` counts the panel's own entries; `columns` is that of the whole matrix.
+  Csr csr;
+  /// Where each row's share begins in the whole matrix.
+  Buffer starts;
+};
+
+/// One panel in the sliced layout: see slices.cl.
+class SlicedPanel {
+ public:
+  SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, bool relabelled,
+              Arena& arena);
+
+  void load(const Values& values) const;
+  void run(const SpmvVectors& vectors) const;
+
+  int64_t blocks() const { return tiling_.tiles; }
+  int64_t windows() const { return summary_.windows; }
+  int64_t steps() const { return step_count_; }
+  int64_t index_bytes() const;
+
+ private:
+  /// As in slices_build.cl.
+  struct Summary {
+    int32_t local_bytes = 0;
+    int32_t split_rows = 0;
+    int32_t windows = 0;
+  };
+
+  void build(const Panel& panel, Arena& arena);
+
+  Algebra algebra_;
+  DType offset_type_;
+  int64_t step_count_ = 0;
+  int64_t plane_count_ = 0;
+  Summary summary_;
+  Tiling tiling_;
+  Buffer blocks_;
+  Buffer slots_;
+  Buffer sources_;
+  Buffer steps_;
+  Buffer planes_;
+  Buffer values_;
+  Module* module_ = nullptr;
+};
+
+}  // namespace sparsum::gpu

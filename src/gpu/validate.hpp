@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/csr.hpp"
+
+namespace sparsum::gpu {
+
+/// The first row whose end lies before its start, or `CsrFaults::none`.
+int32_t find_falling_offset(const Dense& offsets);
+
+/// Checks int32 or int64 indices against `cols` and each other. The offsets are known to be sound.
+CsrFaults find_faults(const Dense& offsets, const Dense& indices, int64_t cols);
+
+}  // namespace sparsum::gpu
