@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(sparsum VERSION 0.1.0 DESCRIPTION "Sparse linear algebra on CPU, CUDA and OpenCL" LANGUAGES CXX)
+
+option(SPARSUM_BUILD_TESTS "Build the tests" OFF)
+option(SPARSUM_BUILD_BENCH "Build the benchmarks, with whichever peers are found" OFF)
+
+include(GNUInstallDirs)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# A fused multiply-add rounds differently, and compilers fuse only for some processors.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wno-sign-conversion)
+
+find_package(OpenMP REQUIRED)
+find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
+find_path(SPARSUM_OPENCL_HEADERS CL/cl.h REQUIRED)
+
+file(GLOB kernels CONFIGURE_DEPENDS src/gpu/kernels/*.cl)
+add_custom_command(
+  OUTPUT kernel_files.cpp
+  COMMAND ${CMAKE_COMMAND} -D FOLDER=${PROJECT_SOURCE_DIR}/src/gpu/kernels -D OUTPUT=kernel_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernels} cmake/embed_kernels.cmake
+  COMMENT "Embedding the GPU kernels")
+
+# Tests link these objects, and so reach what the shared library hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(sparsum_objects OBJECT ${sources} kernel_files.cpp)
+target_include_directories(sparsum_objects PUBLIC include src)
+target_include_directories(sparsum_objects SYSTEM PUBLIC ${SPARSUM_OPENCL_HEADERS})
+target_link_libraries(sparsum_objects PUBLIC OpenMP::OpenMP_CXX fmt::fmt LibArchive::LibArchive
+                                             ${CMAKE_DL_LIBS})
+
+add_library(sparsum SHARED)
+add_library(sparsum::sparsum ALIAS sparsum)
+target_link_libraries(sparsum PRIVATE $<BUILD_INTERFACE:sparsum_objects>)
+target_include_directories(sparsum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(sparsum PUBLIC cxx_std_20)
+set_target_properties(sparsum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(SPARSUM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SPARSUM_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

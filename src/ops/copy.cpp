@@ -1,0 +1,64 @@
+#include "ops/copy.hpp"
+
+#include "core/dtype.hpp"
+#include "cpu/copy.hpp"
+#include "cpu/runtime.hpp"
+#include "gpu/copy.hpp"
+#include "ops/backend.hpp"
+
+namespace sparsum {
+
+void copy_into(const Dense& to, const Dense& from, bool conjugate) {
+  if (to.size() > 0) ON_BACKEND(to.runtime(), copy(to, from, conjugate));
+}
+
+void copy_into(const Dense& to, const Values& from) {
+  if (to.size() > 0) ON_BACKEND(to.runtime(), copy(to, from));
+}
+
+Dense copy_as(const Dense& from, DType dtype, bool conjugate) {
+  const Dense to = Dense::allocate(from.runtime(), from.public_shape(), dtype);
+  copy_into(to, from, conjugate);
+  return to;
+}
+
+Dense contiguous_as(const Dense& from, DType dtype) {
+  return from.contiguous() && from.dtype == dtype ? from : copy_as(from, dtype);
+}
+
+Dense copy_to(const Dense& from, Runtime& runtime) {
+  if (&runtime == &from.runtime()) return copy_as(from, from.dtype);
+  if (!runtime.is_cpu() && !from.runtime().is_cpu()) {
+    return copy_to(copy_to(from, cpu::runtime()), runtime);
+  }
+  const Dense to = Dense::allocate(runtime, from.public_shape(), from.dtype);
+  if (to.size() == 0) return to;
+  const Dense source = contiguous_as(from, from.dtype);
+  if (runtime.is_cpu()) {
+    source.runtime().download(to.buffer.as<void>(), source.buffer, to.bytes());
+  } else {
+    runtime.upload(to.buffer, source.buffer.as<void>(), to.bytes());
+  }
+  return to;
+}
+
+Dense filled(Runtime& runtime, const Shape& shape, DType dtype, const Scalar& value) {
+  const Element element = Element::from(value, dtype);
+  const Dense array = Dense::allocate(runtime, shape, dtype);
+  if (array.size() > 0) ON_BACKEND(runtime, fill(array, element));
+  return array;
+}
+
+bool equal(const Csr& a, const Csr& b) {
+  if (a.rows != b.rows || a.cols != b.cols || a.nnz != b.nnz) return false;
+  const auto same = [](const Dense& left, const Dense& right) {
+    if (left.buffer.allocation == right.buffer.allocation &&
+        left.buffer.offset == right.buffer.offset && left.dtype == right.dtype) {
+      return true;
+    }
+    return ON_BACKEND(left.runtime(), equal(left, right));
+  };
+  return same(a.offset_array(), b.offset_array()) && same(a.column_array(), b.column_array());
+}
+
+}  // namespace sparsum

@@ -1,0 +1,28 @@
+// Moving dense data between types, layouts and devices.
+#pragma once
+
+#include "core/csr.hpp"
+
+namespace sparsum {
+
+/// Converts between arrays of one shape, on one device, that do not overlap.
+void copy_into(const Dense& to, const Dense& from, bool conjugate = false);
+
+/// Writes the values out in their pattern's order. `to` is contiguous and of their type.
+void copy_into(const Dense& to, const Values& from);
+
+/// A new row-major array on the same device.
+Dense copy_as(const Dense& from, DType dtype, bool conjugate = false);
+
+/// The array itself if it is row-major and of that type, else `copy_as`.
+Dense contiguous_as(const Dense& from, DType dtype);
+
+/// A new row-major array on any device.
+Dense copy_to(const Dense& from, Runtime& runtime);
+
+Dense filled(Runtime& runtime, const Shape& shape, DType dtype, const Scalar& value);
+
+/// Whether the two hold the same positions. They are on one device.
+bool equal(const Csr& a, const Csr& b);
+
+}  // namespace sparsum

@@ -1,0 +1,85 @@
+#include "ops/dense_product.hpp"
+
+#include <fmt/format.h>
+
+#include "core/error.hpp"
+#include "core/handles.hpp"
+#include "ops/backend.hpp"
+#include "ops/copy.hpp"
+
+namespace sparsum {
+namespace {
+
+void check_out(const Dense& out, const Runtime& runtime, const Dense& result) {
+  require_same_device("the matrix", runtime, "out", out.runtime());
+  if (out.rank != result.rank || out.shape != result.shape) {
+    fail(ErrorKind::value, "the result has shape ({}), but out has ({})",
+         fmt::join(result.public_shape(), ", "), fmt::join(out.public_shape(), ", "));
+  }
+  if (out.dtype != result.dtype) {
+    fail(ErrorKind::type, "the result is {}, but out is {}", name_of(result.dtype),
+         name_of(out.dtype));
+  }
+  if (out.read_only) fail(ErrorKind::value, "out is read-only");
+  for (const int axis : {0, 1}) {
+    if (out.strides[axis] == 0 && out.shape[axis] > 1 && out.size() > 0) {
+      fail(ErrorKind::value, "out has a stride of 0, so its elements are not distinct");
+    }
+  }
+}
+
+}  // namespace
+
+DType product_type(std::optional<DType> matrix, const Dense& x, const MatmulOptions& options) {
+  if (options.dtype) return *options.dtype;
+  DType dtype = promote(matrix.value_or(x.dtype), x.dtype);
+  if (options.alpha) dtype = promote(dtype, *options.alpha);
+  if (options.beta) dtype = promote(dtype, *options.beta);
+  return dtype;
+}
+
+DenseProduct::DenseProduct(Runtime& runtime, MatrixShape shape, DType dtype, const Dense& x,
+                           const MatmulOptions& options, bool from_left)
+    : x_(from_left ? x.transposed() : x), out_(options.out), from_left_(from_left) {
+  require_same_device("the matrix", runtime, "the dense operand", x.runtime());
+  runtime.require(dtype);
+  if (x_.shape[0] != shape.cols) {
+    fail(ErrorKind::value, "the matrix has {} {}, but the dense operand has shape ({})", shape.cols,
+         from_left ? "rows" : "columns", fmt::join(x.public_shape(), ", "));
+  }
+  const Scalar alpha = options.alpha.value_or(1);
+  const Scalar beta = options.beta.value_or(0);
+  scalars_.alpha = Element::from(alpha, dtype);
+  scalars_.beta = Element::from(beta, dtype);
+  scalars_.scales = scalars_.alpha.bytes != Element::from(1, dtype).bytes;
+  scalars_.reads_y = !is_zero(beta);
+  if (scalars_.reads_y && !out_) fail(ErrorKind::value, "a beta other than 0 needs out");
+
+  Dense result{.dtype = dtype, .rank = x.rank, .shape = {shape.rows, x_.shape[1]}};
+  if (from_left) result = result.transposed();
+  if (out_) check_out(unwrap(*out_), runtime, result);
+  result = out_ ? unwrap(*out_) : Dense::allocate(runtime, result.public_shape(), dtype);
+  y_ = from_left ? result.transposed() : result;
+}
+
+Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) const {
+  if (y_.size() > 0) {
+    if (out_) y_.buffer.allocation->note_write(y_.extent());
+    const bool staged = apart || !y_.column(0).contiguous();
+    Dense y = y_;
+    if (staged) {
+      y = Dense::allocate(y_.runtime(), y_.transposed().public_shape(), y_.dtype).transposed();
+      if (scalars_.reads_y) copy_into(y, y_);
+    }
+    SpmvVectors vectors = scalars_;
+    for (int64_t column = 0; column < y.shape[1]; ++column) {
+      vectors.x = contiguous_as(x_.column(column), y.dtype).buffer;
+      vectors.y = y.column(column).buffer;
+      spmv(vectors);
+    }
+    if (staged) copy_into(y_, y);
+  }
+  return out_ ? *out_ : wrap(from_left_ ? y_.transposed() : y_);
+}
+
+}  // namespace sparsum

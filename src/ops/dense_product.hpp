@@ -1,0 +1,35 @@
+// The dense side of sparse × dense, with or without a plan: checks, types, and staging of whatever
+// the kernels cannot take as it is.
+#pragma once
+
+#include "algebra/spmv.hpp"
+#include "core/function_ref.hpp"
+#include "core/matrix.hpp"
+#include "sparsum/matmul.hpp"
+
+namespace sparsum {
+
+/// The type of a product whose matrix has the type `matrix`, or no values.
+DType product_type(std::optional<DType> matrix, const Dense& x, const MatmulOptions& options);
+
+class DenseProduct {
+ public:
+  /// With `from_left`, the user wrote x · B, and `shape` is that of Bᵀ.
+  DenseProduct(Runtime& runtime, MatrixShape shape, DType dtype, const Dense& x,
+               const MatmulOptions& options, bool from_left = false);
+
+  /// Whether the result is written over some of `operand`.
+  bool overwrites(const Dense& operand) const { return out_ && overlap(y_, operand); }
+
+  /// Calls `spmv` for each column of x. With `apart`, no call writes to `out` itself.
+  Array run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) const;
+
+ private:
+  Dense x_;
+  Dense y_;
+  std::optional<Array> out_;
+  SpmvVectors scalars_;
+  bool from_left_;
+};
+
+}  // namespace sparsum

@@ -1,0 +1,194 @@
+#include "sparsum/spmv_plan.hpp"
+
+#include "core/error.hpp"
+#include "core/handles.hpp"
+#include "cpu/spmv.hpp"
+#include "gpu/spmv.hpp"
+#include "ops/backend.hpp"
+#include "ops/copy.hpp"
+#include "ops/dense_product.hpp"
+#include "ops/transpose.hpp"
+
+namespace sparsum {
+
+struct detail::SpmvPlanState {
+  std::shared_ptr<const Pattern> pattern;
+  const Csr* csr = nullptr;  ///< The pattern by rows.
+  Algebra algebra;
+  bool has_values = false;
+  std::optional<Dense> workspace;
+  std::unique_ptr<SpmvLayout> layout;
+  int64_t bytes = 0;
+
+  std::mutex mutex;
+  std::shared_ptr<const Watch> source;
+};
+
+namespace {
+
+using State = detail::SpmvPlanState;
+
+/// The least that a plan can be, for when memory is short: a snapshot beside the shared pattern.
+class CsrLayout final : public SpmvLayout {
+ public:
+  CsrLayout(const Csr& a, const Algebra& algebra, bool has_values, Arena& arena)
+      : a_(a), algebra_(algebra), scratch_(arena.take(scratch_bytes(a, algebra))) {
+    if (has_values) values_.data = arena.take(a.nnz * size_of(algebra.dtype));
+  }
+
+  static int64_t bytes(const Csr& a, const Algebra& algebra, bool has_values) {
+    return round_up(scratch_bytes(a, algebra), Arena::alignment) +
+           (has_values ? a.nnz * size_of(algebra.dtype) : 0);
+  }
+
+  void load(const Values& values) override {
+    copy_into(Dense::vector(values_.data, a_.nnz, algebra_.dtype), values);
+  }
+
+  void run(const SpmvVectors& vectors) override {
+    ON_BACKEND(a_.runtime(), spmv(a_, values_, algebra_, vectors, scratch_));
+  }
+
+  std::string describe() const override { return "CSR"; }
+
+ private:
+  static int64_t scratch_bytes(const Csr& a, const Algebra& algebra) {
+    return ON_BACKEND(a.runtime(), spmv_scratch_bytes(a, algebra));
+  }
+
+  const Csr& a_;
+  Algebra algebra_;
+  Buffer scratch_;
+  Values values_;
+};
+
+/// The part of the caller's workspace that is aligned as the arena needs, as bytes.
+Dense aligned_workspace(const Dense& given, const Matrix& a) {
+  require_same_device("the matrix", a.runtime(), "the workspace", given.runtime());
+  if (!given.contiguous() || given.read_only) {
+    fail(ErrorKind::value, "the workspace must be contiguous and writable");
+  }
+  if (a.values && overlap(given, *a.values)) {
+    fail(ErrorKind::value, "the workspace overlaps the matrix's values");
+  }
+  const int64_t start = a.runtime().info().kind == DeviceKind::opencl
+                            ? given.buffer.offset
+                            : reinterpret_cast<intptr_t>(given.buffer.as<void>());
+  const int64_t skipped = std::min(round_up(start, Arena::alignment) - start, given.bytes());
+  given.buffer.allocation->note_write(given.extent());
+  return Dense::vector(given.buffer + skipped, given.bytes() - skipped, DType::boolean);
+}
+
+void choose_layout(State& plan, int64_t limit) {
+  const Csr& a = *plan.csr;
+  if (const int64_t least = CsrLayout::bytes(a, plan.algebra, plan.has_values); least > limit) {
+    fail(ErrorKind::memory, "the plan needs at least {} bytes, and may use {}", least, limit);
+  }
+  const Arena empty(a.runtime(), limit, plan.workspace ? plan.workspace->buffer : Buffer{});
+  Arena arena = empty;
+  try {
+    if (a.nnz > 0) {
+      plan.layout = ON_BACKEND(a.runtime(), plan_spmv(a, plan.algebra, plan.has_values, arena));
+    }
+  } catch (const Arena::Full&) {
+    arena = empty;
+  }
+  if (!plan.layout)
+    plan.layout = std::make_unique<CsrLayout>(a, plan.algebra, plan.has_values, arena);
+  plan.bytes = arena.used();
+}
+
+void take_snapshot(State& plan, const Matrix& a, const Values& values) {
+  if (!a.values) return;
+  plan.layout->load(values);
+  plan.source = a.values->buffer.allocation->watch(a.values->extent());
+}
+
+}  // namespace
+
+SpmvPlan::SpmvPlan(const SparseMatrix& a, const SpmvPlanOptions& options)
+    : state_(std::make_shared<State>()) {
+  const Operation operation("SpmvPlan");
+  const Matrix& matrix = unwrap(a);
+  const DType dtype = options.dtype.value_or(a.dtype().value_or(DType::float64));
+  matrix.runtime().require(dtype);
+  int64_t limit = options.memory_limit.value_or(workspace_bytes(a.shape(), a.nnz(), dtype));
+  if (options.workspace) {
+    state_->workspace = aligned_workspace(unwrap(*options.workspace), matrix);
+    limit = std::min(limit, state_->workspace->bytes());
+  }
+  const ByRows rows = by_rows(matrix, dtype);
+  state_->pattern = matrix.pattern;
+  state_->csr = &rows.csr;
+  state_->algebra = {dtype};
+  state_->has_values = matrix.values.has_value();
+  choose_layout(*state_, limit);
+  take_snapshot(*state_, matrix, rows.values);
+}
+
+int64_t SpmvPlan::workspace_bytes(MatrixShape shape, int64_t nnz, DType dtype) {
+  const Operation operation("workspace_bytes");
+  check_shape(shape.rows, shape.cols);
+  if (nnz < 0 || nnz > std::min(shape.rows * shape.cols, INT64_MAX / 64)) {
+    fail(ErrorKind::value, "a {} x {} matrix cannot have {} entries", shape.rows, shape.cols, nnz);
+  }
+  const int64_t csr = nnz * (4 + size_of(dtype)) + (shape.rows + 1) * size_of(offset_type(nnz));
+  return csr + csr / 2 + 4096;
+}
+
+Array SpmvPlan::operator()(const Array& x, const MatmulOptions& options) const {
+  const Operation operation("SpmvPlan");
+  const Dense& operand = unwrap(x);
+  if (const DType wanted = product_type(dtype(), operand, options); wanted != dtype()) {
+    fail(ErrorKind::type, "the plan computes in {}, but this product is {}; plan with that dtype",
+         name_of(dtype()), name_of(wanted));
+  }
+  const DenseProduct product(state_->csr->runtime(), shape(), dtype(), operand, options);
+  if (product.overwrites(operand)) fail(ErrorKind::value, "out overlaps x");
+  if (const auto& workspace = state_->workspace;
+      workspace && (product.overwrites(*workspace) || overlap(operand, *workspace))) {
+    fail(ErrorKind::value, "x or out overlaps the plan's workspace");
+  }
+  const std::lock_guard lock(state_->mutex);
+  if (state_->source && state_->source->written) {
+    fail(ErrorKind::value,
+         "the matrix's values were rewritten after the plan took them; call update");
+  }
+  return product.run(false, [&](const SpmvVectors& vectors) { state_->layout->run(vectors); });
+}
+
+void SpmvPlan::update(const SparseMatrix& a) {
+  const Operation operation("SpmvPlan::update");
+  const Matrix& matrix = unwrap(a);
+  require_same_device("the plan", state_->csr->runtime(), "the matrix", matrix.runtime());
+  if (a.shape() != shape() || a.nnz() != state_->csr->nnz) {
+    fail(ErrorKind::value, "the plan is for {} x {} with {} entries, not {} x {} with {}",
+         shape().rows, shape().cols, state_->csr->nnz, a.rows(), a.cols(), a.nnz());
+  }
+  if (matrix.values.has_value() != state_->has_values) {
+    fail(ErrorKind::type, "the plan is for a matrix {} values",
+         state_->has_values ? "with" : "without");
+  }
+  if (matrix.values && kind_of(matrix.values->dtype) > kind_of(dtype())) {
+    fail(ErrorKind::type, "{} values do not fit a plan in {}; convert them with astype",
+         name_of(matrix.values->dtype), name_of(dtype()));
+  }
+  const ByRows rows = by_rows(matrix, dtype());
+  if (!equal(rows.csr, *state_->csr)) {
+    fail(ErrorKind::value, "the matrix has another pattern than the one that was planned");
+  }
+  const std::lock_guard lock(state_->mutex);
+  take_snapshot(*state_, matrix, rows.values);
+}
+
+Device SpmvPlan::device() const { return wrap(state_->csr->runtime()); }
+
+MatrixShape SpmvPlan::shape() const { return {state_->csr->rows, state_->csr->cols}; }
+
+DType SpmvPlan::dtype() const { return state_->algebra.dtype; }
+
+int64_t SpmvPlan::bytes() const { return state_->bytes; }
+
+std::string SpmvPlan::layout() const { return state_->layout->describe(); }
+
+}  // namespace sparsum

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/matrix.hpp"
+
+namespace sparsum {
+
+/// The rows of `a` need not be sorted; those of the result are.
+Transpose transpose(const Csr& a);
+
+/// A matrix as kernels take it: by rows, whichever way it is stored.
+struct ByRows {
+  const Csr& csr;  ///< It lives as long as the matrix's pattern.
+  Values values;   ///< Of the type that was asked for.
+};
+
+/// For a transposed view, this makes the pattern keep its transpose.
+ByRows by_rows(const Matrix& matrix, DType dtype);
+
+}  // namespace sparsum
