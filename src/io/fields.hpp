@@ -1,0 +1,94 @@
+// A line as numbers.
+#pragma once
+
+#include <charconv>
+#include <complex>
+#include <exception>
+#include <string_view>
+#include <vector>
+
+#include "core/dtype.hpp"
+#include "io/text.hpp"
+
+namespace sparsum::io {
+
+/// What each record of a table holds.
+struct Columns {
+  std::vector<std::string_view> names{};  ///< For messages: "row", "column", "value".
+  char separator = ' ';                   ///< A space stands for any run of blanks.
+};
+
+/// A line's fields, without their quotes and without empty ones at the end.
+std::vector<std::string_view> split(const Line& line, char separator = ' ');
+
+bool is_number(std::string_view field);
+
+/// Thrown where a value that was read as an integer turns out to be real.
+struct RealValue : std::exception {};
+
+/// Reads one record from left to right. A plain number costs one `from_chars`; any other spelling,
+/// and every error, takes a slower way.
+class Fields {
+ public:
+  Fields(const Line& line, const Columns& columns)
+      : line_(line), columns_(columns), at_(line.text.begin()) {}
+
+  /// An index or a size. "7.0" will do for 7.
+  int64_t whole(int64_t lowest, int64_t highest, ErrorKind kind = ErrorKind::index) {
+    int64_t number = 0;
+    if (!take_plain(number)) number = take_whole();
+    if (number < lowest || number > highest) fail_range(kind, number, lowest, highest);
+    return number;
+  }
+
+  /// An int64, which may throw `RealValue`; a double; or two of those as a complex number.
+  template <class T>
+  T value() {
+    if constexpr (is_complex<T>) {
+      return {value<double>(), value<double>()};
+    } else {
+      T number{};
+      if (!take_plain(number)) take_value(number);
+      return number;
+    }
+  }
+
+  /// Refuses further fields.
+  void finish() const {
+    if (!is_vacant(rest())) fail_count();
+  }
+
+ private:
+  template <class T>
+  bool take_plain(T& number) {
+    const auto [stop, error] = std::from_chars(at_, line_.text.end(), number);
+    if (error != std::errc()) return false;
+    const char* next = stop;
+    while (is_blank(*next)) ++next;
+    if (next != line_.text.end()) {
+      if (columns_.separator == ' ' ? next == stop : *next++ != columns_.separator) return false;
+      while (is_blank(*next)) ++next;
+    }
+    at_ = next;
+    ++taken_;
+    return true;
+  }
+
+  std::string_view rest() const { return {at_, line_.text.end()}; }
+  std::string_view take_field();
+  int64_t take_whole();
+  void take_value(int64_t& number);
+  void take_value(double& number);
+
+  [[noreturn]] void fail_field(std::string_view field, std::string_view fault) const;
+  [[noreturn]] void fail_range(ErrorKind kind, int64_t number, int64_t lowest,
+                               int64_t highest) const;
+  [[noreturn]] void fail_count() const;
+
+  const Line& line_;
+  const Columns& columns_;
+  const char* at_;
+  int taken_ = 0;
+};
+
+}  // namespace sparsum::io

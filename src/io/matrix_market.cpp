@@ -1,0 +1,70 @@
+#include "io/matrix_market.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace sparsum::io {
+namespace {
+
+Columns entry_columns(const MatrixMarketHeader& header) {
+  Columns columns;
+  auto& names = columns.names;
+  if (!header.is_array) names.emplace_back("row");
+  if (!header.is_array && !header.is_vector) names.emplace_back("column");
+  if (header.dtype == DType::complex128) {
+    names.insert(names.end(), {"real part", "imaginary part"});
+  } else if (header.dtype) {
+    names.emplace_back("value");
+  }
+  return columns;
+}
+
+/// Where value `index` of an array belongs.
+Position array_position(const MatrixMarketHeader& header, int64_t index) {
+  const int64_t rows = header.shape.rows;
+  if (header.symmetry == Symmetry::general) return {index % rows, index / rows};
+
+  // Counted from its end, a lower triangle has columns of 1, 2, 3, ... values.
+  const int64_t later = header.records - 1 - index;
+  const auto before = [](int64_t length) { return length * (length - 1) / 2; };
+  const int64_t length =
+      *std::ranges::partition_point(std::views::iota(1, static_cast<int>(rows)),
+                                    [&](int64_t n) { return before(n + 1) <= later; });
+  return {rows - 1 - (later - before(length)),
+          rows - length - int64_t{header.symmetry == Symmetry::skew}};
+}
+
+Triplets parse_entries(const MatrixMarketHeader& header, const Records& records) {
+  const auto locate = [&](int64_t index, const Line& line, Fields& fields) -> Position {
+    if (index >= header.records) {
+      line.fail(ErrorKind::value, "the size line promises {} entries, and the file holds {}",
+                header.records, records.size());
+    }
+    if (header.is_array) return array_position(header, index);
+    return {fields.whole(1, header.shape.rows) - 1,
+            header.is_vector ? 0 : fields.whole(1, header.shape.cols) - 1};
+  };
+  const auto parse = [&]<class T>(T) {
+    return parse_triplets<T>(records, entry_columns(header), header.symmetry, locate);
+  };
+  if (!header.dtype) return parse(NoValue{});
+  if (header.dtype == DType::int64) return parse(int64_t{});
+  return header.dtype == DType::float64 ? parse(double{}) : parse(std::complex<double>{});
+}
+
+}  // namespace
+
+Triplets read_matrix_market(const Source& source) {
+  Lines lines(source);
+  const auto header = MatrixMarketHeader::parse(lines);
+  const Records records(lines);
+  Triplets triplets = parse_entries(header, records);
+  if (records.size() < header.records) {
+    lines.line().fail(ErrorKind::value, "the size line promises {} entries, and the file holds {}",
+                      header.records, records.size());
+  }
+  triplets.shape = header.shape;
+  return triplets;
+}
+
+}  // namespace sparsum::io

@@ -1,0 +1,69 @@
+#include "io/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace sparsum::io {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr int64_t piece_bytes = 1 << 18;
+
+}  // namespace
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t longest = 60;
+  return fmt::format("{:?}{}", std::string(text.substr(0, longest)),
+                     text.size() > longest ? "..." : "");
+}
+
+bool Line::has_content() const {
+  // A spreadsheet's failed formula looks like a comment, and skipping it would lose an entry.
+  constexpr std::array failed_cells = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
+  if (text[0] == '#') {
+    return std::ranges::any_of(failed_cells, [&](auto cell) { return text.starts_with(cell); });
+  }
+  return text[0] != '%' && !is_vacant(text);
+}
+
+Lines::Lines(const Source& source)
+    : line_{.source = &source}, at_(source.bytes().begin()), end_(source.bytes().end()) {
+  if (source.bytes().starts_with(byte_order_mark)) at_ += byte_order_mark.size();
+}
+
+Records::Records(Lines rest) {
+  while (rest.at_ != rest.end_) {
+    Lines piece = rest;
+    piece.end_ = rest.past(rest.line_end(rest.at_ + std::min(piece_bytes, rest.end_ - rest.at_)));
+    rest.at_ = piece.end_;
+    pieces_.push_back({piece});
+  }
+
+  // Each piece is counted from zero, and a running sum then turns the counts into starts.
+  parallel_for(std::ssize(pieces_), [&](int64_t index) {
+    Piece& piece = pieces_[index];
+    Lines lines = piece.lines;
+    int64_t records = 0;
+    while (lines.next_record()) ++records;
+    piece.lines.line_.number = lines.line_.number - rest.line_.number;
+    piece.first_record = records;
+  });
+  int64_t line = rest.line_.number;
+  for (Piece& piece : pieces_) {
+    line += std::exchange(piece.lines.line_.number, line);
+    size_ += std::exchange(piece.first_record, size_);
+  }
+}
+
+}  // namespace sparsum::io

@@ -1,0 +1,122 @@
+// Text as numbered lines, read one by one or all at once.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "io/source.hpp"
+
+namespace sparsum::io {
+
+/// ASCII letters in lower case, whatever the locale.
+std::string lowered(std::string_view text);
+
+/// A file's text as a message may show it: quoted, escaped and short.
+std::string excerpt(std::string_view text);
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Whether there are only blanks and separators, as in a spreadsheet's empty row.
+constexpr bool is_vacant(std::string_view text) {
+  return text.find_first_not_of(" \t,;") == std::string_view::npos;
+}
+
+struct Line {
+  /// Whether it is neither empty nor a comment.
+  bool is_record() const { return !text.empty() && (is_digit(text[0]) || has_content()); }
+
+  template <class... Args>
+  [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) const {
+    sparsum::fail(kind, "{}, line {}: {}", source->name(), number,
+                  fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  const Source* source = nullptr;
+  int64_t number = 0;       ///< From 1.
+  std::string_view text{};  ///< Without indentation. A line end or a NUL follows it in memory.
+
+ private:
+  bool has_content() const;
+};
+
+/// A cursor over lines that end in LF, CR LF or CR.
+class Lines {
+ public:
+  /// At the start of the text, past any byte-order mark.
+  explicit Lines(const Source& source);
+
+  /// The line read last; before the first, an empty line 0.
+  const Line& line() const { return line_; }
+
+  /// Moves on by one line, unless this is the last.
+  bool next() {
+    if (at_ == end_) return false;
+    while (is_blank(*at_)) ++at_;
+    const char* const stop = line_end(at_);
+    line_.text = {at_, stop};
+    ++line_.number;
+    at_ = past(stop);
+    return true;
+  }
+
+  bool next_record() {
+    while (next()) {
+      if (line_.is_record()) return true;
+    }
+    return false;
+  }
+
+ private:
+  friend class Records;
+
+  const char* line_end(const char* at) const {
+    at += std::strcspn(at, "\r\n");
+    while (*at == '\0' && at != end_) at += 1 + std::strcspn(at + 1, "\r\n");
+    return at;
+  }
+
+  const char* past(const char* stop) const {
+    return stop == end_ ? stop : stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : 1);
+  }
+
+  Line line_;
+  const char* at_;
+  const char* end_;
+};
+
+/// The records from a cursor on, ready to be parsed in parallel.
+///
+/// A first pass counts the lines and records in each piece of the text. So a parser allocates for
+/// what the file holds rather than for what it claims, writes each record straight to its place,
+/// and knows the number of every line.
+class Records {
+ public:
+  explicit Records(Lines rest);
+
+  int64_t size() const { return size_; }
+
+  /// Calls `parse(index, line)` for each record. Of several errors, the first in the file wins.
+  template <class Parse>
+  void for_each(const Parse& parse) const {
+    parallel_for(std::ssize(pieces_), [&](int64_t piece) {
+      auto [lines, index] = pieces_[piece];
+      while (lines.next_record()) parse(index++, lines.line());
+    });
+  }
+
+ private:
+  struct Piece {
+    Lines lines;
+    int64_t first_record = 0;
+  };
+
+  std::vector<Piece> pieces_;
+  int64_t size_ = 0;
+};
+
+}  // namespace sparsum::io

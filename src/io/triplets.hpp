@@ -1,0 +1,75 @@
+// What every reader makes of its file, and the way from there to a matrix.
+#pragma once
+
+#include <optional>
+
+#include "io/fields.hpp"
+#include "sparsum/matrix.hpp"
+
+namespace sparsum::io {
+
+/// What an entry off the diagonal says of its mirror image.
+enum class Symmetry { general, symmetric, skew, hermitian };
+
+/// Stands for the value type of a file that has no values.
+struct NoValue {};
+
+/// Entries in the order of the file. The arrays have room for the mirror images too.
+struct Triplets {
+  static Triplets allocate(int64_t count, std::optional<DType> dtype, Symmetry symmetry);
+
+  MatrixShape shape{};
+  Symmetry symmetry = Symmetry::general;
+  int64_t count = 0;
+  Array rows;
+  Array columns;
+  std::optional<Array> values{};
+};
+
+struct Position {
+  int64_t row = 0;
+  int64_t column = 0;
+};
+
+/// Parses records of a position, which `locate(index, line, fields)` gives, and a value of type
+/// `T`. One real among integers makes them all real. The shape is left to the caller.
+template <class T, class Locate>
+Triplets parse_triplets(const Records& records, const Columns& columns, Symmetry symmetry,
+                        const Locate& locate) {
+  constexpr bool has_values = !std::same_as<T, NoValue>;
+  const auto parse = [&]<class Value>(Value) {
+    std::optional<DType> dtype;
+    if constexpr (has_values) dtype = dtype_of<Value>();
+    Triplets triplets = Triplets::allocate(records.size(), dtype, symmetry);
+    const auto row_of = triplets.rows.span<int32_t>();
+    const auto column_of = triplets.columns.span<int32_t>();
+    auto* const value_of = static_cast<Value*>(has_values ? triplets.values->data() : nullptr);
+    records.for_each([&](int64_t index, const Line& line) {
+      Fields fields(line, columns);
+      const Position position = locate(index, line, fields);
+      row_of[index] = static_cast<int32_t>(position.row);
+      column_of[index] = static_cast<int32_t>(position.column);
+      if constexpr (has_values) value_of[index] = fields.value<Value>();
+      fields.finish();
+    });
+    return triplets;
+  };
+  if constexpr (std::same_as<T, int64_t>) {
+    try {
+      return parse(T{});
+    } catch (const RealValue&) {
+      return parse(double{});
+    }
+  } else {
+    return parse(T{});
+  }
+}
+
+/// The most rows that this machine could assemble. Rows cost memory even if they are empty, so
+/// their number is the one claim that a file's length does not bound.
+int64_t most_rows();
+
+/// Mirrors, sorts, and adds up repeats. Repeats without values become int64 counts.
+SparseMatrix to_matrix(Triplets triplets);
+
+}  // namespace sparsum::io
