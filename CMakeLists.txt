@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(sparsum VERSION 0.1.0 DESCRIPTION "Sparse linear algebra on CPU, CUDA and OpenCL" LANGUAGES CXX)
 
+option(SPARSUM_BUILD_CLI "Build the command-line tool" ${PROJECT_IS_TOP_LEVEL})
 option(SPARSUM_BUILD_TESTS "Build the tests" OFF)
 option(SPARSUM_BUILD_BENCH "Build the benchmarks, with whichever peers are found" OFF)
 
@@ -52,6 +53,11 @@ target_include_directories(sparsum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_features(sparsum PUBLIC cxx_std_20)
 set_target_properties(sparsum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+include(cmake/package.cmake)
+
+if(SPARSUM_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
 if(SPARSUM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

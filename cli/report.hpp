@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "sparsum/matrix.hpp"
+
+namespace sparsum::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// What a command found, for programs and for people.
+struct Report {
+  struct Row {
+    std::string label;
+    std::string text;
+  };
+
+  /// The rows, with their texts aligned.
+  std::string table() const;
+
+  Json json = Json::object();
+  std::vector<Row> rows{};
+};
+
+/// "1,234,567"
+std::string grouped(int64_t count);
+/// "12.3 MiB"
+std::string in_bytes(int64_t bytes);
+/// "45.6 ms"
+std::string in_seconds(double seconds);
+/// "39,082 x 39,082"
+std::string shape_of(const SparseMatrix& a);
+
+bool is_complex(DType dtype);
+bool is_integer(DType dtype);
+
+/// Adds the sum of the elements: exact for integers, the real part for complex numbers, and in
+/// JSON null unless finite.
+void add_sum(Report& report, std::string label, const Array& values);
+
+}  // namespace sparsum::cli
