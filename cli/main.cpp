@@ -106,7 +106,9 @@ class Tool {
     option("--alpha", "NUMBER", spmv_.alpha, "Scale the product")->check(CLI::Number);
     auto* const transpose = command.add_flag("--transpose", spmv_.transpose, "Use the transpose");
     command.add_flag("--adjoint", spmv_.adjoint, "Use the conjugate transpose")
-        ->excludes(transpose);
+        ->excludes(transpose)
+        ->option_text(" ");
+    transpose->option_text(" ");
     command.add_flag("--plan", spmv_.plan, "Analyse A first, for faster products");
     option("--repeat", "N", spmv_.repeat, "Products to time after the first (default: 10)")
         ->check(CLI::Range(1, 10'000'000));

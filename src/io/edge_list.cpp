@@ -24,8 +24,7 @@ std::vector<std::string_view> names_in(const Line& line) {
 }
 
 bool is_header(const Line& line) {
-  return std::ranges::none_of(names_in(line), is_number) &&
-         std::ranges::none_of(split(line), is_number);
+  return std::ranges::none_of(names_in(line), is_number) && !is_number(split(line).front());
 }
 
 /// The column that a name such as "Source", "from_id" or "dst" belongs in, if it says.
@@ -93,7 +92,7 @@ Columns find_columns(Lines& lines) {
                excerpt(first.text));
   }
   if (header) check_header(*header, fields);
-  return {{roles.begin(), roles.begin() + fields}, separator};
+  return {{roles.begin(), roles.begin() + fields}, separator, first.number};
 }
 
 int64_t vertex_count(const Triplets& edges) {

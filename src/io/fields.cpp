@@ -116,9 +116,11 @@ void Fields::fail_range(ErrorKind kind, int64_t number, int64_t lowest, int64_t 
 }
 
 void Fields::fail_count() const {
-  line_.fail(ErrorKind::value, "expected {} field{} ({}), found {}: {}", columns_.names.size(),
-             columns_.names.size() == 1 ? "" : "s", fmt::join(columns_.names, ", "),
-             split(line_, columns_.separator).size(), excerpt(line_.text));
+  const auto& [names, separator, model_line] = columns_;
+  line_.fail(ErrorKind::value, "expected {} field{} ({}){}, found {}: {}", names.size(),
+             names.size() == 1 ? "" : "s", fmt::join(names, ", "),
+             model_line > 0 ? fmt::format(" as on line {}", model_line) : "",
+             split(line_, separator).size(), excerpt(line_.text));
 }
 
 }  // namespace sparsum::io

@@ -16,6 +16,8 @@ namespace sparsum::io {
 struct Columns {
   std::vector<std::string_view> names{};  ///< For messages: "row", "column", "value".
   char separator = ' ';                   ///< A space stands for any run of blanks.
+  int64_t model_line =
+      0;  ///< The record that the others must follow, unless a header sets the form.
 };
 
 /// A line's fields, without their quotes and without empty ones at the end.

@@ -46,14 +46,12 @@ bool is_banner(const Line& line) {
          lowered(line.text.substr(word)).starts_with("matrixmarket");
 }
 
-MatrixMarketHeader parse_banner(Line banner) {
-  banner.text.remove_prefix(banner.text.find_first_not_of("% \t"));
-  const auto words = split(banner);
+MatrixMarketHeader parse_banner(const Line& banner) {
+  const auto words = split({.text = banner.text.substr(banner.text.find_first_not_of("% \t"))});
   if (words.size() != 5) {
     banner.fail(ErrorKind::value,
-                "the banner needs four words, as in \"%%MatrixMarket matrix coordinate real "
-                "general\", and has {}",
-                words.size() - 1);
+                "the banner needs four words (object, format, field, symmetry), and has {}: {}",
+                words.size() - 1, excerpt(banner.text));
   }
   const MatrixMarketHeader header = {.is_vector = meaning(banner, "object", words[1], objects),
                                      .is_array = meaning(banner, "format", words[2], formats),

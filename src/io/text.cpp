@@ -23,7 +23,7 @@ std::string lowered(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) {
-  constexpr size_t longest = 60;
+  constexpr size_t longest = 72;
   return fmt::format("{:?}{}", std::string(text.substr(0, longest)),
                      text.size() > longest ? "..." : "");
 }
