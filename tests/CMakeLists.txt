@@ -1,7 +1,29 @@
 find_package(GTest REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(sparsum_tests support.cpp ${test_sources})
-target_link_libraries(sparsum_tests PRIVATE sparsum_objects GTest::gtest_main GTest::gmock)
+add_library(test_support OBJECT support.cpp)
+target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTest::gmock)
 
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
+add_executable(sparsum_tests ${test_sources})
+target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
 add_test(NAME library COMMAND sparsum_tests)
+
+if(SPARSUM_BUILD_CLI)
+  find_package(nlohmann_json REQUIRED)
+  file(GLOB cli_test_sources CONFIGURE_DEPENDS cli_*test.cpp)
+  add_executable(sparsum_cli_tests ${cli_test_sources})
+  target_link_libraries(sparsum_cli_tests PRIVATE test_support sparsum_objects
+                                                  nlohmann_json::nlohmann_json)
+  target_compile_definitions(sparsum_cli_tests PRIVATE SPARSUM_TOOL="$<TARGET_FILE:sparsum_cli>")
+  add_dependencies(sparsum_cli_tests sparsum_cli)
+  add_test(NAME cli COMMAND sparsum_cli_tests)
+
+  add_test(NAME package
+           COMMAND ${CMAKE_COMMAND} -D BUILD=${PROJECT_BINARY_DIR}
+                   -D EXAMPLES=${PROJECT_SOURCE_DIR}/examples -D COMPILER=${CMAKE_CXX_COMPILER}
+                   -D GENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+endif()
+
+# Built here too, so that warnings and clang-tidy reach the examples.
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)

@@ -1,0 +1,11 @@
+# A project of its own, as yours would be:
+#   cmake -S examples -B build/examples -D CMAKE_PREFIX_PATH=<where Sparsum is installed>
+cmake_minimum_required(VERSION 3.25)
+project(sparsum_examples LANGUAGES CXX)
+
+if(NOT TARGET sparsum::sparsum)
+  find_package(sparsum 0.1 REQUIRED)
+endif()
+
+add_executable(heat heat.cpp)
+target_link_libraries(heat PRIVATE sparsum::sparsum)

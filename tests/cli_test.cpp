@@ -1,0 +1,184 @@
+// The tool, run as a user runs it.
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <sstream>
+
+#include "support.hpp"
+
+namespace sparsum::test {
+namespace {
+
+using Json = nlohmann::json;
+using testing::HasSubstr;
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+/// A folder of small files to run the tool in.
+class Shell {
+ public:
+  Shell() {
+    write("a.mtx", "coordinate integer", "2 3 3\n1 1 1\n1 3 2\n2 2 4\n");
+    write("c.mtx", "coordinate complex", "1 2 2\n1 1 1 2\n1 2 0 -3\n");
+    write("x.mtx", "array real", "3 1\n0.1\n0.25\n0.1\n");
+  }
+
+  void write(const std::string& name, const char* kind, const char* body) const {
+    folder_.write(name, fmt::format("%%MatrixMarket matrix {} general\n{}", kind, body));
+  }
+
+  std::filesystem::path path(const std::string& name) const { return folder_.path() / name; }
+
+  std::string text(const std::string& name) const {
+    return (std::ostringstream() << std::ifstream(path(name)).rdbuf()).str();
+  }
+
+  Outcome run(const std::string& arguments, const std::string& before = "") const {
+    const int status =
+        std::system(fmt::format("cd '{}' && {} '{}' >out 2>err {}", folder_.path().string(), before,
+                                SPARSUM_TOOL, arguments)
+                        .c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text("out"), text("err")};
+  }
+
+  Json json(const std::string& arguments) const {
+    const Outcome outcome = run(arguments + " --json");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return Json::parse(outcome.out);
+  }
+
+  void expect_failure(int status, const std::string& arguments, const std::string& message) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, status) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(message)) << arguments;
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST(Cli, HasAVersionAndAnExampleInEachHelp) {
+  const Shell shell;
+  EXPECT_THAT(shell.run("--version").out, testing::MatchesRegex("sparsum [0-9.]+\n"));
+  for (const std::string command : {"", "devices", "info", "spmv"}) {
+    const Outcome help = shell.run(command + " --help");
+    EXPECT_EQ(help.status, 0);
+    EXPECT_THAT(help.out, HasSubstr("Example:\n  sparsum " + command));
+  }
+}
+
+TEST(Cli, ListsTheDevicesAndWhyOthersAreMissing) {
+  const Shell shell;
+  const Json listed = shell.json("devices");
+  ASSERT_EQ(listed["devices"].size(), devices().size());
+  EXPECT_EQ(listed["devices"].back()["name"], devices().back().name());
+  EXPECT_EQ(listed["default"], Device::best().name());
+  EXPECT_EQ(listed["missing"].value("cuda", ""), why_missing(DeviceKind::cuda));
+  EXPECT_THAT(shell.run("devices").out,
+              testing::ContainsRegex(Device::best().name() + " [^\n]*\\(default\\)"));
+  EXPECT_EQ(shell.json("spmv a.mtx")["device"], Device::best().name());
+}
+
+TEST(Cli, DescribesAMatrix) {
+  const Shell shell;
+  EXPECT_EQ(shell.json("info a.mtx"),
+            Json({{"rows", 2}, {"cols", 3}, {"nnz", 3}, {"dtype", "int64"}, {"sum", 7}}));
+  EXPECT_EQ(shell.run("info gen:poisson:10").out,
+            "shape    1,000 x 1,000\nentries  6,400 (6.4 a row)\ntype     float64\nsum      600\n");
+  shell.write("p.mtx", "coordinate pattern", "2 2 1\n1 2\n");
+  EXPECT_EQ(shell.json("info p.mtx"),
+            Json({{"rows", 2}, {"cols", 2}, {"nnz", 1}, {"dtype", "pattern"}, {"sum", 1}}));
+  shell.write("big.mtx", "array integer", "2 1\n9007199254740992\n1\n");
+  EXPECT_EQ(shell.json("info big.mtx")["sum"].dump(), "9007199254740993");
+  shell.write("inf.mtx", "array real", "1 1\ninf\n");
+  EXPECT_TRUE(shell.json("info inf.mtx").at("sum").is_null());
+}
+
+TEST_ON(CliSpmv, test_devices());
+
+TEST_P(CliSpmv, MultipliesWithAndWithoutAPlan) {
+  const Shell shell;
+  for (const bool planned : {false, true}) {
+    const auto y = [&](const std::string& arguments) {
+      const Json report =
+          shell.json(fmt::format("spmv {} -o y.mtx --repeat 2 --device {} {}", arguments,
+                                 device().name(), planned ? "--plan" : ""));
+      EXPECT_EQ(report["device"], device().name());
+      EXPECT_GT(report["seconds"].get<double>(), 0);
+      EXPECT_EQ(report.contains("plan"), planned);
+      const auto result = read(shell.path("y.mtx")).values()->to_vector<std::complex<double>>();
+      EXPECT_DOUBLE_EQ(report["sum"].get<double>(),
+                       std::reduce(result.begin(), result.end()).real());
+      return result;
+    };
+    using Vector = std::vector<std::complex<double>>;
+    EXPECT_EQ(y("a.mtx --threads 3"), (Vector{3, 4}));
+    EXPECT_EQ(y("a.mtx --x x.mtx"), (Vector{0.1 + 0.2, 1}));
+    EXPECT_EQ(y("a.mtx --transpose --alpha -0.5"), (Vector{-0.5, -2, -1}));
+    EXPECT_EQ(y("c.mtx --adjoint"), (Vector{{1, -2}, {0, 3}}));
+  }
+}
+
+TEST(Cli, ComputesInTheTypeAskedFor) {
+  const Shell shell;
+  EXPECT_EQ(shell.json("spmv a.mtx")["dtype"], "float64");
+  EXPECT_EQ(shell.json("spmv x.mtx --dtype float32")["sum"], 2 * double{0.1F} + 0.25);
+  shell.write("big.mtx", "array integer", "1 1\n9007199254740993\n");
+  EXPECT_EQ(shell.run("spmv big.mtx --dtype int64 --alpha 3 -o y.mtx").status, 0);
+  EXPECT_EQ(shell.text("y.mtx"),
+            "%%MatrixMarket matrix array integer general\n1 1\n27021597764222979\n");
+}
+
+TEST(Cli, TakesASparseRowForX) {
+  const Shell shell;
+  shell.write("row.mtx", "coordinate pattern", "1 3 1\n1 3\n");
+  EXPECT_EQ(shell.json("spmv a.mtx --x row.mtx")["sum"], 2);
+}
+
+TEST(Cli, AFailedWriteLeavesTheOldFileAndNoOther) {
+  const Shell shell;
+  std::filesystem::create_directory(shell.path("results"));
+  shell.write("results/y.mtx", "array real", "1 1\n5\n");
+  const std::string old = shell.text("results/y.mtx");
+  const Outcome outcome =
+      shell.run("spmv gen:stencil7:20 --device cpu -o results/y.mtx", "trap '' XFSZ; ulimit -f 8;");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write results/y.mtx: File too large"));
+  EXPECT_EQ(shell.text("results/y.mtx"), old);
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(shell.path("results"))), 1);
+}
+
+TEST(Cli, BadInputExitsWithOne) {
+  const Shell shell;
+  shell.write("bad.mtx", "coordinate real", "2 2 1\n3 1 1\n");
+  shell.expect_failure(1, "info bad.mtx --json", "bad.mtx, line 3: the row 3");
+  shell.expect_failure(1, "spmv absent.mtx", "absent.mtx: No such file");
+  shell.expect_failure(1, "spmv gen:stencil7", "stencil7:S");
+  shell.expect_failure(1, "spmv a.mtx --x x.mtx --transpose", "length 2, but x.mtx is 3 x 1");
+  shell.expect_failure(1, "spmv c.mtx --dtype float64", "would drop the imaginary parts");
+  shell.expect_failure(1, "spmv a.mtx --device cuda:99", "there is no cuda:99");
+  shell.expect_failure(1, "spmv a.mtx -o absent/y.mtx", "cannot write absent/y.mtx");
+}
+
+TEST(Cli, BadUsageExitsWithTwo) {
+  const Shell shell;
+  shell.expect_failure(2, "", "Usage");
+  shell.expect_failure(2, "invert a.mtx", "invert");
+  shell.expect_failure(2, "info", "A is required");
+  shell.expect_failure(2, "spmv a.mtx --device tpu", "unknown device 'tpu'");
+  shell.expect_failure(2, "spmv a.mtx --dtype half", "half");
+  shell.expect_failure(2, "spmv a.mtx --alpha much", "--alpha");
+  shell.expect_failure(2, "spmv a.mtx --repeat 0", "--repeat");
+  shell.expect_failure(2, "spmv a.mtx --transpose --adjoint", "excludes");
+}
+
+}  // namespace
+}  // namespace sparsum::test

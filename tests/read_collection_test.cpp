@@ -1,0 +1,87 @@
+// Public files, against the answers that SciPy gives for them.
+#include <cmath>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "read_support.hpp"
+
+namespace sparsum::test {
+namespace {
+
+struct Expected {
+  std::string file;
+  std::string rows;
+  std::string cols;
+  std::string nnz;
+  std::string sum;
+};
+
+std::vector<Expected> expected_in(const std::filesystem::path& folder) {
+  std::ifstream table(folder / "expected.tsv");
+  std::vector<Expected> rows;
+  std::string line;
+  for (std::getline(table, line); std::getline(table, line);) {
+    Expected& row = rows.emplace_back();
+    std::istringstream(line) >> row.file >> row.rows >> row.cols >> row.nnz >> row.sum;
+  }
+  return rows;
+}
+
+/// What the message must hold, for a file that is refused although it may be sound.
+std::optional<std::string> known_refusal(const std::string& file) {
+  const std::set<std::string> rb_bundles = {"formats/bundles/mhd1280b.tar.gz",
+                                            "formats/bundles/plskz362.tar.gz",
+                                            "formats/bundles/west0067.tar.gz"};
+  if (file.starts_with("formats/rb/") || file.ends_with(".rb") || file.ends_with(".npz") ||
+      rb_bundles.contains(file)) {
+    return "is not a supported format";
+  }
+  if (file.ends_with("-input")) return "fields";  // Adjacency lists.
+  if (file.ends_with("matrix_uint64.mtx")) return "does not fit in int64";
+  return std::nullopt;
+}
+
+void expect_match(const SparseMatrix& a, const Expected& expected) {
+  EXPECT_EQ(a.shape(), (MatrixShape{std::stol(expected.rows), std::stol(expected.cols)}));
+  EXPECT_EQ(a.nnz(), std::stol(expected.nnz));
+  if (a.dtype().value_or(DType::int64) == DType::int64) {
+    __int128_t sum = 0;
+    for (const auto& [row, column, value] : entries_of<int64_t>(a)) sum += value;
+    EXPECT_EQ(static_cast<int64_t>(sum), std::stol(expected.sum));
+    return;
+  }
+  long double sum = 0;
+  double magnitude = 0;
+  for (const double value : a.values()->to_vector<double>()) {
+    sum += value;
+    magnitude += std::abs(value);
+  }
+  if (expected.sum == "nan") {
+    EXPECT_TRUE(std::isnan(sum));
+  } else {
+    EXPECT_NEAR(static_cast<double>(sum), std::stod(expected.sum), 1e-13 * magnitude);
+  }
+}
+
+TEST(Collection, EveryFileGivesItsAnswerOrIsRefused) {
+  const auto folder = data_folder();
+  SKIP_WITHOUT(folder, "the test data that SPARSUM_DATA names");
+  const auto table = expected_in(*folder);
+  ASSERT_GT(table.size(), 100);
+  for (const Expected& expected : table) {
+    SCOPED_TRACE(expected.file);
+    const auto load = [&] { return read(*folder / expected.file); };
+    const auto refusal = known_refusal(expected.file);
+    if (refusal || expected.rows == "reject") {
+      const std::string cause = refusal.value_or(", line [0-9]+: .+|the file is empty");
+      EXPECT_THAT(load, testing::ThrowsMessage<Error>(testing::AllOf(
+                            testing::HasSubstr(expected.file), testing::ContainsRegex(cause))));
+    } else {
+      EXPECT_NO_THROW(expect_match(load(), expected));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sparsum::test
