@@ -1,0 +1,67 @@
+# Shortcuts over the CMake presets. Each first installs the packages that it needs and lacks.
+#
+#   make                  the library, and the tool at build/release/bin/sparsum
+#   make demo [FILE=...]  a product on the best device, with a generated matrix or your own
+#   make test             the tests
+#   make lint             formatting, layering, clang-tidy and ShellCheck
+#   make check-kernels    the GPU kernels under Oclgrind and NVRTC, which needs no GPU
+#   make bench            the benchmarks
+
+BUILD := build/release
+INSTALL := scripts/install_packages.sh
+BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libarchive-dev opencl-c-headers libcli11-dev \
+                  nlohmann-json3-dev libgtest-dev libgmock-dev
+OPENCL_PACKAGES := ocl-icd-libopencl1 pocl-opencl-icd
+LINT_PACKAGES := git python3 clang-format-19 clang-tidy-19 libomp-19-dev shellcheck
+
+CUDA_VENV := build/cuda-venv
+CUDA_WHEELS := nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96
+
+# FILE reaches the shell through the environment, so neither make nor the shell interprets it.
+override FILE := $(or $(value FILE),gen:stencil7:100)
+export FILE
+
+ifneq ($(wildcard ../shared/data),)
+export SPARSUM_DATA ?= $(abspath ../shared/data)
+endif
+
+.PHONY: all configure everything demo test lint check-kernels bench clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build --preset release --target sparsum_cli
+
+configure:
+	@$(INSTALL) $(BUILD_PACKAGES)
+	cmake --preset release --log-level=WARNING
+
+everything: configure
+	cmake --build --preset release
+
+demo: all
+	$(BUILD)/bin/sparsum spmv -- "$$FILE"
+
+test: everything
+	@$(INSTALL) $(OPENCL_PACKAGES)
+	ctest --preset release
+
+lint: configure
+	@$(INSTALL) $(LINT_PACKAGES)
+	scripts/lint.sh $(BUILD)
+
+check-kernels: everything $(CUDA_VENV)/cuda
+	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
+	scripts/check_kernels.sh $(BUILD) $(CUDA_VENV)/cuda/lib/libnvrtc.so.13 $(CUDA_VENV)/cuda/include
+
+# NVIDIA's wheels hold NVRTC and the CUDA headers. The link is made last, and marks success.
+$(CUDA_VENV)/cuda:
+	@$(INSTALL) python3-venv
+	python3 -m venv --clear $(CUDA_VENV)
+	$(CUDA_VENV)/bin/pip install --quiet --disable-pip-version-check $(CUDA_WHEELS)
+	ln -sr $(CUDA_VENV)/lib/python3*/site-packages/nvidia/cu13 $@
+
+bench: configure
+	scripts/bench.sh
+
+clean:
+	rm -rf build

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Checks that each folder includes only from the layers that it stands on.
+# Usage: check_layers.sh [ROOT]
+set -euo pipefail
+shopt -s extglob globstar nullglob
+cd "${1:-$(dirname "$0")/..}"
+
+base='sparsum/*|core/*'
+# What a GPU vendor's folder builds on. None of it knows of sparse matrices.
+gpu_runtime='gpu/@(disk_cache|driver|library|program|runtime).hpp'
+device_base="$gpu_runtime|sparsum/@(device|dtype|error|export).hpp"
+device_base+='|algebra/semiring.hpp|core/@(buffer|dtype|error|function_ref|math|pool|runtime).hpp'
+
+# The project's headers that a file may include, as patterns.
+allowed_in() {
+  local folder=${1#src/}
+  folder=${folder%/*}
+  case $1 in
+    include/*) echo 'sparsum/*' ;;
+    src/core/* | src/algebra/*) echo "$base|$folder/*" ;;
+    src/cpu/*) echo "$base|algebra/*|cpu/*" ;;
+    src/@($gpu_runtime)) echo "$device_base" ;;
+    src/gpu/*/*) echo "$device_base|$folder/*" ;;
+    src/gpu/*) echo "$base|algebra/*|gpu/+([!/])" ;;
+    src/ops/*) echo "$base|@(algebra|cpu|gpu|ops)/*" ;;
+    src/@(io|graph|solve|mpi)/*) echo "$base|@(algebra|ops|$folder)/*" ;;
+    src/*) ;; # A new folder needs its line here.
+    *) echo 'sparsum/*|+([!/])' ;;
+  esac
+}
+
+status=0
+for file in {include,src,cli,examples,python,capi,cusparse}/**/*.[ch]?(pp); do
+  allowed=$(allowed_in "$file")
+  # In the public headers, the only others are the standard library's, whose names have no dot.
+  [[ $file == include/* ]] && include='^#include ("|<.*\.)' || include='^#include "'
+  while IFS='"<>' read -r place header _; do
+    if [[ $header != @($allowed) || $header == *..* ]]; then
+      echo "$file:${place%%:*}: this layer may not include $header" >&2
+      status=1
+    fi
+  done < <(grep -nE "$include" "$file")
+done
+exit $status

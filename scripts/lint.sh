@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Checks formatting, layering, the shell scripts and clang-tidy's rules, the quickest first.
+# Usage: lint.sh BUILD_DIR [REGEX]   (REGEX picks the files for clang-tidy)
+set -euo pipefail
+build=$(realpath "$1")
+cd "$(dirname "$0")/.."
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-19 --dry-run --Werror
+scripts/check_layers.sh
+files '*.sh' .ci/run | xargs -0 shellcheck
+# The compiler's own warnings are GCC's business: Clang reads -Wconversion otherwise.
+run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build" -extra-arg=-w \
+  "${2:-/(src|cli|tests|examples|bench)/.*\.cpp$}"
