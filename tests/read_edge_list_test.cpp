@@ -29,8 +29,7 @@ TEST(EdgeList, AnUntidyFileGivesTheTidyMatrix) {
   for (const char* const text : {
            "# Directed graph\n# From\tTo\n0\t2\t1.5\n2\t1\t-3\n",
            "% asym\n% 2 3 3\n  0 2  1.5 \r2 1 -3\r",
-           "\xEF\xBB\xBF"
-           "0,2,1.5\r\n2,1,-3",
+           "\uFEFF0,2,1.5\r\n2,1,-3",
            "Node 1,Node 2,Length\n0,2,1.5\n2,1,-3\n",
            "Source,Target,Weight\n,,\n0, 2, 1.5,\n2 ,1 ,-3,\n,,\n",
            "from node;to node;cost, in euros\n0;2;1.5\n2;1;-3\n",

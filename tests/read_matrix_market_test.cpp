@@ -63,6 +63,19 @@ TEST(MatrixMarket, ArraysRunDownTheColumns) {
   EXPECT_EQ(read_mtx("matrix array real general", "0 3").shape(), (MatrixShape{0, 3}));
 }
 
+TEST(MatrixMarket, ALargeTriangleLandsInPlace) {
+  constexpr int n = 400;
+  std::string body = fmt::format("{0} {0}\n", n);
+  for (int column = 0; column < n; ++column) {
+    for (int row = column; row < n; ++row) body += fmt::format("{}\n", row * n + column);
+  }
+  Entries<> expected;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) expected.emplace_back(i, j, std::max(i, j) * n + std::min(i, j));
+  }
+  EXPECT_EQ(entries_of(read_mtx("matrix array integer symmetric", body)), expected);
+}
+
 TEST(MatrixMarket, AVectorIsOneColumn) {
   const auto a = read_mtx("vector coordinate real general", "4 1\n3 2.5");
   EXPECT_EQ(a.shape(), (MatrixShape{4, 1}));

@@ -1,7 +1,6 @@
 #include "io/matrix_market.hpp"
 
-#include <algorithm>
-#include <ranges>
+#include <cmath>
 
 namespace sparsum::io {
 namespace {
@@ -24,13 +23,11 @@ Position array_position(const MatrixMarketHeader& header, int64_t index) {
   const int64_t rows = header.shape.rows;
   if (header.symmetry == Symmetry::general) return {index % rows, index / rows};
 
-  // Counted from its end, a lower triangle has columns of 1, 2, 3, ... values.
+  // Counted from its end, a lower triangle has columns of 1, 2, 3, ... values, so n (n - 1) / 2
+  // values follow the column of length n. The root is exact enough for 10^14 of them.
   const int64_t later = header.records - 1 - index;
-  const auto before = [](int64_t length) { return length * (length - 1) / 2; };
-  const int64_t length =
-      *std::ranges::partition_point(std::views::iota(1, static_cast<int>(rows)),
-                                    [&](int64_t n) { return before(n + 1) <= later; });
-  return {rows - 1 - (later - before(length)),
+  const auto length = static_cast<int64_t>(1 + std::sqrt(8 * static_cast<double>(later) + 1)) / 2;
+  return {rows - 1 - (later - length * (length - 1) / 2),
           rows - length - int64_t{header.symmetry == Symmetry::skew}};
 }
 
