@@ -10,6 +10,5 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-19 --dry-run --Werror
 scripts/check_layers.sh
 files '*.sh' .ci/run | xargs -0 shellcheck
-# The compiler's own warnings are GCC's business: Clang reads -Wconversion otherwise.
-run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build" -extra-arg=-w \
-  "${2:-/(src|cli|tests|examples|bench)/.*\.cpp$}"
+# Compiler warnings are left to the build, and the one generated file is not ours to tidy.
+run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build" -extra-arg=-w "${2:-^(?!.*/kernel_files\.cpp)}"
