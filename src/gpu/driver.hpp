@@ -13,11 +13,13 @@
 namespace sparsum::gpu {
 
 constexpr int team_size = 32;
+/// The kernels' PTX needs Volta. Older cards run the portable text.
+constexpr int oldest_ptx_architecture = 70;
 
 /// The limits and abilities that kernels are fitted to.
 struct Traits {
   int group_size = 256;     ///< A power of two from `team_size` to 256.
-  bool nvidia = false;      ///< Kernels may use PTX for shuffles and cache hints.
+  int nvidia = 0;           ///< 90 for sm_90, if kernels may use PTX for shuffles and cache hints.
   int64_t local_bytes = 0;  ///< Local memory of one group.
   int64_t cache_bytes = 0;  ///< The last cache before memory.
   int64_t compute_units = 1;
@@ -61,9 +63,10 @@ class Driver {
 
   /// Everything besides the source that a compiled program depends on.
   virtual std::string compiler() = 0;
-  virtual std::string compile(const std::string& source) = 0;
+  /// `registers` is what each thread may use, where the compiler can be told.
+  virtual std::string compile(const std::string& source, int registers) = 0;
   /// Null if the device rejects the binary.
-  virtual void* load(const std::string& binary) = 0;
+  virtual void* load(const std::string& binary, int registers) = 0;
   virtual void* kernel(void* module, const char* name) = 0;
   virtual void launch(void* stream, void* kernel, int64_t groups, int group_size,
                       std::span<const Argument> arguments) = 0;

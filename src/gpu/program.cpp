@@ -43,6 +43,11 @@ Program& Program::over(const Algebra& algebra) {
   return *this;
 }
 
+Program& Program::registers(int count) {
+  registers_ = count;
+  return *this;
+}
+
 std::string Program::source(const Traits& traits) const {
   std::string text =
       fmt::format("#define GROUP_SIZE {}\n#define NVIDIA {:d}\n", traits.group_size, traits.nvidia);

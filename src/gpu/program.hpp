@@ -28,6 +28,11 @@ class Program {
   /// Defines `Value` and its arithmetic.
   Program& over(const Algebra& algebra);
 
+  /// Left to itself, NVIDIA's compiler saves registers by waiting for each load in turn, which can
+  /// halve the speed of a kernel that streams. Given a budget, it spends it on loads in flight.
+  Program& registers(int count);
+
+  int registers() const { return registers_; }
   std::string source(const Traits& traits) const;
 
   const std::vector<std::string_view>& files() const { return files_; }
@@ -37,6 +42,7 @@ class Program {
  private:
   std::vector<std::string_view> files_;
   std::string definitions_;
+  int registers_ = 64;
 };
 
 // TUNE

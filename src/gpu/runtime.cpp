@@ -39,12 +39,13 @@ Module& GpuRuntime::load(const Program& program) {
   if (const auto known = modules_.find(program); known != modules_.end()) return known->second;
 
   const std::string source = program.source(traits_);
-  const std::string key = fmt::format("{}\n{}\n{}", info().model, driver_->compiler(), source);
+  const std::string key = fmt::format("{}\n{}\n{} registers\n{}", info().model, driver_->compiler(),
+                                      program.registers(), source);
   const auto cached = cached_binary(key);
-  void* handle = cached ? driver_->load(*cached) : nullptr;
+  void* handle = cached ? driver_->load(*cached, program.registers()) : nullptr;
   if (handle == nullptr) {
-    const std::string binary = driver_->compile(source);
-    handle = driver_->load(binary);
+    const std::string binary = driver_->compile(source, program.registers());
+    handle = driver_->load(binary, program.registers());
     if (handle == nullptr) {
       fail(ErrorKind::device, "{} rejects what its compiler made of {}.cl ({})", info().name,
            program.files().back(), driver_->compiler());
@@ -65,7 +66,7 @@ void GpuRuntime::launch(Module& module, const char* kernel, Grid grid,
                         std::span<const Argument> arguments) {
   if (grid.count == 0) return;
   const bool by_teams = grid.unit == Grid::Unit::teams;
-  const int group_size = by_teams && !traits_.nvidia ? team_size : traits_.group_size;
+  const int group_size = by_teams && traits_.nvidia == 0 ? team_size : traits_.group_size;
   const int per_group =
       grid.unit == Grid::Unit::groups ? 1 : group_size / (by_teams ? team_size : 1);
 

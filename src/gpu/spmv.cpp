@@ -6,10 +6,10 @@
 namespace sparsum::gpu {
 namespace {
 
-int items_per_thread(DType dtype) { return size_of(dtype) > 8 ? 5 : (int)tune("ITEMS", 7); }
+int items_per_thread(DType dtype) { return size_of(dtype) > 8 ? 4 : (int)tune("ITEMS", 6); }
 
 MergePath merge_path(const Csr& a, const Algebra& algebra) {
-  return {items_per_thread(algebra.dtype) * device_of(a.offsets).traits().group_size};
+  return {items_per_thread(algebra.dtype) * device_of(a.offsets).traits().group_size - team_size};
 }
 
 }  // namespace
@@ -24,6 +24,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
   program.over(algebra)
       .type("Offset", a.offset_type)
       .constant("ITEMS", items_per_thread(algebra.dtype));
+  program.constant("LONGEST", tune("LONGEST", 32)).registers((int)tune("REGS", 48));
   Module& module = device_of(a.offsets).load(reading(program, values));
 
   const MergePath path = merge_path(a, algebra);

@@ -71,7 +71,7 @@ class SlicedLayout final : public SpmvLayout {
     const bool relabelled = scattered && tune("RELABEL", 1) && relabel_if_skewed(a, arena);
     const int64_t count = scattered && !relabelled ? panel_count(a, algebra.dtype) : 1;
     if (count == 1) {
-      panels_.emplace_back(Panel{a, a.offsets}, algebra, has_values, relabelled, arena);
+      panels_.emplace_back(Panel{a, a.offsets, relabelled_x_.size()}, algebra, has_values, arena);
       return;
     }
     Buffer starts = a.offsets;
@@ -83,7 +83,7 @@ class SlicedLayout final : public SpmvLayout {
                                a.cols * p / count, starts, ends, part.offsets);
       exclusive_scan(part.offset_array());
       part.nnz = fetch_index(part.offset_array(), a.rows);
-      panels_.emplace_back(Panel{part, starts}, algebra, has_values, false, arena);
+      panels_.emplace_back(Panel{part, starts}, algebra, has_values, arena);
       starts = std::move(ends);
     }
   }

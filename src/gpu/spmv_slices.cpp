@@ -26,9 +26,9 @@ int64_t local_limit(const Traits& traits, DType dtype) {
 int64_t local_bytes_at_most(const MergePath& path, DType dtype) {
   const int64_t cost = path.tile_cost + path.slack + int64_t{team_size} * path.row_cost;
   const int64_t rows = cost / path.row_cost + 2;
-  const int64_t long_rows = team_size / 2 + cost / 255;
+  const int64_t long_rows = team_size + cost / 255;
   const int64_t slices =
-      team_size / 2 + 3 + cost / std::min(int64_t{team_size} * path.row_cost, int64_t{255});
+      team_size + 3 + cost / std::min(int64_t{team_size} * path.row_cost, int64_t{255});
   const int64_t steps = cost / team_size + long_rows + 255;
   return slices * team_size * size_of(dtype) + steps * step_bytes + rows * 2 + 16;
 }
@@ -56,16 +56,18 @@ int64_t scan_and_total(const Dense& counts) {
 
 }  // namespace
 
-SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values,
-                         bool relabelled, Arena& arena)
+SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, Arena& arena)
     : algebra_(algebra), offset_type_(panel.csr.offset_type) {
   build(panel, arena);
-  if (has_values) values_ = arena.take(step_count_ * team_size * size_of(algebra.dtype));
+  if (has_values) values_ = arena.take((step_count_ + 8) * team_size * size_of(algebra.dtype));
   Program program{"values", "merge_path", "spmv_result", "slices", "slices_spmv"};
   program.over(algebra).type("Offset", offset_type_);
-  program.constant("BATCH", tune("BATCH", 4)).constant("WINDOWS", summary_.windows > 0);
-  program.constant("PLANE_HINT", tune("PLANE_HINT", 0)).constant("WIDE", 1);
-  if (relabelled && tune("HOT", 0) > 0) program.constant("HOT", tune("HOT", 0));
+  program.constant("BATCH", tune("BATCH", summary_.windows > 0 ? 8 : 4))
+      .constant("WINDOWS", summary_.windows > 0);
+  program.constant("PLANE_HINT", tune("PLANE_HINT", 0))
+      .registers((int)tune("REGS", panel.busy_columns > 0 ? 80
+                                   : summary_.windows > 0 ? 64
+                                                          : 48));
   module_ = &device_of(blocks_).load(reading(program, {values_}));
 }
 
@@ -81,7 +83,7 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
   path.cut(module, a.offsets, a.rows, a.nnz, tiling_.cuts);
 
   blocks_ = arena.take(blocks * block_bytes);
-  slots_ = arena.take<uint16_t>(a.rows + blocks);
+  slots_ = arena.take<uint16_t>(a.rows + blocks + 2);
   const Dense first_slices = counts(device, blocks);
   module.launch("sort_rows", teams(blocks), tiling_.cuts, blocks, a.offsets, panel.starts, slots_,
                 blocks_, first_slices.buffer);
@@ -112,9 +114,14 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
   const Buffer summary = to_device(device, Summary{});
   module.launch("finish_blocks", threads(blocks), tiling_.cuts, blocks, first_steps.buffer,
                 first_planes.buffer, static_cast<int32_t>(size_of(algebra_.dtype)),
-                static_cast<int32_t>(local_limit(device.traits(), algebra_.dtype) - 32),
-                static_cast<int32_t>(tune("REUSE", 8)), blocks_, summary);
+                static_cast<int32_t>(local_limit(device.traits(), algebra_.dtype) - 128),
+                static_cast<int32_t>(tune("REUSE", 8)),
+                static_cast<int32_t>(std::min(panel.busy_columns, tune("BUSY", 3072))), blocks_,
+                summary);
   summary_ = fetch<Summary>(summary);
+  // All groups get the local memory of the neediest, at the cost of cache and of groups in flight.
+  if (2 * int64_t{summary_.windows} < blocks) summary_.windows = 0;
+  if (summary_.windows > 0) summary_.local_bytes = summary_.local_bytes_with_windows;
 }
 
 void SlicedPanel::load(const Values& values) const {
@@ -128,7 +135,7 @@ void SlicedPanel::load(const Values& values) const {
 void SlicedPanel::run(const SpmvVectors& v) const {
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
                   slots_, values_, v.x, tiling_.heads, tiling_.tails, v.y, v.alpha, v.beta,
-                  v.scales, v.reads_y, LocalBytes{summary_.local_bytes + 32 + tune("PAD", 0)});
+                  v.scales, v.reads_y, LocalBytes{summary_.local_bytes + 128 + tune("PAD", 0)});
   if (summary_.split_rows != 0) tiling_.join(*module_, v);
 }
 

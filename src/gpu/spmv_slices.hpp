@@ -11,13 +11,14 @@ struct Panel {
   Csr csr;
   /// Where each row's share begins in the whole matrix.
   Buffer starts;
+  /// If the columns are in order of use, how many there are.
+  int64_t busy_columns = 0;
 };
 
 /// One panel in the sliced layout: see slices.cl.
 class SlicedPanel {
  public:
-  SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, bool relabelled,
-              Arena& arena);
+  SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, Arena& arena);
 
   void load(const Values& values) const;
   void run(const SpmvVectors& vectors) const;
@@ -31,6 +32,7 @@ class SlicedPanel {
   /// As in slices_build.cl.
   struct Summary {
     int32_t local_bytes = 0;
+    int32_t local_bytes_with_windows = 0;
     int32_t split_rows = 0;
     int32_t windows = 0;
   };

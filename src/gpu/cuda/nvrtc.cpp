@@ -102,7 +102,7 @@ std::string Nvrtc::identity(int architecture) const {
   return fmt::format("NVRTC {}.{} {}", major, minor, fmt::join(options(architecture), " "));
 }
 
-Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture) const {
+Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture, int registers) const {
   Handle program = nullptr;
   if (const Status status =
           api_.nvrtcCreateProgram(&program, source.c_str(), "sparsum", 0, nullptr, nullptr)) {
@@ -118,7 +118,9 @@ Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture) const 
   };
 
   const auto given = options(architecture);
-  const std::array arguments = {given[0].c_str(), given[1].c_str(), given[2].c_str()};
+  const std::string budget = fmt::format("--maxrregcount={}", registers);
+  const std::array arguments = {given[0].c_str(), given[1].c_str(), given[2].c_str(),
+                                budget.c_str()};
   const Status status = api_.nvrtcCompileProgram(program, arguments.size(), arguments.data());
   std::string log = text(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
   std::erase(log, '\0');

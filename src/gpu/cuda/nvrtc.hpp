@@ -21,7 +21,7 @@ class Nvrtc {
   };
 
   /// `architecture` is 90 for sm_90.
-  Output compile(const std::string& source, int architecture) const;
+  Output compile(const std::string& source, int architecture, int registers) const;
 
  private:
   NvrtcApi api_;

@@ -10,8 +10,6 @@
 namespace sparsum::gpu::cuda {
 namespace {
 
-/// The kernels' shuffles and cache hints need Volta.
-constexpr int oldest_architecture = 70;
 constexpr size_t max_arguments = 32;
 
 DriverApi api;
@@ -118,11 +116,11 @@ class CudaDriver final : public Driver {
     return fmt::format("{}, driver {}", nvrtc_.identity(architecture_), version_);
   }
 
-  std::string compile(const std::string& source) override {
-    return nvrtc_.compile(source, architecture_).cubin;
+  std::string compile(const std::string& source, int registers) override {
+    return nvrtc_.compile(source, architecture_, registers).cubin;
   }
 
-  void* load(const std::string& binary) override {
+  void* load(const std::string& binary, int /*registers*/) override {
     const Current current(context());
     Handle module = nullptr;
     return api.cuModuleLoadData(&module, binary.data()) == success ? module : nullptr;
@@ -189,7 +187,7 @@ Runtime* open_device(int index, int version, const Nvrtc& nvrtc) {
                          .memory = static_cast<int64_t>(memory),
                          .largest_allocation = static_cast<int64_t>(memory),
                          .gpu_rank = attribute(multiprocessors)},
-                        {.nvidia = architecture >= oldest_architecture,
+                        {.nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
                          .local_bytes = attribute(shared_memory),
                          .cache_bytes = attribute(l2_cache),
                          .compute_units = attribute(multiprocessors)},

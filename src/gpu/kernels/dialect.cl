@@ -30,8 +30,14 @@ typedef unsigned int u32;
 typedef long i64;
 typedef unsigned long u64;
 
+#if NVIDIA
+// A stated group size would make the compiler ignore the host's budget of registers.
+#define KERNEL __kernel void
+#define TEAM_KERNEL __kernel void
+#else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(TEAM_KERNEL_SIZE, 1, 1))) void
+#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void
+#endif
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local   // Qualifies a pointer to local memory.
@@ -49,8 +55,8 @@ typedef unsigned long u64;
 typedef long long i64;
 typedef unsigned long long u64;
 
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
-#define TEAM_KERNEL extern "C" __global__ __launch_bounds__(TEAM_KERNEL_SIZE) void
+#define KERNEL extern "C" __global__ void
+#define TEAM_KERNEL extern "C" __global__ void
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

@@ -41,3 +41,34 @@
   FUNCTION type name(GLOBAL const type* address) { return *address; }
 
 #endif
+
+// Starts copying 4, 8 or 16 bytes to local memory. They are there for the whole group after
+// `finish_copies`. A loop of these keeps all its loads in flight, and needs no registers for them.
+#if NVIDIA >= 80
+
+#ifdef __OPENCL_VERSION__
+#define LOCAL_ADDRESS(pointer) ((u32)(u64)(pointer))
+#else
+#define LOCAL_ADDRESS(pointer) ((u32)__cvta_generic_to_shared(pointer))
+#endif
+
+#define start_copy(to, from)                                                           \
+  if (sizeof(*(to)) < 4) {                                                             \
+    *(to) = *(from);                                                                   \
+  } else {                                                                             \
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(LOCAL_ADDRESS(to)), \
+                 "l"((u64)(from)), "n"(sizeof(*(to)) < 4 ? 4 : (i32)sizeof(*(to)))     \
+                 : "memory");                                                          \
+  }
+
+FUNCTION void finish_copies() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  group_sync();
+}
+
+#else
+
+#define start_copy(to, from) *(to) = *(from)
+FUNCTION void finish_copies() { group_sync(); }
+
+#endif

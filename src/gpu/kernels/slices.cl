@@ -5,8 +5,8 @@
 // It is a run of steps, in each of which the lanes multiply one entry each. Each lane of each slice
 // has a slot, where its sum waits until the block writes y in order.
 //
-// A step's columns are a base plus a plane of 32 offsets of 16 bits; a second plane holds the high
-// halves where they are needed. A step whose offsets are those of the step before shares its plane,
+// A step's columns are a base plus a plane of 32 offsets of 16 bits, or where need be two planes
+// that hold offsets of 32. A step whose offsets are those of the step before shares its plane,
 // so stencils, dense blocks and runs of columns store next to no indices.
 
 typedef struct __attribute__((aligned(8))) {
@@ -26,7 +26,22 @@ FUNCTION bool is_last(Step step) { return step.bits & 128; }
 // Both count from the start of the block.
 FUNCTION i32 slot_of(Step step) { return (step.bits >> 8 & 511) * TEAM_SIZE + lane_index(); }
 FUNCTION i32 plane_of(Step step) { return step.bits >> 17; }
+FUNCTION Step idle(Step step) {
+  return make_step(step.base, 0, is_wide(step), false, 0, plane_of(step));
+}
 
+// Narrow or wide, a lane finds its offset in one word. An idle lane's is a valid one.
+#define PLANE_WORDS (TEAM_SIZE / 2)
+FUNCTION u32 word_of(Step step) {
+  return plane_of(step) * PLANE_WORDS + (is_wide(step) ? lane_index() : lane_index() / 2);
+}
+FUNCTION u32 column_of(Step step, u32 word) {
+  return step.base + (is_wide(step) ? word : word >> (lane_index() % 2 * 16) & 0xffff);
+}
+
+#ifndef BATCH
+#define BATCH 4
+#endif
 #define NO_SLOT 0xffff  // The slot of an empty row.
 
 typedef struct __attribute__((aligned(16))) {
@@ -47,4 +62,6 @@ FUNCTION i32 block_rows(Cut from, Cut to) { return to.row - from.row + 1; }
 FUNCTION i64 first_place(Cut from, i64 block) { return from.row + block; }
 
 // The teams of a group share a block's steps evenly, wherever slices begin and end.
-FUNCTION i32 first_step_of_team(i32 steps, i32 team) { return steps * team / GROUP_TEAMS; }
+FUNCTION i32 first_step_of_team(i32 steps, i32 team) {
+  return min((i32)((u32)(steps + BATCH - 1) / BATCH * team / GROUP_TEAMS * BATCH), steps);
+}

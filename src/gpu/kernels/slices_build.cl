@@ -47,18 +47,21 @@ TEAM_KERNEL sort_rows(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const Offs
     if (i < rows) slots[i] = (u16)rank;
   }
 
-  // A row is long if it has a team's worth of entries and too few rows match it to fill half a
-  // slice. The counts become the ranks at which the classes start.
+  // The counts become the ranks at which the classes start. Each long row idles half a step and
+  // costs about as much to sum, while the sorted short ones together idle half the steps of their
+  // longest. The boundary goes where that is least.
   i32 total = 0;
-  i32 first_short_class = LENGTHS - 1 - TEAM_SIZE;
+  i32 best = 0x7fffffff;
   for (i32 first = 0; first < LENGTHS; first += TEAM_SIZE) {
     const i32 c = first + lane_index();
     const i32 end = total + team_scan_count(mail, counts[c]);
-    counts[c] = end - counts[c];
+    const i32 longer = end - counts[c];
+    counts[c] = longer;
     total = team_broadcast_count(mail, end, TEAM_SIZE - 1);
-    if (end >= TEAM_SIZE / 2) first_short_class = min(first_short_class, max(c, 1));
+    const i32 waste = 2 * longer + LENGTHS - 1 - c;
+    if (c == 1 || (c > 1 && longer <= TEAM_SIZE)) best = min(best, waste * LENGTHS + c);
   }
-  first_short_class = team_reduce_least(mail, first_short_class);
+  const i32 first_short_class = team_reduce_least(mail, best) % LENGTHS;
   team_sync();
   const i32 long_rows = counts[first_short_class];
   const i32 short_rows = counts[LENGTHS - 1] - long_rows;
@@ -140,7 +143,7 @@ TEAM_KERNEL encode_slices(i64 slice_count, GLOBAL const i32* slice_blocks, GLOBA
     const i32 column = active ? columns[source + s * stride] : 0x7fffffff;
     const i32 base = team_reduce_least(mail, column);
     const i32 offset = active ? column - base : 0;
-    const bool fresh = team_ballot(mail, active && offset != stored) != 0;
+    const bool fresh = team_ballot(mail, offset != stored) != 0;
     const bool needs_wide = team_ballot(mail, offset > 0xffff) != 0;
     const u32 lanes = popcount(team_ballot(mail, active));
     if (fresh) {
@@ -152,8 +155,8 @@ TEAM_KERNEL encode_slices(i64 slice_count, GLOBAL const i32* slice_blocks, GLOBA
     highest = max(highest, base + offset);
     const i64 plane = first_plane + plane_count - 1 - wide;
     if (writes && fresh) {
-      planes[plane * TEAM_SIZE + lane_index()] = (u16)offset;
-      if (wide) planes[(plane + 1) * TEAM_SIZE + lane_index()] = (u16)(offset >> 16);
+      if (wide) ((GLOBAL i32*)(planes + plane * TEAM_SIZE))[lane_index()] = offset;
+      if (!wide) planes[plane * TEAM_SIZE + lane_index()] = (u16)offset;
     }
     if (writes && lane_index() == 0) {
       steps[first_steps[slice] + s] =
@@ -175,6 +178,7 @@ TEAM_KERNEL encode_slices(i64 slice_count, GLOBAL const i32* slice_blocks, GLOBA
 // What the host needs to know of all blocks.
 typedef struct {
   i32 local_bytes;
+  i32 local_bytes_with_windows;
   i32 split_rows;
   i32 windows;
 } Summary;
@@ -183,7 +187,7 @@ typedef struct {
 // A thread for each block.
 KERNEL finish_blocks(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const i64* first_steps,
                      GLOBAL const i64* first_planes, i32 value_bytes, i32 local_limit, i32 reuse,
-                     GLOBAL Block* blocks, GLOBAL Summary* summary) {
+                     i32 busy_columns, GLOBAL Block* blocks, GLOBAL Summary* summary) {
   const i64 b = global_index();
   if (b >= block_count) return;
   Block block = blocks[b];
@@ -195,12 +199,18 @@ KERNEL finish_blocks(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const i64* 
 
   const i32 bytes = block.slices * TEAM_SIZE * value_bytes + block.steps * (i32)sizeof(Step) +
                     block_rows(cuts[b], cuts[b + 1]) * (i32)sizeof(u16) + 16;
+  const i64 entries = cuts[b + 1].entry - cuts[b].entry;
+  const i32 room = (local_limit - bytes) / value_bytes;
   const i64 span = (i64)block.window_length - block.window_start + 1;
-  const bool windowed = gathers && span * reuse <= 4 * (cuts[b + 1].entry - cuts[b].entry) &&
-                        bytes + span * value_bytes <= local_limit;
-  block.window_length = windowed ? (i32)span : 0;
+  block.window_length = gathers && span * reuse <= 4 * entries && span <= room ? (i32)span : 0;
+  if (busy_columns > 0) {
+    block.window_start = 0;
+    block.window_length = max(min(busy_columns, room), 0);
+  }
+  const bool windowed = block.window_length > 0;
   blocks[b] = block;
-  atomic_max(&summary->local_bytes, bytes + block.window_length * value_bytes);
+  atomic_max(&summary->local_bytes, bytes);
+  atomic_max(&summary->local_bytes_with_windows, bytes + block.window_length * value_bytes);
   if (cuts[b].splits_row) atomic_or(&summary->split_rows, 1);
   if (windowed) atomic_add(&summary->windows, 1);
 }

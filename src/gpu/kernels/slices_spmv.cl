@@ -4,19 +4,11 @@
 // uses any. So it has as many loads in flight on rows of two entries as on rows of a thousand.
 // The host defines BATCH, and WINDOWS if any block has one.
 
-DEFINE_STREAMED_LOAD(stream_offset, u16)
-
-#if NVIDIA && defined(HOT)
-FUNCTION double cold_load(GLOBAL const double* address) {
-  double v;
-  asm volatile("ld.global.nc.L1::no_allocate.f64 %0, [%1];" : "=d"(v) : "l"((u64)address));
-  return v;
-}
-#endif
+DEFINE_STREAMED_LOAD(stream_word, u32)
 
 KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
-                       GLOBAL const Step* all_steps, GLOBAL const u16* planes,
-                       GLOBAL const u16* all_slots, GLOBAL const Value* values,
+                       GLOBAL const Step* all_steps, GLOBAL const u32* planes,
+                       GLOBAL const u32* all_slot_pairs, GLOBAL const Value* values,
                        GLOBAL const Value* x, GLOBAL Value* heads, GLOBAL Value* tails,
                        GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 reads_y,
                        DYNAMIC_MEMORY) {
@@ -26,60 +18,57 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   const Cut from = cuts[group_index()];
   const i32 rows = block_rows(from, cuts[group_index() + 1]);
   LOCAL Step* const steps = (LOCAL Step*)dynamic_memory;
-  LOCAL Value* const sums = (LOCAL Value*)(steps + (block.steps + 1) / 2 * 2);
+  LOCAL Value* const sums = (LOCAL Value*)(steps + (block.steps + BATCH - 1) / BATCH * BATCH);
   LOCAL Value* const window = sums + block.slices * TEAM_SIZE;
-  LOCAL u16* const slots = (LOCAL u16*)(window + (block.window_length + 1) / 2 * 2);
+  LOCAL u32* const slot_pairs =
+      (LOCAL u32*)(window + (WINDOWS ? (block.window_length + 3) / 4 * 4 : 0));
+  const i64 place = first_place(from, group_index());
+  LOCAL const u16* const slots = (LOCAL u16*)slot_pairs + (place & 1);
 
+  all_steps += block.first_step;
+  UNROLL_BY(1)
   for (i32 s = thread_index(); s < block.steps; s += GROUP_SIZE)
-    steps[s] = all_steps[block.first_step + s];
-  all_slots += first_place(from, group_index());
-  UNROLL_BY(4)
-  for (i32 i = thread_index(); i < rows; i += GROUP_SIZE) slots[i] = all_slots[i];
+    start_copy(steps + s, all_steps + s);
+  UNROLL_BY(1)
+  for (i32 i = thread_index(); i <= rows / 2; i += GROUP_SIZE)
+    start_copy(slot_pairs + i, all_slot_pairs + (place >> 1) + i);
 #if WINDOWS
-  UNROLL_BY(8)
+  UNROLL_BY(1)
   for (i32 i = thread_index(); i < block.window_length; i += GROUP_SIZE)
-    window[i] = x[block.window_start + i];
+    start_copy(window + i, x + block.window_start + i);
 #endif
-  group_sync();
+  // The last batch is filled up with the last step, less its lanes.
+  if (thread_index() < (-block.steps & (BATCH - 1)))
+    steps[block.steps + thread_index()] = idle(all_steps[block.steps - 1]);
+  finish_copies();
 
-  planes += block.first_plane * TEAM_SIZE + lane_index();
-  values += block.first_step * TEAM_SIZE + lane_index();
+  planes += block.first_plane * PLANE_WORDS;
+  values += block.first_step * TEAM_SIZE;
+  const i32 begin = first_step_of_team(block.steps, team_in_group());
   const i32 end = first_step_of_team(block.steps, team_in_group() + 1);
   Value sum = identity();
-  for (i32 first = first_step_of_team(block.steps, team_in_group()); first < end; first += BATCH) {
-    const Step idle = {0, 0};
+  UNROLL_BY(1)
+  for (i32 first = begin; first < end; first += BATCH) {
     Step step[BATCH];
-    u32 low[BATCH];
-    u32 high[BATCH];
+    u32 word[BATCH];
     Value value[BATCH];
     Value operand[BATCH];
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
-      step[k] = first + k < end ? steps[first + k] : idle;
-      GLOBAL const u16* const plane = planes + plane_of(step[k]) * TEAM_SIZE;
+      step[k] = steps[first + k];
+      value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
 #if PLANE_HINT
-      low[k] = is_active(step[k]) ? stream_offset(plane) : 0;
-      high[k] = WIDE && is_wide(step[k]) ? stream_offset(plane + TEAM_SIZE) : 0;
+      word[k] = stream_word(planes + word_of(step[k]));
 #else
-      low[k] = is_active(step[k]) ? *plane : 0;
-      high[k] = WIDE && is_wide(step[k]) ? plane[TEAM_SIZE] : 0;
+      word[k] = planes[word_of(step[k])];
 #endif
-      value[k] =
-          is_active(step[k]) ? value_of(values, 0, (first + k) * TEAM_SIZE, true) : identity();
     }
     UNROLL
+    for (i32 k = 0; k < BATCH; ++k) word[k] = column_of(step[k], word[k]);
+    UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
-      const i32 column = step[k].base + (i32)(low[k] | high[k] << 16);
-      operand[k] = identity();
-      if (WINDOWS && block.window_length > 0) {
-        if (is_active(step[k])) operand[k] = window[column - block.window_start];
-#if NVIDIA && defined(HOT)
-      } else if (is_active(step[k]) && column >= HOT) {
-        operand[k] = cold_load(x + column);
-#endif
-      } else if (is_active(step[k])) {
-        operand[k] = x[column];
-      }
+      const u32 within = word[k] - block.window_start;
+      operand[k] = WINDOWS && within < (u32)block.window_length ? window[within] : x[word[k]];
     }
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
@@ -94,7 +83,6 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   group_sync();
 
   // A slice that several teams shared is completed by the one that took its first step.
-  const i32 begin = first_step_of_team(block.steps, team_in_group());
   if (begin < end && !is_last(steps[end - 1])) {
     const i32 slot = slot_of(steps[end - 1]);
     if (begin == 0 || slot_of(steps[begin - 1]) != slot) {
@@ -108,21 +96,17 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   }
   group_sync();
 
+  UNROLL_BY(1)
   for (i32 i = thread_index(); i < rows; i += GROUP_SIZE) {
     const i32 slot = slots[i];
     sum = identity();
     if (slot < block.long_rows * TEAM_SIZE) {
       // Each thread starts at a lane of its own, and so in a bank of its own.
+      UNROLL_BY(8)
       for (i32 k = 0; k < TEAM_SIZE; ++k) sum = add(sum, sums[slot + ((i + k) & (TEAM_SIZE - 1))]);
     } else if (slot != NO_SLOT) {
       sum = sums[slot];
     }
-    if (i == rows - 1) {
-      tails[group_index()] = sum;
-    } else if (i == 0 && from.splits_row) {
-      heads[group_index()] = sum;
-    } else {
-      store_row(y + from.row + i, sum, alpha, beta, scales, reads_y);
-    }
+    finish_row(i, sum, rows - 1, from, heads, tails, y, alpha, beta, scales, reads_y);
   }
 }

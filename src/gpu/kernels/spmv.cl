@@ -1,13 +1,26 @@
 // SpMV straight from CSR. A group takes one tile of the merge path, so its work does not depend on
 // the lengths of rows. It loads the entries side by side and leaves their products in local memory.
-// Each thread then sums ITEMS neighbouring products, a segmented scan carries sums from thread to
-// thread, and the sum of each row ends up in the place of its last product.
-//
-// ITEMS is odd, to spread the threads over the banks, and at most 8, a byte each in a u64.
+// Then the tile's rows share out the threads evenly and sum their products; a row that is far
+// longer than its share is put aside for a whole team.
 
 #define TILE (GROUP_SIZE * ITEMS)
+#define MOST_TERMS_PER_THREAD LONGEST
 
 DEFINE_STREAMED_LOAD(stream_column, i32)
+
+// The sum of a row's terms by `lanes` neighbouring lanes, a power of two. Each of them gets it.
+FUNCTION Value sum_terms(Mail mail, LOCAL const Value* terms, i32 begin, i32 end, i32 lanes) {
+  Value sum = identity();
+  UNROLL_BY(1)
+  for (i32 i = begin + (lane_index() & (lanes - 1)); i < end; i += 2 * lanes) {
+    sum = add(sum, i + lanes < end ? add(terms[i], terms[i + lanes]) : terms[i]);
+  }
+  UNROLL_BY(1)
+  for (i32 distance = lanes / 2; distance > 0; distance /= 2) {
+    sum = add(sum, team_broadcast_sum(mail, sum, lane_index() ^ distance));
+  }
+  return sum;
+}
 
 KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       GLOBAL const i32* columns, GLOBAL const Value* values,
@@ -16,66 +29,64 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       i32 reads_y) {
   USE_COLLECTIVES;
   SHARED Value terms[TILE];
-  SHARED u64 row_ends[GROUP_SIZE];  // Byte k of word t is set if a row ends at thread t's term k.
+  SHARED u32 row_ends[TILE];  // The low words of the offsets.
+  SHARED i32 long_rows[TILE / MOST_TERMS_PER_THREAD];
+  SHARED i32 long_row_count;
   const Cut from = cuts[group_index()];
   const Cut to = cuts[group_index() + 1];
-  const i32 entries = (i32)(to.entry - from.entry);
-  const i32 rows = to.row - from.row;
-  offsets += from.row;
+  // Loads start on a cache line, for which the host leaves room in the tile.
+  const i64 start = from.entry & -TEAM_SIZE;
+  const i32 entries = (i32)(to.entry - start);
+  const i32 rows = to.row - from.row;  // Row number `rows` is the start of the row that goes on.
 
   i32 column[ITEMS];
   Value value[ITEMS];
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
-    column[k] = i < entries ? stream_column(columns + from.entry + i) : -1;
-    value[k] = i < entries ? value_of(values, order, from.entry + i, true) : identity();
+    column[k] = i < entries ? stream_column(columns + start + thread_index() + k * GROUP_SIZE) : 0;
+    value[k] = i < entries ? value_of(values, order, start + thread_index() + k * GROUP_SIZE, true)
+                           : identity();
   }
-  row_ends[thread_index()] = 0;
-  group_sync();
-
+  UNROLL_BY(1)
   for (i32 r = thread_index(); r < rows; r += GROUP_SIZE) {
-    const Offset end = offsets[r + 1];
-    const i32 last = (i32)(end - from.entry) - 1;
-    if (last >= 0 && end > offsets[r]) ((LOCAL u8*)row_ends)[last / ITEMS * 8 + last % ITEMS] = 1;
+    start_copy(row_ends + r, (GLOBAL const u32*)(offsets + from.row + 1 + r));
   }
-  Value operand[ITEMS];
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) operand[k] = column[k] >= 0 ? x[column[k]] : identity();
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    terms[k * GROUP_SIZE + thread_index()] =
-        column[k] >= 0 ? multiply(value[k], operand[k]) : identity();
+  if (thread_index() == 0) long_row_count = 0;
+  if (entries > 0) {
+    Value operand[ITEMS];
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) operand[k] = x[column[k]];
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k)
+      terms[k * GROUP_SIZE + thread_index()] = multiply(value[k], operand[k]);
+  }
+  finish_copies();
+
+#define BEGIN(r) ((r) == 0 ? (i32)(from.entry - start) : (i32)(row_ends[(r) - 1] - (u32)start))
+#define END(r) ((r) == rows ? entries : (i32)(row_ends[r] - (u32)start))
+#define FINISH(r, sum) finish_row(r, sum, rows, from, heads, tails, y, alpha, beta, scales, reads_y)
+
+  const i32 shift = min(max((i32)clz(rows) - (i32)clz(GROUP_SIZE - 1), 0), 5);
+  const i32 lanes = 1 << shift;
+  const bool leads = (lane_index() & (lanes - 1)) == 0;
+  UNROLL_BY(1)
+  for (i32 first = 0; first <= rows; first += GROUP_SIZE >> shift) {
+    const i32 r = first + (thread_index() >> shift);
+    const i32 begin = r <= rows ? BEGIN(r) : 0;
+    const i32 end = r <= rows ? END(r) : 0;
+    const bool is_long = lanes < TEAM_SIZE && end - begin > MOST_TERMS_PER_THREAD * lanes;
+    const Value sum = sum_terms(mail, terms, begin, is_long ? begin : end, lanes);
+    if (leads && is_long) long_rows[atomic_add(&long_row_count, 1)] = r;
+    if (leads && !is_long && r <= rows) FINISH(r, sum);
   }
   group_sync();
 
-  LOCAL Value* const mine = terms + thread_index() * ITEMS;
-  const u64 ends = row_ends[thread_index()];
-  i32 first_end = -1;
-  Value sum = identity();
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    sum = add(sum, mine[k]);
-    if ((ends >> (8 * k)) & 1) {
-      mine[k] = sum;
-      sum = identity();
-      if (first_end < 0) first_end = k;
-    }
-  }
-  Value tail;
-  const Value carried = group_scan_sum(mail, sum, ends != 0, &tail);
-  if (ends != 0) mine[first_end] = add(carried, mine[first_end]);
-  if (thread_index() == 0) tails[group_index()] = tail;
-  group_sync();
-
-  for (i32 r = thread_index(); r < rows; r += GROUP_SIZE) {
-    const Offset end = offsets[r + 1];
-    const i32 last = (i32)(end - from.entry) - 1;
-    sum = last >= 0 && end > offsets[r] ? terms[last] : identity();
-    if (r == 0 && from.splits_row) {
-      heads[group_index()] = sum;
-    } else {
-      store_row(y + from.row + r, sum, alpha, beta, scales, reads_y);
-    }
+  UNROLL_BY(1)
+  for (i32 first = 0; first < long_row_count; first += GROUP_TEAMS) {
+    const bool has_row = first + team_in_group() < long_row_count;
+    const i32 r = has_row ? long_rows[first + team_in_group()] : 0;
+    const Value sum = sum_terms(mail, terms, BEGIN(r), has_row ? END(r) : 0, TEAM_SIZE);
+    if (has_row && lane_index() == 0) FINISH(r, sum);
   }
 }

@@ -11,6 +11,19 @@ FUNCTION void store_row(GLOBAL Value* y, Value sum, Value alpha, Value beta, i32
   *y = reads_y ? add(sum, multiply(beta, *y)) : sum;
 }
 
+// Takes the sum of row `r` of this group's tile, which starts at `from` and ends `rows` rows.
+FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* heads,
+                         GLOBAL Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
+                         i32 reads_y) {
+  if (r == rows) {
+    tails[group_index()] = sum;
+  } else if (r == 0 && from.splits_row) {
+    heads[group_index()] = sum;
+  } else {
+    store_row(y + from.row + r, sum, alpha, beta, scales, reads_y);
+  }
+}
+
 // A row in more pieces than this is joined by a whole group.
 #define LONGEST_CHAIN 16
 

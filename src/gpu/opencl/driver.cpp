@@ -127,7 +127,7 @@ class OpenClDriver final : public Driver {
                        property<std::string>(device_, CL_DRIVER_VERSION), build_options);
   }
 
-  std::string compile(const std::string& source) override {
+  std::string compile(const std::string& source, int registers) override {
     context();
     const std::string text = with_buffer_offsets(source);
     const char* start = text.c_str();
@@ -135,7 +135,7 @@ class OpenClDriver final : public Driver {
     const OwnedProgram program(api.clCreateProgramWithSource(context_, 1, &start, nullptr, &status),
                                api.clReleaseProgram);
     check(status, "read a program");
-    if (!build(program))
+    if (!build(program, registers))
       fail(ErrorKind::device, "OpenCL failed to compile:\n{}", build_log(program));
 
     size_t size = 0;
@@ -148,14 +148,14 @@ class OpenClDriver final : public Driver {
     return binary;
   }
 
-  void* load(const std::string& binary) override {
+  void* load(const std::string& binary, int registers) override {
     context();
     const size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     OwnedProgram program(
         api.clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, nullptr),
         api.clReleaseProgram);
-    return program && build(program) ? program.release() : nullptr;
+    return program && build(program, registers) ? program.release() : nullptr;
   }
 
   void* kernel(void* module, const char* name) override {
@@ -193,8 +193,12 @@ class OpenClDriver final : public Driver {
  private:
   using OwnedProgram = std::unique_ptr<_cl_program, decltype(api.clReleaseProgram)>;
 
-  bool build(const OwnedProgram& program) {
-    return api.clBuildProgram(program.get(), 1, &device_, build_options, nullptr, nullptr) ==
+  bool build(const OwnedProgram& program, int registers) {
+    std::string options = build_options;
+    if (property<int>(device_, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) > 0) {
+      options += fmt::format(" -cl-nv-maxrregcount={}", registers);
+    }
+    return api.clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr) ==
            CL_SUCCESS;
   }
 

@@ -33,14 +33,16 @@ int64_t size(cl_device_id device, cl_device_info name) {
 Traits traits_of(cl_device_id device) {
   const size_t group =
       std::min<size_t>(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 256);
+  const int architecture = 10 * property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                           property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   Traits traits{.group_size = static_cast<int>(std::bit_floor(group)),
-                .nvidia = property<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
+                .nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
                 .local_bytes = std::min(size(device, CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes),
                 .cache_bytes = size(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
                 .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
   // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
   // or more for each multiprocessor.
-  if (traits.nvidia) traits.cache_bytes = traits.compute_units * (384 << 10);
+  if (traits.nvidia != 0) traits.cache_bytes = traits.compute_units * (384 << 10);
   return traits;
 }
 
