@@ -5,7 +5,7 @@ target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTes
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
-add_executable(sparsum_tests ${test_sources})
+add_executable(sparsum_tests native.cpp patterns.cpp reference.cpp ${test_sources})
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
 add_test(NAME library COMMAND sparsum_tests)
 
