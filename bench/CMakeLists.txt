@@ -1,0 +1,33 @@
+# The CPU peers come from the prefix in SPARSUM_PEERS, which scripts/bench.sh fills.
+# The GPU suite is built where there is a CUDA toolkit.
+set(SPARSUM_PEERS "${PROJECT_SOURCE_DIR}/build/peers" CACHE PATH "Where MKL and GraphBLAS are installed")
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Eigen3 REQUIRED)
+find_package(CUDAToolkit)
+
+add_library(bench_common STATIC problem.cpp race.cpp suite.cpp)
+target_include_directories(bench_common PUBLIC .)
+target_link_libraries(bench_common PUBLIC sparsum::sparsum OpenMP::OpenMP_CXX fmt::fmt CLI11::CLI11
+                                          nlohmann_json::nlohmann_json)
+
+# MKL's GNU threading layer puts it on the same OpenMP threads as everything else.
+add_executable(sparsum-bench-cpu cpu/main.cpp cpu/mkl.cpp cpu/eigen.cpp cpu/graphblas.cpp)
+target_include_directories(sparsum-bench-cpu SYSTEM PRIVATE ${SPARSUM_PEERS}/include
+                                                            ${SPARSUM_PEERS}/include/suitesparse)
+foreach(peer mkl_intel_lp64 mkl_gnu_thread mkl_core graphblas)
+  find_library(${peer}_library ${peer} PATHS ${SPARSUM_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+  target_link_libraries(sparsum-bench-cpu PRIVATE ${${peer}_library})
+endforeach()
+target_link_libraries(sparsum-bench-cpu PRIVATE bench_common Eigen3::Eigen)
+target_link_options(sparsum-bench-cpu PRIVATE LINKER:--no-as-needed)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(cpu/eigen.cpp cpu/main.cpp PROPERTIES COMPILE_OPTIONS
+                                                                    "-march=x86-64-v3;-ffp-contract=fast")
+endif()
+
+if(CUDAToolkit_FOUND)
+  add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp)
+  target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas)
+endif()

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+#include <mkl_service.h>
+#include <mkl_spblas.h>
+
+#include "cpu/peers.hpp"
+
+namespace bench {
+namespace {
+
+constexpr matrix_descr general = {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
+                                  SPARSE_DIAG_NON_UNIT};
+
+void check(sparse_status_t status) {
+  if (status != SPARSE_STATUS_SUCCESS)
+    throw std::runtime_error(fmt::format("MKL: status {}", static_cast<int>(status)));
+}
+
+void enter(const std::string& name, const Problem& problem, const Padded& form, bool optimises,
+           Field& field) {
+  auto* const offsets = static_cast<int*>(form.offsets.data());
+  auto* const columns = static_cast<int*>(form.columns.data());
+  auto* const values = static_cast<double*>(form.values.data());
+  sparse_matrix_t made = nullptr;
+  check(form.size == 1
+            ? mkl_sparse_d_create_csr(&made, SPARSE_INDEX_BASE_ZERO, problem.rows, problem.cols,
+                                      offsets, offsets + 1, columns, values)
+            : mkl_sparse_d_create_bsr(&made, SPARSE_INDEX_BASE_ZERO, SPARSE_LAYOUT_ROW_MAJOR,
+                                      static_cast<int>(form.offsets.size() - 1),
+                                      (problem.cols + form.size - 1) / form.size, form.size,
+                                      offsets, offsets + 1, columns, values));
+  const std::shared_ptr<sparse_matrix> a(
+      made, [form](sparse_matrix_t done) { mkl_sparse_destroy(done); });
+  if (optimises) {
+    check(mkl_sparse_set_mv_hint(made, SPARSE_OPERATION_NON_TRANSPOSE, general, 1'000'000));
+    check(mkl_sparse_set_memory_hint(made, SPARSE_MEMORY_AGGRESSIVE));
+    check(mkl_sparse_optimize(made));
+  }
+  field.push_back(writing_to_array(name, {}, problem.product, [&](const sparsum::Array& y) {
+    return [a, x = problem.x.span<const double>().data(), out = y.span<double>().data()] {
+      check(mkl_sparse_d_mv(SPARSE_OPERATION_NON_TRANSPOSE, 1, a.get(), general, x, 0, out));
+    };
+  }));
+}
+
+}  // namespace
+
+void enter_mkl(const Problem& problem, Field& field) {
+  mkl_set_dynamic(0);
+  mkl_set_num_threads(sparsum::thread_count());
+  const Padded csr{1, problem.a.offsets(), problem.a.indices(), problem.a.values().value()};
+  enter("mkl csr", problem, csr, false, field);
+  enter("mkl csr optimised", problem, csr, true, field);
+  for (const Padded& form : block_forms(problem)) {
+    enter(fmt::format("mkl bsr {}", form.size), problem, form, false, field);
+    enter(fmt::format("mkl bsr {} optimised", form.size), problem, form, true, field);
+  }
+}
+
+std::string mkl_version() {
+  MKLVersion version;
+  mkl_get_version(&version);
+  return fmt::format("{}.{}", version.MajorVersion, version.UpdateVersion);
+}
+
+}  // namespace bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "suite.hpp"
+
+namespace bench {
+
+void enter_mkl(const Problem& problem, Field& field);
+void enter_eigen(const Problem& problem, Field& field);
+void enter_graphblas(const Problem& problem, Field& field);
+
+std::string mkl_version();
+std::string eigen_version();
+std::string graphblas_version();
+
+}  // namespace bench

@@ -1,0 +1,75 @@
+// The GPU suite: CUDA against cuSPARSE, and OpenCL on the same card against CUDA.
+#include <cublas_v2.h>
+
+#include "gpu/peers.hpp"
+
+namespace bench {
+namespace {
+
+using sparsum::Array;
+using sparsum::Device;
+
+/// The rate of cuBLAS's dot product, which does nothing but read.
+double read_bandwidth(Device device) {
+  constexpr int length = 1 << 28;
+  constexpr int calls = 10;
+  const Array a = Array::full({2 * int64_t{length} + 1}, 0.3, sparsum::DType::float64, device);
+  auto* const data = static_cast<double*>(a.data());
+  cublasHandle_t blas = nullptr;
+  cublasCreate(&blas);
+  cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE);
+  std::vector<double> seconds(5);
+  for (double& sample : seconds) {
+    sample = seconds_of(device, [&] {
+      for (int i = 0; i < calls; ++i) {
+        if (cublasDdot(blas, length, data, 1, data + length, 1, data + a.size() - 1) !=
+            CUBLAS_STATUS_SUCCESS) {
+          throw std::runtime_error("cuBLAS failed");
+        }
+      }
+    });
+  }
+  cublasDestroy(blas);
+  return 16.0 * length * calls / median(seconds);
+}
+
+std::optional<Device> opencl_twin(Device cuda) {
+  for (const Device& device : sparsum::devices()) {
+    if (device.kind() == sparsum::DeviceKind::opencl && device.model() == cuda.model())
+      return device;
+  }
+  return std::nullopt;
+}
+
+Suite gpu_suite() {
+  const Device cuda("cuda:0");
+  return {.title = "SpMV",
+          .device = cuda,
+          .matrices = with_real_matrices(
+              {"stencil7:240", "stencil27:160", "fem3:80", "band:4194304:48:2000",
+               "band:16777216:4:3000", "uniform:8388608:16", "rmat:22", "rmat:24"},
+              60'000'000),
+          .with_transpose = true,
+          .comparisons = {{"plan:CSR", "sparsum plan", "cusparse csr .*"},
+                          {"plan:any", "sparsum plan", "cusparse (csr|sell|bsr).*"},
+                          {"plan T", "transposed plan", "cusparse transposed .*"},
+                          {"no plan", "sparsum", "cusparse csr alg1"},
+                          {"no plan T", "transposed", "cusparse transposed .*"},
+                          {"OpenCL plan", "opencl plan", "sparsum plan"},
+                          {"OpenCL", "opencl", "sparsum"}},
+          .versions = {{"cuSPARSE", cusparse_version()}},
+          .read_bandwidth = [=] { return read_bandwidth(cuda); },
+          .enter =
+              [=, opencl = opencl_twin(cuda)](const Problem& problem, Field& field, Json& notes) {
+                const sparsum::SparseMatrix a = problem.a.to(cuda);
+                enter_sparsum("sparsum", a, problem, field, notes);
+                enter_sparsum("transposed", a.T(), problem, field, notes);
+                if (opencl) enter_sparsum("opencl", problem.a.to(*opencl), problem, field, notes);
+                enter_cusparse(problem, a, field);
+              }};
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) { return bench::run_suite(bench::gpu_suite, argc, argv); }

@@ -1,0 +1,174 @@
+#include "problem.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+#include <random>
+
+namespace bench {
+namespace {
+
+using sparsum::Array;
+using sparsum::DType;
+using sparsum::SparseMatrix;
+
+/// In [0.5, 1.5).
+Array random_values(int64_t count, unsigned seed) {
+  constexpr int64_t piece = 1 << 16;
+  const Array array = Array::empty({count}, DType::float64);
+  const auto values = array.span<double>();
+#pragma omp parallel for
+  for (int64_t begin = 0; begin < count; begin += piece) {
+    std::mt19937_64 random(seed + begin);
+    for (double& value : values.subspan(begin, std::min(piece, count - begin))) {
+      value = 0.5 + static_cast<double>(random() >> 12U) * 0x1p-52;
+    }
+  }
+  return array;
+}
+
+SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
+  const int64_t copies = (entries + tile.nnz() - 1) / tile.nnz();
+  const auto tile_offsets = tile.offsets().to_vector<int64_t>();
+  const auto tile_columns = tile.indices().to_vector<int64_t>();
+  const auto [rows, cols] = tile.shape();
+  const int64_t nnz = tile.nnz();
+  std::vector<int32_t> offsets(copies * rows + 1);
+  std::vector<int32_t> columns(copies * nnz);
+#pragma omp parallel for
+  for (int64_t copy = 0; copy < copies; ++copy) {
+    for (int64_t row = 1; row <= rows; ++row) {
+      offsets[copy * rows + row] = static_cast<int32_t>(copy * nnz + tile_offsets[row]);
+    }
+    for (int64_t p = 0; p < nnz; ++p) {
+      columns[copy * nnz + p] = static_cast<int32_t>(copy * tile.cols() + tile_columns[p]);
+    }
+  }
+  return SparseMatrix::from_csr({copies * rows, copies * cols}, Array::borrow(std::span(offsets)),
+                                Array::borrow(std::span(columns)), random_values(copies * nnz, 1));
+}
+
+/// The block columns that a block row touches, ascending.
+void list_blocks(const Problem& a, int32_t size, int64_t block_row, std::vector<int32_t>& blocks) {
+  blocks.clear();
+  const int32_t end = a.offsets[std::min<int64_t>((block_row + 1) * size, a.rows)];
+  for (int32_t p = a.offsets[block_row * size]; p < end; ++p) blocks.push_back(a.columns[p] / size);
+  std::ranges::sort(blocks);
+  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+}
+
+/// How many values block CSR would store for each entry, judging by a sample of the block rows.
+double block_fill(const Problem& a, int32_t size) {
+  std::vector<int32_t> blocks;
+  double stored = 0;
+  double entries = 1;
+  for (int64_t row = 0; row < a.rows / size; row += 997) {
+    list_blocks(a, size, row, blocks);
+    stored += static_cast<double>(blocks.size()) * size * size;
+    entries += a.offsets[(row + 1) * size] - a.offsets[row * size];
+  }
+  return stored / entries;
+}
+
+Padded block_form(const Problem& a, int32_t size) {
+  const int64_t block_rows = (a.rows + size - 1) / size;
+  std::vector<int32_t> offsets(block_rows + 1);
+  std::vector<int32_t> blocks;
+#pragma omp parallel for private(blocks) schedule(dynamic, 1024)
+  for (int64_t row = 0; row < block_rows; ++row) {
+    list_blocks(a, size, row, blocks);
+    offsets[row + 1] = static_cast<int32_t>(blocks.size());
+  }
+  std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
+
+  Padded form{size, Array(offsets), Array::empty({offsets.back()}, DType::int32),
+              Array::full({int64_t{offsets.back()} * size * size}, 0, DType::float64)};
+  const auto columns = form.columns.span<int32_t>();
+  const auto values = form.values.span<double>();
+#pragma omp parallel for private(blocks) schedule(dynamic, 1024)
+  for (int64_t block_row = 0; block_row < block_rows; ++block_row) {
+    list_blocks(a, size, block_row, blocks);
+    std::ranges::copy(blocks, columns.begin() + offsets[block_row]);
+    for (int64_t row = block_row * size; row < std::min<int64_t>((block_row + 1) * size, a.rows);
+         ++row) {
+      int64_t block = offsets[block_row];
+      for (int32_t p = a.offsets[row]; p < a.offsets[row + 1]; ++p) {
+        while (columns[block] != a.columns[p] / size) ++block;
+        values[(block * size + row % size) * size + a.columns[p] % size] = a.values[p];
+      }
+    }
+  }
+  return form;
+}
+
+}  // namespace
+
+SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder) {
+  const size_t star = specification.find('*');
+  if (star == std::string::npos) return sparsum::generate(specification);
+  return tiled(sparsum::read(std::filesystem::path(data_folder) / specification.substr(0, star)),
+               std::stoll(specification.substr(star + 1)));
+}
+
+std::string short_name(const std::string& specification) {
+  const std::string name = specification.substr(specification.find('/') + 1);
+  return name.substr(0, name.find('.'));
+}
+
+Problem::Problem(const SparseMatrix& matrix, bool with_transpose)
+    : a(matrix),
+      rows(static_cast<int32_t>(a.rows())),
+      cols(static_cast<int32_t>(a.cols())),
+      offsets(a.offsets().span<const int32_t>()),
+      columns(a.indices().span<const int32_t>()),
+      values(a.values().value().span<const double>()),
+      x(random_values(std::max(rows, cols) + vector_slack, 2)),
+      product(rows),
+      transposed_product(with_transpose ? cols : 0) {
+  const auto operand = x.span<const double>();
+#pragma omp parallel for schedule(dynamic, 4096)
+  for (int32_t row = 0; row < rows; ++row) {
+    for (int32_t p = offsets[row]; p < offsets[row + 1]; ++p) {
+      product[row] += values[p] * operand[columns[p]];
+      if (!with_transpose) continue;
+#pragma omp atomic
+      transposed_product[columns[p]] += values[p] * operand[row];
+    }
+  }
+}
+
+std::vector<Padded> block_forms(const Problem& problem) {
+  std::vector<Padded> forms;
+  for (const int32_t size : {2, 3, 4, 6}) {
+    if (block_fill(problem, size) <= 2) forms.push_back(block_form(problem, size));
+  }
+  return forms;
+}
+
+std::optional<Padded> sliced_ell(const Problem& a, int32_t slice) {
+  const int64_t slices = (a.rows + slice - 1) / slice;
+  std::vector<int64_t> offsets(slices + 1);
+  for (int32_t row = 0; row < a.rows; ++row) {
+    int64_t& size = offsets[row / slice + 1];
+    size = std::max(size, int64_t{slice} * (a.offsets[row + 1] - a.offsets[row]));
+  }
+  std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
+  if (offsets.back() > 3 * a.a.nnz()) return std::nullopt;
+
+  Padded form{slice, Array(offsets).astype(DType::int32),
+              Array::full({offsets.back()}, -1, DType::int32),
+              Array::full({offsets.back()}, 0, DType::float64)};
+  const auto columns = form.columns.span<int32_t>();
+  const auto values = form.values.span<double>();
+#pragma omp parallel for
+  for (int32_t row = 0; row < a.rows; ++row) {
+    int64_t place = offsets[row / slice] + row % slice;
+    for (int32_t p = a.offsets[row]; p < a.offsets[row + 1]; ++p, place += slice) {
+      columns[place] = a.columns[p];
+      values[place] = a.values[p];
+    }
+  }
+  return form;
+}
+
+}  // namespace bench

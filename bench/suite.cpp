@@ -1,0 +1,209 @@
+#include "suite.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <fstream>
+#include <regex>
+
+namespace bench {
+namespace {
+
+using sparsum::Array;
+using sparsum::SparseMatrix;
+using sparsum::SpmvPlan;
+
+/// The same matrix on a new pattern, which has not yet kept its transpose.
+SparseMatrix afresh(const SparseMatrix& a) {
+  return (a.is_csc() ? SparseMatrix::from_csc : SparseMatrix::from_csr)(
+      a.shape(), a.offsets(), a.indices(), a.values(), {.copy = false, .validate = false});
+}
+
+double median_of_three(const std::function<double()>& measure) {
+  return median({measure(), measure(), measure()});
+}
+
+Json compare(const Comparison& comparison, const std::map<std::string, double>& seconds) {
+  const std::regex theirs(comparison.theirs);
+  const std::pair<const std::string, double>* best = nullptr;
+  for (const auto& other : seconds) {
+    if (std::regex_match(other.first, theirs) && (best == nullptr || other.second < best->second))
+      best = &other;
+  }
+  if (best == nullptr || !seconds.contains(comparison.ours)) return nullptr;
+  return {{"ratio", best->second / seconds.at(comparison.ours)}, {"against", best->first}};
+}
+
+Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, int rounds) {
+  const Problem problem(matrix, suite.with_transpose);
+  const auto floor_bytes = static_cast<double>(12 * matrix.nnz() + 20 * matrix.rows());
+  Json entry = {
+      {"rows", matrix.rows()}, {"nnz", matrix.nnz()}, {"floor_seconds", floor_bytes / bandwidth}};
+  Field field;
+  suite.enter(problem, field, entry);
+  const auto seconds = race(field, rounds);
+  entry["seconds"] = seconds;
+  for (const Comparison& comparison : suite.comparisons) {
+    if (Json result = compare(comparison, seconds); !result.is_null())
+      entry["ratios"][comparison.title] = result;
+  }
+  return entry;
+}
+
+void print_row(const Suite& suite, const std::string& name, const Json& entry) {
+  const double unplanned = entry["seconds"]["sparsum"];
+  const Json& plan = entry["sparsum plan"];
+  fmt::print("{:<22}{:9.4f}{:9.4f}{:9.4f}{:6.1f}{:6.2f}", name,
+             1e3 * entry["floor_seconds"].get<double>(), 1e3 * unplanned,
+             1e3 * entry["seconds"]["sparsum plan"].get<double>(),
+             plan["build_seconds"].get<double>() / unplanned, plan["bytes_over_csr"].get<double>());
+  for (const Comparison& comparison : suite.comparisons) {
+    const auto ratio = Json::json_pointer("/ratios") / comparison.title / "ratio";
+    fmt::print("{:>13}",
+               entry.contains(ratio) ? fmt::format("{:.2f}", entry[ratio].get<double>()) : "-");
+  }
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+Json summarise(const Suite& suite, const Json& matrices) {
+  Json summary = Json::object();
+  for (const Comparison& comparison : suite.comparisons) {
+    const auto ratio = Json::json_pointer("/ratios") / comparison.title / "ratio";
+    std::vector<double> ratios;
+    for (const Json& entry : matrices) {
+      if (entry.contains(ratio)) ratios.push_back(entry[ratio]);
+    }
+    if (ratios.empty()) continue;
+    double log_sum = 0;
+    for (const double value : ratios) log_sum += std::log(value);
+    const double mean = std::exp(log_sum / static_cast<double>(ratios.size()));
+    const double worst = std::ranges::min(ratios);
+    summary[comparison.title] = {{"geometric_mean", mean}, {"worst", worst}};
+    fmt::print("{:<13} geometric mean {:.2f}, worst {:.2f}  ({} against {})\n", comparison.title,
+               mean, worst, comparison.ours, comparison.theirs);
+  }
+  return summary;
+}
+
+}  // namespace
+
+void enter_sparsum(const std::string& name, const SparseMatrix& a, const Problem& problem,
+                   Field& field, Json& notes) {
+  const sparsum::Device device = a.device();
+  const Array x = problem.x.slice(0, a.cols()).to(device);
+  const auto& expected = a.is_csc() ? problem.transposed_product : problem.product;
+
+  // The very first calls include compilation; the others only the work on a new pattern.
+  field.push_back(writing_to_array(name, device, expected, [&](const Array& y) {
+    const auto first_call = [&] {
+      const SparseMatrix fresh = afresh(a);
+      return seconds_of(device, [&] { matmul(fresh, x, {.out = y}); });
+    };
+    notes[name] = {{"cold_seconds", first_call()},
+                   {"first_call_seconds", median_of_three(first_call)}};
+    return [a, x, y] { matmul(a, x, {.out = y}); };
+  }));
+  field.push_back(writing_to_array(name + " plan", device, expected, [&](const Array& y) {
+    const auto build = [&] {
+      const SparseMatrix fresh = afresh(a);
+      return seconds_of(device, [&] { const SpmvPlan plan(fresh); });
+    };
+    Json& note = notes[name + " plan"];
+    note = {{"cold_seconds", build()}, {"build_seconds", median_of_three(build)}};
+    SpmvPlan plan(a);
+    note["update_seconds"] =
+        median_of_three([&] { return seconds_of(device, [&] { plan.update(a); }); });
+    note["bytes"] = plan.bytes();
+    note["bytes_over_csr"] =
+        static_cast<double>(plan.bytes()) / static_cast<double>(12 * a.nnz() + 4 * (a.rows() + 1));
+    note["layout"] = plan.layout();
+    return [plan, x, y] { plan(x, {.out = y}); };
+  }));
+  // TUNE
+  if (const char* all = std::getenv("VARIANTS"); all && (name == "sparsum")) {
+    std::istringstream list(all);
+    for (std::string v; std::getline(list, v, ';');) {
+      setenv("TUNE", v.c_str(), 1);
+      field.push_back(writing_to_array("v " + v, device, expected,
+                                       [&](const Array& y) -> std::function<void()> {
+                                         if (v[0] == 'U')
+                                           return [a, x, y, v] {
+                                             setenv("TUNE", v.c_str(), 1);
+                                             matmul(a, x, {.out = y});
+                                             unsetenv("TUNE");
+                                           };
+                                         SpmvPlan plan(a);
+                                         return [plan, x, y, v] {
+                                           setenv("TUNE", v.c_str(), 1);
+                                           plan(x, {.out = y});
+                                           unsetenv("TUNE");
+                                         };
+                                       }));
+      unsetenv("TUNE");
+    }
+  }
+}
+
+std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries) {
+  for (const char* file :
+       {"matrices/bcsstk16.mtx.gz", "matrices/cage11.mtx.gz", "matrices/rajat01.mtx.gz",
+        "matrices/BOYD2_A.mtx.gz", "graphs/email-Enron.txt.gz", "graphs/luxembourg_osm.mtx.gz"}) {
+    generators.push_back(fmt::format("{}*{}", file, entries));
+  }
+  return generators;
+}
+
+int run_suite(const std::function<Suite()>& make_suite, int argc, char** argv) try {
+  CLI::App app("Times Sparsum's SpMV beside its peers");
+  std::vector<std::string> matrices;
+  std::string only;
+  std::string data;
+  std::string json_file;
+  std::string commit;
+  int rounds = 7;
+  app.add_option("matrices", matrices, "Generators, or FILE*ENTRIES, in place of the suite's");
+  app.add_option("--only", only, "A regular expression that picks among the matrices");
+  app.add_option("--data", data, "The folder of real matrices")->envname("SPARSUM_DATA");
+  app.add_option("--json", json_file, "Where to write all figures");
+  app.add_option("--commit", commit, "The commit to name in the JSON");
+  app.add_option("--rounds", rounds, "Samples of each contender")->check(CLI::PositiveNumber);
+  CLI11_PARSE(app, argc, argv);
+
+  const Suite suite = make_suite();
+  const double bandwidth = suite.read_bandwidth();
+  Json report = {{"suite", suite.title},
+                 {"commit", commit},
+                 {"device", suite.device.model()},
+                 {"host", sparsum::Device().model()},
+                 {"threads", sparsum::thread_count()},
+                 {"versions", suite.versions},
+                 {"read_bytes_per_second", bandwidth},
+                 {"matrices", Json::object()}};
+  fmt::print("{} on {}, {} host threads; reads {:.0f} GB/s. {}\n", suite.title,
+             suite.device.model(), sparsum::thread_count(), bandwidth / 1e9, suite.versions.dump());
+  fmt::print("Times in ms; a plan's build time in unplanned products, its size over the CSR's.\n");
+  fmt::print("{:<22}{:>9}{:>9}{:>9}{:>6}{:>6}", "", "floor", "no plan", "plan", "build", "size");
+  for (const Comparison& comparison : suite.comparisons) fmt::print("{:>13}", comparison.title);
+  fmt::print("\n");
+
+  for (const std::string& specification : matrices.empty() ? suite.matrices : matrices) {
+    const std::string name = short_name(specification);
+    if (!std::regex_search(name, std::regex(only))) continue;
+    if (name != specification && data.empty()) {
+      fmt::print("{:<22}skipped: SPARSUM_DATA names no folder of real matrices\n", name);
+      continue;
+    }
+    report["matrices"][name] = measure(suite, make_matrix(specification, data), bandwidth, rounds);
+    print_row(suite, name, report["matrices"][name]);
+  }
+  report["summary"] = summarise(suite, report["matrices"]);
+  if (!json_file.empty()) std::ofstream(json_file) << report.dump(1) << '\n';
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
+
+}  // namespace bench
