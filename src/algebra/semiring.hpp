@@ -16,7 +16,9 @@ struct PlusTimes {
 
   static T identity() { return T{}; }
 
-  static T add(T a, T b) {
+  /// `U` is `T`, or a SIMD vector of reals.
+  template <class U>
+  static U add(U a, U b) {
     if constexpr (std::same_as<T, bool>) {
       return a || b;
     } else if constexpr (std::signed_integral<T>) {
@@ -26,7 +28,8 @@ struct PlusTimes {
     }
   }
 
-  static T multiply(T a, T b) {
+  template <class U>
+  static U multiply(U a, U b) {
     if constexpr (std::same_as<T, bool>) {
       return a && b;
     } else if constexpr (std::signed_integral<T>) {

@@ -41,6 +41,13 @@ struct Tile {
   int64_t end;
 };
 
+/// The cost of a tile: at most `largest`, and less if that leaves fewer than `wanted_tiles`, but no
+/// less than the few microseconds of work that are worth handing to a thread.
+inline int64_t tile_cost(const Csr& a, int64_t wanted_tiles, int64_t largest) {
+  constexpr int64_t smallest = 16384;
+  return std::clamp((a.nnz + a.rows) / wanted_tiles, smallest, largest);
+}
+
 /// The merge path (Merrill and Garland, 2016): a matrix as one list of entries and row ends, cut
 /// into equal tiles. A row end counts `row_cost` entries. A cut moves back to the start of its row
 /// unless the row is longer than a tile, so only such rows are ever summed in pieces. The cuts

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -27,7 +26,7 @@ void counting_sort(Runtime& runtime, int64_t count, int64_t keys, const Produce&
     Payload payload;
   };
   const int64_t wanted_buckets = std::clamp<int64_t>((count + keys) >> 15, 1, 1024);
-  const int shift = static_cast<int>(std::bit_width(static_cast<uint64_t>(keys / wanted_buckets)));
+  const int shift = bit_width(keys / wanted_buckets);
   const int64_t buckets = (keys >> shift) + 1;
   const int64_t grain = std::max(default_grain, ceil_div(count, 256));
   const int64_t pieces = ceil_div(count, grain);

@@ -3,37 +3,63 @@
 
 #include "core/parallel.hpp"
 #include "cpu/rows.hpp"
+#include "cpu/simd.hpp"
 #include "cpu/spmv_result.hpp"
 #include "cpu/values.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-MergePath merge_path(const Csr& a) { return {a, 1 << 15, 2}; }
+MergePath merge_path(const Csr& a) { return {a, tile_cost(a, 64, 1 << 15), 2}; }
 
-/// How far ahead of the loop the matrix is fetched, in entries.
-constexpr int64_t lookahead = 128;
+/// Where x misses the cache, it is fetched this many entries early.
+constexpr int64_t gather_lookahead = 32;
 
-template <class Semiring, class Reader, class T = Semiring::Value>
+/// Whether a tile's columns jump too far for any cache, judging by a few pairs. The processor
+/// would overlap the misses by itself, but for the branch that it mispredicts in each row.
+bool jumps(const Csr& a, const Tile& tile, int64_t value_bytes) {
+  constexpr int pairs = 8;
+  constexpr int64_t far_bytes = 1 << 20;
+  const auto* const columns = a.columns.as<const int32_t>() + tile.begin;
+  const int64_t spacing = (tile.end - tile.begin) / (pairs + 1);
+  if (spacing == 0 || tile.end + gather_lookahead > a.nnz) return false;
+  int far = 0;
+  for (int i = 0; i < pairs; ++i) {
+    far += std::abs(int64_t{columns[i * spacing]} - columns[(i + 1) * spacing]) * value_bytes >
+                   far_bytes
+               ? 1
+               : 0;
+  }
+  return 2 * far > pairs;
+}
+
+template <class Semiring, bool Jumps, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
                                         int64_t entry, int64_t end) {
-  const auto term = [&](int64_t p) { return Semiring::multiply(values[p], x[columns[p]]); };
-  const auto fetch_ahead = [&] {
-    __builtin_prefetch(columns + entry + lookahead);
-    if constexpr (std::is_pointer_v<Reader>) __builtin_prefetch(values + entry + lookahead);
+  const auto term = [&](int64_t p) {
+    if constexpr (Jumps) __builtin_prefetch(x + columns[p + gather_lookahead]);
+    return Semiring::multiply(values[p], x[columns[p]]);
+  };
+  const auto fetch_matrix = [&] {
+    fetch_ahead(columns + entry);
+    if constexpr (std::is_pointer_v<Reader>) fetch_ahead(values + entry);
   };
   T sum = Semiring::identity();
   // Four terms are added among themselves, so that the sum waits for one addition in four.
   for (; entry + 4 <= end; entry += 4) {
-    fetch_ahead();
+    fetch_matrix();
     sum = Semiring::add(sum, Semiring::add(Semiring::add(term(entry), term(entry + 1)),
                                            Semiring::add(term(entry + 2), term(entry + 3))));
   }
-  for (; entry < end; ++entry) sum = Semiring::add(sum, term(entry));
-  return sum;
+  fetch_matrix();
+  if (entry == end) return sum;
+  sum = Semiring::add(sum, term(entry));
+  if (entry + 1 == end) return sum;
+  sum = Semiring::add(sum, term(entry + 1));
+  return entry + 2 == end ? sum : Semiring::add(sum, term(entry + 2));
 }
 
-template <class Semiring, class Reader, class T = Semiring::Value>
+template <class Semiring, bool Jumps, class Reader, class T = Semiring::Value>
 Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vectors,
                        const Tile tile) {
   const IndexView offsets = a.host_offsets();
@@ -46,15 +72,15 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
   int64_t entry = tile.begin;
   if (row < tile.last_row && entry > offsets[row]) {
     carry.head_row = row++;
-    carry.head = row_sum<Semiring>(columns, values, x, entry, offsets[row]);
+    carry.head = row_sum<Semiring, Jumps>(columns, values, x, entry, offsets[row]);
     entry = offsets[row];
   }
   for (; row < tile.last_row; ++row) {
     const int64_t end = offsets[row + 1];
-    result.store(row, row_sum<Semiring>(columns, values, x, entry, end));
+    result.store(row, row_sum<Semiring, Jumps>(columns, values, x, entry, end));
     entry = end;
   }
-  carry.tail = row_sum<Semiring>(columns, values, x, entry, tile.end);
+  carry.tail = row_sum<Semiring, Jumps>(columns, values, x, entry, tile.end);
   return carry;
 }
 
@@ -71,8 +97,11 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());
     with_reader<T>(values, [&](const auto& reader) {
-      parallel_for(path.tiles(), [&](int64_t tile) {
-        carries[tile] = multiply_tile<Semiring>(a, reader, vectors, path.tile(tile));
+      parallel_for(path.tiles(), [&](int64_t index) {
+        const Tile tile = path.tile(index);
+        carries[index] = jumps(a, tile, sizeof(T))
+                             ? multiply_tile<Semiring, true>(a, reader, vectors, tile)
+                             : multiply_tile<Semiring, false>(a, reader, vectors, tile);
       });
     });
     SpmvResult<Semiring>(vectors).join(carries);

@@ -45,7 +45,8 @@ class BlockRows {
 
 struct BlockFormat {
   const char* name;
-  /// The longest tile, and the most rows in one.
+  /// The arguments of `tile_cost`, and the most rows in a block.
+  int64_t wanted_blocks;
   int64_t max_cost;
   int64_t max_rows;
   std::vector<Word> (*encode)(const BlockRows& rows);

@@ -13,9 +13,8 @@ namespace {
 
 /// An x of this size stays in the second-level cache, however it is read.
 constexpr int64_t cached_bytes = 1 << 19;
-/// Enough blocks to keep many cores busy, unless they would be smaller than `min_block_cost`.
-constexpr int64_t wanted_blocks = 32;
-constexpr int64_t min_block_cost = 1 << 15;
+/// A plan of this size flushes the caches with each product, so y may as well go around them.
+constexpr int64_t uncached_bytes = 1 << 27;
 
 /// Whether neighbouring entries mostly fall on different cache lines of x, judging by samples.
 bool scatters(const Csr& a, DType dtype) {
@@ -48,8 +47,7 @@ class BlockLayout final : public SpmvLayout {
               Arena& arena)
       : a_(a), algebra_(algebra), format_(format), multiply_(format.multiply(algebra, has_values)) {
     if (has_values) values_ = arena.take(a.nnz * size_of(algebra.dtype));
-    const int64_t cost =
-        std::clamp((a.nnz + a.rows) / wanted_blocks, min_block_cost, format.max_cost);
+    const int64_t cost = tile_cost(a, format.wanted_blocks, format.max_cost);
     const MergePath path(a, cost, ceil_div(cost, format.max_rows));
     block_count_ = path.tiles();
     blocks_ = arena.take<PlannedBlock>(block_count_);
@@ -63,6 +61,7 @@ class BlockLayout final : public SpmvLayout {
       blocks()[b] = {tile, begin, words_, tile.begin > a.host_offsets()[tile.first_row]};
     }
     stream_ = arena.take<Word>(words_);
+    outgrows_cache_ = arena.used() > uncached_bytes;
     parallel_for(block_count_, [&](int64_t b) {
       std::ranges::copy(streams[b], stream_.as<Word>() + blocks()[b].stream_begin);
     });
@@ -121,11 +120,12 @@ class BlockLayout final : public SpmvLayout {
               sums);
 
     const bool has_head = block.continues_row && rows > 0;
-    const SpmvResult<Semiring> result(vectors);
-    for (int64_t row = has_head ? 1 : 0; row < rows; ++row) {
-      result.store(tile.first_row + row, sums[row]);
-    }
-    return {has_head ? tile.first_row : Carry<T>::no_row, sums[0], sums[rows]};
+
+    const Carry<T> carry{has_head ? tile.first_row : Carry<T>::no_row, sums[0], sums[rows]};
+    const int64_t first = has_head ? 1 : 0;
+    SpmvResult<Semiring>(vectors).store(tile.first_row + first,
+                                        std::span(sums + first, sums + rows), outgrows_cache_);
+    return carry;
   }
 
   Csr a_;
@@ -134,6 +134,7 @@ class BlockLayout final : public SpmvLayout {
   BlockFormat::Multiply multiply_;
   int64_t block_count_ = 0;
   int64_t words_ = 0;
+  bool outgrows_cache_ = false;
   Buffer values_;
   Buffer blocks_;
   Buffer carries_;

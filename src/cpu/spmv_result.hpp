@@ -1,7 +1,10 @@
 // How row sums become y, for every CPU layout.
 #pragma once
 
+#include <span>
+
 #include "algebra/spmv.hpp"
+#include "cpu/simd.hpp"
 
 namespace sparsum::cpu {
 
@@ -33,6 +36,18 @@ class SpmvResult {
   void store(int64_t row, T sum) const {
     if (scales_) sum = Semiring::multiply(alpha_, sum);
     y_[row] = reads_y_ ? Semiring::add(sum, Semiring::multiply(beta_, y_[row])) : sum;
+  }
+
+  /// Neighbouring rows at once. `sums` is used up.
+  void store(int64_t first_row, std::span<T> sums, bool around_cache) const {
+    if (reads_y_ || !around_cache) {
+      for (const T sum : sums) store(first_row++, sum);
+      return;
+    }
+    if (scales_) {
+      for (T& sum : sums) sum = Semiring::multiply(alpha_, sum);
+    }
+    stream_out(y_ + first_row, sums.data(), std::ssize(std::as_bytes(sums)));
   }
 
   /// Finishes the rows that were summed in pieces, adding the pieces from left to right.

@@ -146,13 +146,15 @@ void list_entries(const BlockRows& rows, std::span<const Word> stream, int64_t* 
       for (int lane = 0; lane < lanes; ++lane) {
         const int64_t start = rows.start(
             header.kind == SliceKind::diagonal ? header.row + lane : stream[header_words + lane]);
-        for (int step = 0; step < header.length; ++step)
+        for (int step = 0; step < header.length; ++step) {
           entries[step * lanes + lane] = start + step;
+        }
       }
       entries += int64_t{lanes} * header.length;
     } else {
-      if (std::exchange(row_in_hand, header.row) != header.row)
+      if (std::exchange(row_in_hand, header.row) != header.row) {
         next_in_row = rows.start(header.row);
+      }
       for (int i = 0; i < header.length; ++i) *entries++ = next_in_row++;
     }
     stream = stream.subspan(header_words + header.payload_words());
@@ -162,8 +164,9 @@ void list_entries(const BlockRows& rows, std::span<const Word> stream, int64_t* 
 }  // namespace
 
 const BlockFormat row_slices{.name = "row slices",
-                             .max_cost = 1 << 16,
-                             .max_rows = 2048,
+                             .wanted_blocks = 64,
+                             .max_cost = 1 << 17,
+                             .max_rows = 4096,
                              .encode = encode,
                              .list_entries = list_entries,
                              .multiply = slice_kernel};

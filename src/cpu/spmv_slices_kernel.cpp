@@ -8,16 +8,6 @@
 namespace sparsum::cpu {
 namespace {
 
-/// How far ahead of the loop the values and the stream are fetched, in bytes.
-constexpr int64_t lookahead = 1024;
-
-void fetch_ahead(const void* address) {
-  __builtin_prefetch(static_cast<const char*>(address) + lookahead);
-}
-
-template <class T>
-void fetch_ahead(Ones<T> /*values*/) {}
-
 template <class Semiring, class Reader>
 class SliceMultiplier {
  public:
@@ -78,15 +68,20 @@ class SliceMultiplier {
   /// The one inner loop: `steps` times, each lane multiplies its next value by its `operand`.
   template <class Operand>
   std::array<T, lanes> lane_sums(int64_t steps, const Operand& operand) {
-    std::array<T, lanes> sums;
-    sums.fill(Semiring::identity());
+    constexpr int width = Simd<T>::width;
+    std::array<typename Simd<T>::Pack, lanes / width> packs;
+    packs.fill(Simd<T>::make([](int) { return Semiring::identity(); }));
     for (int64_t step = 0; step < steps; ++step, values_ = values_ + lanes) {
       fetch_ahead(values_);
-      std::array<T, lanes> operands;
-      for (int lane = 0; lane < lanes; ++lane) operands[lane] = operand(step, lane);
-      for (int lane = 0; lane < lanes; ++lane) {
-        sums[lane] = Semiring::add(sums[lane], Semiring::multiply(values_[lane], operands[lane]));
+      for (int p = 0; p < lanes / width; ++p) {
+        const auto values = Simd<T>::make([&](int i) { return values_[p * width + i]; });
+        const auto operands = Simd<T>::make([&](int i) { return operand(step, p * width + i); });
+        packs[p] = Semiring::add(packs[p], Semiring::multiply(values, operands));
       }
+    }
+    std::array<T, lanes> sums;
+    for (int lane = 0; lane < lanes; ++lane) {
+      sums[lane] = Simd<T>::lane(packs[lane / width], lane % width);
     }
     return sums;
   }
@@ -105,8 +100,9 @@ class SliceMultiplier {
       auto sums =
           lane_sums(steps, [&](int64_t step, int lane) { return operand(step * lanes + lane); });
       for (int half = lanes / 2; half > 0; half /= 2) {
-        for (int lane = 0; lane < half; ++lane)
+        for (int lane = 0; lane < half; ++lane) {
           sums[lane] = Semiring::add(sums[lane], sums[lane + half]);
+        }
       }
       sum = Semiring::add(sum, sums[0]);
     }
@@ -123,8 +119,8 @@ class SliceMultiplier {
 };
 
 template <class Semiring, bool HasValues>
-SPARSUM_SIMD_TARGETS void multiply(std::span<const Word> stream, const void* values, const void* x,
-                                   void* sums) {
+[[gnu::flatten]] void multiply(std::span<const Word> stream, const void* values, const void* x,
+                               void* sums) {
   using T = Semiring::Value;
   const auto reader = block_values<T, HasValues>(values);
   SliceMultiplier<Semiring, std::remove_const_t<decltype(reader)>>(reader, static_cast<const T*>(x),

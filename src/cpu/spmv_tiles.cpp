@@ -4,15 +4,18 @@
 //
 // The stream is a list of panels of 65536 columns: a `Panel`, then its `Entry`s. Each row still
 // meets its entries in ascending order.
-#include <bit>
+
 #include <numeric>
 
+#include "cpu/simd.hpp"
 #include "cpu/spmv_blocks.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
 constexpr int panel_bits = 16;
+/// Entries from one request for the stream ahead to the next.
+constexpr int64_t batch = 8;
 
 struct Panel {
   int32_t first_column;
@@ -38,9 +41,10 @@ void for_each_panel(std::span<const Word> stream, const Visit& visit) {
 }
 
 std::vector<Word> encode(const BlockRows& rows) {
-  // Order within a few cache lines of x is worth nothing, so one counting pass over bins does.
-  const int column_bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(rows.cols())));
-  const int shift = std::clamp(column_bits - 14, 6, panel_bits);
+  // One counting pass does, over bins of a cache line of x or, if those are too many, wider ones.
+  const int64_t block_entries = rows.start(rows.count()) - rows.start(0);
+  const int shift =
+      std::clamp(bit_width(rows.cols()) - std::min(bit_width(block_entries), 18), 3, panel_bits);
   const int64_t bins_per_panel = int64_t{1} << (panel_bits - shift);
   std::vector<int32_t> cursors(round_up((rows.cols() >> shift) + 1, bins_per_panel));
   for (int row = 0; row < rows.count(); ++row) {
@@ -48,8 +52,7 @@ std::vector<Word> encode(const BlockRows& rows) {
   }
 
   std::vector<Word> stream;
-  stream.reserve(entry_words * (rows.start(rows.count()) - rows.start(0)) +
-                 panel_words * cursors.size() / bins_per_panel);
+  stream.reserve(entry_words * block_entries + panel_words * cursors.size() / bins_per_panel);
   for (int64_t bin = 0; bin < std::ssize(cursors); bin += bins_per_panel) {
     const std::span bins(&cursors[bin], bins_per_panel);
     const int32_t entries = std::reduce(bins.begin(), bins.end());
@@ -81,13 +84,20 @@ void multiply(std::span<const Word> stream, const void* block, const void* vecto
   using T = Semiring::Value;
   auto values = block_values<T, HasValues>(block);
   T* const sums = static_cast<T*>(result);
+
   for_each_panel(stream, [&](int32_t first_column, const Word* words, int64_t count) {
     const T* const x = static_cast<const T*>(vector) + first_column;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; ++i) {
+    const auto add_term = [&](int64_t i) {
       const auto [row, column] = read<Entry>(words, i);
       sums[row] = Semiring::add(sums[row], Semiring::multiply(values[i], x[column]));
+    };
+    int64_t i = 0;
+    for (; i + batch <= count; i += batch) {
+      fetch_ahead(words + i * entry_words);
+      fetch_ahead(values + i);
+      for (int64_t k = i; k < i + batch; ++k) add_term(k);
     }
+    for (; i < count; ++i) add_term(i);
     values = values + count;
   });
 }
@@ -101,7 +111,8 @@ BlockFormat::Multiply kernel(const Algebra& algebra, bool has_values) {
 }  // namespace
 
 const BlockFormat column_tiles{.name = "column tiles",
-                               .max_cost = 1 << 21,
+                               .wanted_blocks = 16,
+                               .max_cost = 1 << 22,
                                .max_rows = 65000,
                                .encode = encode,
                                .list_entries = list_entries,

@@ -12,6 +12,10 @@ struct Ones {
   Ones operator+(int64_t /*entries*/) const { return *this; }
 };
 
+/// For `fetch_ahead` on any reader.
+template <class T>
+void fetch_ahead(Ones<T> /*values*/) {}
+
 /// Stored values, with whatever order and conjugation they have.
 template <class T>
 class ValueReader {
