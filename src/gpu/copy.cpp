@@ -47,8 +47,9 @@ bool equal(const Dense& a, const Dense& b) {
 }
 
 Program& reading(Program& program, const Values& values) {
-  return program.type("Order", values.order_type)
-      .constant("HINT", tune("HINT", 1))
+  return program
+      .type("Order", values.order_type)
+
       .constant("HAS_VALUES", static_cast<bool>(values.data))
       .constant("HAS_ORDER", static_cast<bool>(values.order))
       .constant("CONJUGATES", values.conjugate);

@@ -45,7 +45,4 @@ class Program {
   int registers_ = 64;
 };
 
-// TUNE
-int64_t tune(const char* name, int64_t fallback);
-
 }  // namespace sparsum::gpu

@@ -6,8 +6,12 @@
 namespace sparsum::gpu {
 namespace {
 
-int items_per_thread(DType dtype) { return size_of(dtype) > 8 ? 4 : (int)tune("ITEMS", 6); }
+/// Odd, which measures faster than the even numbers beside it.
+int items_per_thread(DType dtype) { return size_of(dtype) > 8 ? 3 : 7; }
+/// Five groups fit a multiprocessor, with all their loads in flight.
+constexpr int registers = 48;
 
+/// A tile keeps room to start its loads at a multiple of the team size.
 MergePath merge_path(const Csr& a, const Algebra& algebra) {
   return {items_per_thread(algebra.dtype) * device_of(a.offsets).traits().group_size - team_size};
 }
@@ -24,7 +28,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
   program.over(algebra)
       .type("Offset", a.offset_type)
       .constant("ITEMS", items_per_thread(algebra.dtype));
-  program.constant("LONGEST", tune("LONGEST", 32)).registers((int)tune("REGS", 48));
+  program.registers(registers);
   Module& module = device_of(a.offsets).load(reading(program, values));
 
   const MergePath path = merge_path(a, algebra);

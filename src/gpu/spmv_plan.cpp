@@ -56,9 +56,10 @@ bool is_skewed(const ClassSizes& sizes, int64_t cols) {
   return 2 * busy_uses > all_uses;
 }
 
-/// Each panel reads and writes y again, so rows must keep a few entries in each.
+/// A panel's part of x gets a third of the cache, since large caches keep two copies of what all
+/// units read. Each panel reads and writes y again, so rows must keep a few entries in each.
 int64_t panel_count(const Csr& a, DType dtype) {
-  const int64_t panel_bytes = device_of(a.offsets).traits().cache_bytes * tune("PANEL", 33) / 100;
+  const int64_t panel_bytes = device_of(a.offsets).traits().cache_bytes / 3;
   if (panel_bytes == 0) return 1;
   return std::clamp<int64_t>(a.nnz / a.rows / 3, 1, ceil_div(a.cols * size_of(dtype), panel_bytes));
 }
@@ -68,7 +69,7 @@ class SlicedLayout final : public SpmvLayout {
   SlicedLayout(Csr a, const Algebra& algebra, bool has_values, Arena& arena)
       : algebra_(algebra), cols_(a.cols), nnz_(a.nnz) {
     const bool scattered = scatters(a, algebra.dtype);
-    const bool relabelled = scattered && tune("RELABEL", 1) && relabel_if_skewed(a, arena);
+    const bool relabelled = scattered && relabel_if_skewed(a, arena);
     const int64_t count = scattered && !relabelled ? panel_count(a, algebra.dtype) : 1;
     if (count == 1) {
       panels_.emplace_back(Panel{a, a.offsets, relabelled_x_.size()}, algebra, has_values, arena);
@@ -112,8 +113,9 @@ class SlicedLayout final : public SpmvLayout {
     };
     std::string text = fmt::format("row slices, {} blocks", total(&SlicedPanel::blocks));
     if (panels_.size() > 1) text += fmt::format(" in {} column panels", panels_.size());
-    if (const int64_t windows = total(&SlicedPanel::windows))
+    if (const int64_t windows = total(&SlicedPanel::windows)) {
       text += fmt::format(" ({} with x in local memory)", windows);
+    }
     if (labels_) text += ", busiest columns first";
     const auto entries = static_cast<double>(nnz_);
     return text +

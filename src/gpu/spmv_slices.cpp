@@ -11,17 +11,35 @@ constexpr int64_t block_bytes = 48;
 constexpr int64_t step_bytes = 8;
 constexpr int64_t plane_bytes = team_size * sizeof(uint16_t);
 
-constexpr int32_t min_block_cost = 1024;
+/// Blocks are cut at this cost, or at a half, a quarter and so on.
+constexpr int32_t max_block_cost = 16384;
+/// A row's sum waits in local memory, so a row costs more than an entry.
+constexpr int32_t row_cost = 8;
+/// Below this cost, a block has too few rows for sorting to fill its slices.
+constexpr int32_t least_useful_cost = 4096;
 /// Blocks shrink until each compute unit has this many.
 constexpr int64_t blocks_per_unit = 8;
+
+/// How the product kernel is compiled. A kernel that only streams wants many groups in flight. One
+/// that gathers wants fewer and deeper ones, since local memory and pending misses share the
+/// first-level cache.
+struct KernelShape {
+  int batch;
+  int registers;
+};
+constexpr KernelShape streaming{.batch = 4, .registers = 48};
+constexpr KernelShape windowed{.batch = 8, .registers = 64};
+constexpr KernelShape scattered{.batch = 8, .registers = 80};
+/// A last batch may read this many steps past its block.
+constexpr int64_t max_batch = 8;
 
 /// The local memory that is left for a block's steps, sums, slots and window.
 int64_t local_limit(const Traits& traits, DType dtype) {
   return traits.local_bytes - traits.group_size * size_of(dtype) - 256;
 }
 
-/// The most that any block of this path can need, without a window. Up to half a team's rows are
-/// long for want of company, and others from 255 entries on. The lanes that idle in sorted slices
+/// The most that any block of this path can need, without a window. Up to a team's rows are long
+/// by choice, and others from 255 entries on. The lanes that idle in sorted slices
 /// add up to less than one slice of the longest short row.
 int64_t local_bytes_at_most(const MergePath& path, DType dtype) {
   const int64_t cost = path.tile_cost + path.slack + int64_t{team_size} * path.row_cost;
@@ -30,17 +48,15 @@ int64_t local_bytes_at_most(const MergePath& path, DType dtype) {
   const int64_t slices =
       team_size + 3 + cost / std::min(int64_t{team_size} * path.row_cost, int64_t{255});
   const int64_t steps = cost / team_size + long_rows + 255;
-  return slices * team_size * size_of(dtype) + steps * step_bytes + rows * 2 + 16;
+  return slices * team_size * size_of(dtype) + steps * step_bytes + rows * 2 + 128;
 }
 
 MergePath choose_path(const Csr& a, const Traits& traits, DType dtype) {
-  for (auto cost = static_cast<int32_t>(tune("COST", 16384));; cost /= 2) {
-    const MergePath path{cost, static_cast<int32_t>(tune("ROWCOST", 8)), cost / 4};
-    if (cost <= min_block_cost ||
-        (local_bytes_at_most(path, dtype) <= local_limit(traits, dtype) + tune("SLOP", 0) &&
-         path.tiles(a.rows, a.nnz) >= blocks_per_unit * traits.compute_units)) {
-      return path;
-    }
+  for (int32_t cost = max_block_cost;; cost /= 2) {
+    const MergePath path{.tile_cost = cost, .row_cost = row_cost, .slack = cost / 4};
+    const bool fits = local_bytes_at_most(path, dtype) <= local_limit(traits, dtype);
+    const bool enough = path.tiles(a.rows, a.nnz) >= blocks_per_unit * traits.compute_units;
+    if (fits && (enough || cost <= least_useful_cost)) return path;
   }
 }
 
@@ -59,15 +75,14 @@ int64_t scan_and_total(const Dense& counts) {
 SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, Arena& arena)
     : algebra_(algebra), offset_type_(panel.csr.offset_type) {
   build(panel, arena);
-  if (has_values) values_ = arena.take((step_count_ + 8) * team_size * size_of(algebra.dtype));
+  if (has_values) {
+    values_ = arena.take((step_count_ + max_batch) * team_size * size_of(algebra.dtype));
+  }
+  KernelShape shape = summary_.windows > 0 ? windowed : streaming;
+  if (panel.busiest_first > 0) shape = scattered;
   Program program{"values", "merge_path", "spmv_result", "slices", "slices_spmv"};
-  program.over(algebra).type("Offset", offset_type_);
-  program.constant("BATCH", tune("BATCH", summary_.windows > 0 ? 8 : 4))
-      .constant("WINDOWS", summary_.windows > 0);
-  program.constant("PLANE_HINT", tune("PLANE_HINT", 0))
-      .registers((int)tune("REGS", panel.busy_columns > 0 ? 80
-                                   : summary_.windows > 0 ? 64
-                                                          : 48));
+  program.over(algebra).type("Offset", offset_type_).registers(shape.registers);
+  program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
   module_ = &device_of(blocks_).load(reading(program, {values_}));
 }
 
@@ -114,10 +129,8 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
   const Buffer summary = to_device(device, Summary{});
   module.launch("finish_blocks", threads(blocks), tiling_.cuts, blocks, first_steps.buffer,
                 first_planes.buffer, static_cast<int32_t>(size_of(algebra_.dtype)),
-                static_cast<int32_t>(local_limit(device.traits(), algebra_.dtype) - 128),
-                static_cast<int32_t>(tune("REUSE", 8)),
-                static_cast<int32_t>(std::min(panel.busy_columns, tune("BUSY", 3072))), blocks_,
-                summary);
+                static_cast<int32_t>(local_limit(device.traits(), algebra_.dtype)),
+                static_cast<int32_t>(panel.busiest_first), blocks_, summary);
   summary_ = fetch<Summary>(summary);
   // All groups get the local memory of the neediest, at the cost of cache and of groups in flight.
   if (2 * int64_t{summary_.windows} < blocks) summary_.windows = 0;
@@ -135,7 +148,7 @@ void SlicedPanel::load(const Values& values) const {
 void SlicedPanel::run(const SpmvVectors& v) const {
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
                   slots_, values_, v.x, tiling_.heads, tiling_.tails, v.y, v.alpha, v.beta,
-                  v.scales, v.reads_y, LocalBytes{summary_.local_bytes + 128 + tune("PAD", 0)});
+                  v.scales, v.reads_y, LocalBytes{summary_.local_bytes});
   if (summary_.split_rows != 0) tiling_.join(*module_, v);
 }
 

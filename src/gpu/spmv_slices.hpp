@@ -12,7 +12,7 @@ struct Panel {
   /// Where each row's share begins in the whole matrix.
   Buffer starts;
   /// If the columns are in order of use, how many there are.
-  int64_t busy_columns = 0;
+  int64_t busiest_first = 0;
 };
 
 /// One panel in the sliced layout: see slices.cl.

@@ -88,11 +88,13 @@ SparseMatrix grid(int64_t side, int axes, int64_t unknowns) {
       const auto inside = [&](int axis) {
         return at[axis] + step[axis] >= 0 && at[axis] + step[axis] < side;
       };
-      if (3 - std::ranges::count(step, 0) > axes || !inside(0) || !inside(1) || !inside(2))
+      if (3 - std::ranges::count(step, 0) > axes || !inside(0) || !inside(1) || !inside(2)) {
         continue;
+      }
       const int64_t other = point + (step[0] * side + step[1]) * side + step[2];
-      for (int64_t k = 0; k < unknowns; ++k)
+      for (int64_t k = 0; k < unknowns; ++k) {
         columns.push_back(static_cast<int32_t>(other * unknowns + k));
+      }
     }
   });
 }
@@ -153,8 +155,9 @@ SparseMatrix with_values(const SparseMatrix& pattern, const Value& value) {
   const auto* const columns = csr.columns.as<const int32_t>();
   parallel_ranges(csr.rows, 4096, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
-      for (int64_t p = offsets[row]; p < offsets[row + 1]; ++p)
+      for (int64_t p = offsets[row]; p < offsets[row + 1]; ++p) {
         target[p] = value(row, columns[p], p);
+      }
     }
   });
   return pattern.with_values(values, {.copy = false});
@@ -201,8 +204,9 @@ Sizes parse_sizes(const Generator& generator, std::string_view specification) {
     if (!sound) break;
     const auto [end, error] = std::from_chars(at + 1, specification.end(), size);
     sound = error == std::errc() && size >= 0;
-    if (size > max_dimension)
+    if (size > max_dimension) {
       fail(ErrorKind::value, "{} is past the limit of {}", size, max_dimension);
+    }
     at = end;
   }
   if (!sound || at != specification.end()) {

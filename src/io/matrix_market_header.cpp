@@ -113,8 +113,9 @@ MatrixMarketHeader MatrixMarketHeader::parse(Lines& lines) {
                excerpt(found.text));
   }
   MatrixMarketHeader header = parse_banner(lines.line());
-  if (!lines.next_record())
+  if (!lines.next_record()) {
     lines.line().fail(ErrorKind::value, "the file ends before the size line");
+  }
   parse_sizes(lines.line(), header);
   return header;
 }

@@ -93,8 +93,9 @@ void choose_layout(State& plan, int64_t limit) {
   } catch (const Arena::Full&) {
     arena = empty;
   }
-  if (!plan.layout)
+  if (!plan.layout) {
     plan.layout = std::make_unique<CsrLayout>(a, plan.algebra, plan.has_values, arena);
+  }
   plan.bytes = arena.used();
 }
 

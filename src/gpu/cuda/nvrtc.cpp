@@ -60,8 +60,9 @@ void* find_library(int cuda_major) {
     throw Unavailable(fmt::format("SPARSUM_NVRTC names {}, which does not load", chosen));
   }
   std::vector<std::string> names;
-  for (int major = cuda_major; major >= 12; --major)
+  for (int major = cuda_major; major >= 12; --major) {
     names.push_back(fmt::format("libnvrtc.so.{}", major));
+  }
   names.emplace_back("libnvrtc.so.11.2");
 
   for (const int flags : {RTLD_NOLOAD, 0}) {

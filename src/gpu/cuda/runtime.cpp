@@ -62,8 +62,9 @@ class CudaDriver final : public Driver {
     const Current current(context());
     Handle owner = nullptr;
     check(api.cuStreamGetCtx(stream, &owner), "inspect the stream");
-    if (owner != context_)
+    if (owner != context_) {
       fail(ErrorKind::value, "the stream belongs to another device or context");
+    }
   }
 
   void* allocate(int64_t bytes) override {
@@ -209,8 +210,9 @@ Discovery discover() try {
 
   const Nvrtc nvrtc(version / 1000);
   Discovery found;
-  for (int index = 0; index < count; ++index)
+  for (int index = 0; index < count; ++index) {
     found.runtimes.push_back(open_device(index, version, nvrtc));
+  }
   return found;
 } catch (const Unavailable& reason) {
   return {{}, reason.what()};

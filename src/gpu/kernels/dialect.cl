@@ -1,5 +1,5 @@
 // The dialect that kernels are written in: the C that CUDA and OpenCL share, and these names for
-// the rest. The host defines GROUP_SIZE, and NVIDIA where PTX may be used.
+// the rest. The host defines GROUP_SIZE, and NVIDIA as 90 for sm_90 where PTX may be used.
 //
 // A KERNEL runs in groups of GROUP_SIZE threads, all of which reach each collective together.
 // In a TEAM_KERNEL each team of 32 goes its own way, and there are no group collectives; without

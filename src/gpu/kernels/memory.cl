@@ -1,38 +1,28 @@
+// Loads that say more than C can.
+
 // DEFINE_STREAMED_LOAD(name, type) defines `type name(address)`: a load of something that is read
 // once, and so should push nothing else out of the caches.
 
 #if NVIDIA
 
-#if HINT == 1
-#define STREAMED "ld.global.cs"
-#elif HINT == 2
-#define STREAMED "ld.global.nc.L1::no_allocate"
-#elif HINT == 3
-#define STREAMED "ld.global.nc.L1::no_allocate.L2::256B"
-#elif HINT == 4
-#define STREAMED "ld.global.nc"
-#else
-#define STREAMED "ld.global.cs.nc"
-#endif
-
-#define DEFINE_STREAMED_LOAD(name, type)                                                  \
-  FUNCTION type name(GLOBAL const type* address) {                                        \
-    union {                                                                               \
-      type value;                                                                         \
-      u16 half_word;                                                                      \
-      u32 word;                                                                           \
-      u64 long_word;                                                                      \
-    } bits;                                                                               \
-    if (sizeof(type) == 2) {                                                              \
-      asm volatile(STREAMED ".b16 %0, [%1];" : "=h"(bits.half_word) : "l"((u64)address)); \
-    } else if (sizeof(type) == 4) {                                                       \
-      asm volatile(STREAMED ".b32 %0, [%1];" : "=r"(bits.word) : "l"((u64)address));      \
-    } else if (sizeof(type) == 8) {                                                       \
-      asm volatile(STREAMED ".b64 %0, [%1];" : "=l"(bits.long_word) : "l"((u64)address)); \
-    } else {                                                                              \
-      bits.value = *address;                                                              \
-    }                                                                                     \
-    return bits.value;                                                                    \
+#define DEFINE_STREAMED_LOAD(name, type)                                                     \
+  FUNCTION type name(GLOBAL const type* address) {                                           \
+    union {                                                                                  \
+      type value;                                                                            \
+      u16 half_word;                                                                         \
+      u32 word;                                                                              \
+      u64 long_word;                                                                         \
+    } bits;                                                                                  \
+    if (sizeof(type) == 2) {                                                                 \
+      asm volatile("ld.global.cs.b16 %0, [%1];" : "=h"(bits.half_word) : "l"((u64)address)); \
+    } else if (sizeof(type) == 4) {                                                          \
+      asm volatile("ld.global.cs.b32 %0, [%1];" : "=r"(bits.word) : "l"((u64)address));      \
+    } else if (sizeof(type) == 8) {                                                          \
+      asm volatile("ld.global.cs.b64 %0, [%1];" : "=l"(bits.long_word) : "l"((u64)address)); \
+    } else {                                                                                 \
+      bits.value = *address;                                                                 \
+    }                                                                                        \
+    return bits.value;                                                                       \
   }
 
 #else

@@ -39,9 +39,6 @@ FUNCTION u32 column_of(Step step, u32 word) {
   return step.base + (is_wide(step) ? word : word >> (lane_index() % 2 * 16) & 0xffff);
 }
 
-#ifndef BATCH
-#define BATCH 4
-#endif
 #define NO_SLOT 0xffff  // The slot of an empty row.
 
 typedef struct __attribute__((aligned(16))) {
@@ -51,7 +48,7 @@ typedef struct __attribute__((aligned(16))) {
   i32 steps;
   i32 slices;
   i32 long_rows;  // They are the first slices.
-  // The part of x that the block copies to local memory, if all its columns lie within.
+  // The part of x that the block copies to local memory.
   i32 window_start;
   i32 window_length;
   i32 unused;
@@ -61,7 +58,7 @@ typedef struct __attribute__((aligned(16))) {
 FUNCTION i32 block_rows(Cut from, Cut to) { return to.row - from.row + 1; }
 FUNCTION i64 first_place(Cut from, i64 block) { return from.row + block; }
 
-// The teams of a group share a block's steps evenly, wherever slices begin and end.
-FUNCTION i32 first_step_of_team(i32 steps, i32 team) {
-  return min((i32)((u32)(steps + BATCH - 1) / BATCH * team / GROUP_TEAMS * BATCH), steps);
+// The teams of a group share a block's steps in whole batches, wherever slices begin and end.
+FUNCTION i32 first_step_of_team(i32 steps, i32 team, u32 batch) {
+  return min((i32)((u32)(steps + batch - 1) / batch * team / GROUP_TEAMS * batch), steps);
 }

@@ -165,8 +165,9 @@ TEAM_KERNEL encode_slices(i64 slice_count, GLOBAL const i32* slice_blocks, GLOBA
     }
   }
   highest = -team_reduce_least(mail, -highest);
-  if (writes)
+  if (writes) {
     sources[slot] = source - (Offset)(first_steps[slice] - first_steps[first_slice]) * stride;
+  }
   if (lane_index() == 0 && writes) {
     atomic_min(&block->window_start, lowest);
     atomic_max(&block->window_length, highest);
@@ -183,11 +184,12 @@ typedef struct {
   i32 windows;
 } Summary;
 
-// A window pays where lanes would otherwise gather, and each element is used several times.
+// A window pays where lanes would otherwise gather, and each element is used twice or more. If the
+// columns are `busiest_first`, that is their count, and each window holds as many as fit.
 // A thread for each block.
 KERNEL finish_blocks(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const i64* first_steps,
-                     GLOBAL const i64* first_planes, i32 value_bytes, i32 local_limit, i32 reuse,
-                     i32 busy_columns, GLOBAL Block* blocks, GLOBAL Summary* summary) {
+                     GLOBAL const i64* first_planes, i32 value_bytes, i32 local_limit,
+                     i32 busiest_first, GLOBAL Block* blocks, GLOBAL Summary* summary) {
   const i64 b = global_index();
   if (b >= block_count) return;
   Block block = blocks[b];
@@ -198,14 +200,15 @@ KERNEL finish_blocks(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const i64* 
   const bool gathers = 2 * (first_planes[end_slice] - block.first_plane) > block.steps;
 
   const i32 bytes = block.slices * TEAM_SIZE * value_bytes + block.steps * (i32)sizeof(Step) +
-                    block_rows(cuts[b], cuts[b + 1]) * (i32)sizeof(u16) + 16;
+                    block_rows(cuts[b], cuts[b + 1]) * (i32)sizeof(u16) +
+                    128;  // Each part is rounded up.
   const i64 entries = cuts[b + 1].entry - cuts[b].entry;
   const i32 room = (local_limit - bytes) / value_bytes;
   const i64 span = (i64)block.window_length - block.window_start + 1;
-  block.window_length = gathers && span * reuse <= 4 * entries && span <= room ? (i32)span : 0;
-  if (busy_columns > 0) {
+  block.window_length = gathers && 2 * span <= entries && span <= room ? (i32)span : 0;
+  if (busiest_first > 0) {
     block.window_start = 0;
-    block.window_length = max(min(busy_columns, room), 0);
+    block.window_length = max(min(busiest_first, room), 0);
   }
   const bool windowed = block.window_length > 0;
   blocks[b] = block;

@@ -2,9 +2,8 @@
 //
 // A team sees its share of the block as one flat run of steps, and loads BATCH of them before it
 // uses any. So it has as many loads in flight on rows of two entries as on rows of a thousand.
+// Idle lanes load like the others, since a condition on each load makes the compiler wait for each.
 // The host defines BATCH, and WINDOWS if any block has one.
-
-DEFINE_STREAMED_LOAD(stream_word, u32)
 
 KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
@@ -12,8 +11,8 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Value* x, GLOBAL Value* heads, GLOBAL Value* tails,
                        GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 reads_y,
                        DYNAMIC_MEMORY) {
-  SHARED Value
-      unfinished[GROUP_SIZE];  // What each team has summed of a slice that it does not end.
+  // What each team has summed of a slice that it does not end.
+  SHARED Value unfinished[GROUP_SIZE];
   const Block block = blocks[group_index()];
   const Cut from = cuts[group_index()];
   const i32 rows = block_rows(from, cuts[group_index() + 1]);
@@ -27,25 +26,29 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
 
   all_steps += block.first_step;
   UNROLL_BY(1)
-  for (i32 s = thread_index(); s < block.steps; s += GROUP_SIZE)
+  for (i32 s = thread_index(); s < block.steps; s += GROUP_SIZE) {
     start_copy(steps + s, all_steps + s);
+  }
   UNROLL_BY(1)
-  for (i32 i = thread_index(); i <= rows / 2; i += GROUP_SIZE)
+  for (i32 i = thread_index(); i <= rows / 2; i += GROUP_SIZE) {
     start_copy(slot_pairs + i, all_slot_pairs + (place >> 1) + i);
+  }
 #if WINDOWS
   UNROLL_BY(1)
-  for (i32 i = thread_index(); i < block.window_length; i += GROUP_SIZE)
+  for (i32 i = thread_index(); i < block.window_length; i += GROUP_SIZE) {
     start_copy(window + i, x + block.window_start + i);
+  }
 #endif
   // The last batch is filled up with the last step, less its lanes.
-  if (thread_index() < (-block.steps & (BATCH - 1)))
+  if (thread_index() < (-block.steps & (BATCH - 1))) {
     steps[block.steps + thread_index()] = idle(all_steps[block.steps - 1]);
+  }
   finish_copies();
 
   planes += block.first_plane * PLANE_WORDS;
   values += block.first_step * TEAM_SIZE;
-  const i32 begin = first_step_of_team(block.steps, team_in_group());
-  const i32 end = first_step_of_team(block.steps, team_in_group() + 1);
+  const i32 begin = first_step_of_team(block.steps, team_in_group(), BATCH);
+  const i32 end = first_step_of_team(block.steps, team_in_group() + 1, BATCH);
   Value sum = identity();
   UNROLL_BY(1)
   for (i32 first = begin; first < end; first += BATCH) {
@@ -57,11 +60,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     for (i32 k = 0; k < BATCH; ++k) {
       step[k] = steps[first + k];
       value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
-#if PLANE_HINT
-      word[k] = stream_word(planes + word_of(step[k]));
-#else
       word[k] = planes[word_of(step[k])];
-#endif
     }
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) word[k] = column_of(step[k], word[k]);
@@ -87,7 +86,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     const i32 slot = slot_of(steps[end - 1]);
     if (begin == 0 || slot_of(steps[begin - 1]) != slot) {
       for (i32 team = team_in_group() + 1; team < GROUP_TEAMS; ++team) {
-        const Step last = steps[first_step_of_team(block.steps, team + 1) - 1];
+        const Step last = steps[first_step_of_team(block.steps, team + 1, BATCH) - 1];
         if (is_last(last) || slot_of(last) != slot) break;
         sum = add(sum, unfinished[team * TEAM_SIZE + lane_index()]);
       }

@@ -16,8 +16,9 @@ KERNEL count_digits(GLOBAL const u32* keys, i64 count, i32 shift, i64 tiles,
   u32 mine[ITEMS];
   const i64 first = group_index() * TILE + thread_index();
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k)
+  for (i32 k = 0; k < ITEMS; ++k) {
     mine[k] = first + k * GROUP_SIZE < count ? keys[first + k * GROUP_SIZE] : 0;
+  }
   group_sync();
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {

@@ -1,10 +1,10 @@
 // SpMV straight from CSR. A group takes one tile of the merge path, so its work does not depend on
 // the lengths of rows. It loads the entries side by side and leaves their products in local memory.
 // Then the tile's rows share out the threads evenly and sum their products; a row that is far
-// longer than its share is put aside for a whole team.
+// longer than its share is put aside for a whole team. The host defines ITEMS.
 
 #define TILE (GROUP_SIZE * ITEMS)
-#define MOST_TERMS_PER_THREAD LONGEST
+#define MOST_TERMS_PER_THREAD 32
 
 DEFINE_STREAMED_LOAD(stream_column, i32)
 
@@ -58,8 +58,9 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
     UNROLL
     for (i32 k = 0; k < ITEMS; ++k) operand[k] = x[column[k]];
     UNROLL
-    for (i32 k = 0; k < ITEMS; ++k)
+    for (i32 k = 0; k < ITEMS; ++k) {
       terms[k * GROUP_SIZE + thread_index()] = multiply(value[k], operand[k]);
+    }
   }
   finish_copies();
 

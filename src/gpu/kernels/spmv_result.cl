@@ -58,7 +58,8 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
     for (i64 t = first + thread_index(); t < last; t += GROUP_SIZE) sum = add(sum, tails[t]);
     Value total;
     group_scan_sum(mail, sum, false, &total);
-    if (thread_index() == 0)
+    if (thread_index() == 0) {
       store_row(y + row, add(total, heads[last]), alpha, beta, scales, reads_y);
+    }
   }
 }

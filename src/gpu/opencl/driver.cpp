@@ -7,7 +7,8 @@
 namespace sparsum::gpu::opencl {
 namespace {
 
-constexpr const char* build_options = "-cl-std=CL1.2";
+// Some drivers print warnings on the program's standard error.
+constexpr const char* build_options = "-cl-std=CL1.2 -w";
 
 bool means_no_room(cl_int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
@@ -135,8 +136,9 @@ class OpenClDriver final : public Driver {
     const OwnedProgram program(api.clCreateProgramWithSource(context_, 1, &start, nullptr, &status),
                                api.clReleaseProgram);
     check(status, "read a program");
-    if (!build(program, registers))
+    if (!build(program, registers)) {
       fail(ErrorKind::device, "OpenCL failed to compile:\n{}", build_log(program));
+    }
 
     size_t size = 0;
     check(api.clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
