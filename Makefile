@@ -25,7 +25,7 @@ ifneq ($(wildcard ../shared/data),)
 export SPARSUM_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: all configure everything demo test lint check-kernels bench clean
+.PHONY: all configure everything demo test lint check-kernels bench bench-programs clean
 .NOTPARALLEL:
 
 all: configure
@@ -60,8 +60,14 @@ $(CUDA_VENV)/cuda:
 	$(CUDA_VENV)/bin/pip install --quiet --disable-pip-version-check $(CUDA_WHEELS)
 	ln -sr $(CUDA_VENV)/lib/python3*/site-packages/nvidia/cu13 $@
 
-bench: configure
-	scripts/bench.sh
+bench: bench-programs
+	scripts/bench.sh $(BUILD)
+
+bench-programs: configure
+	@$(INSTALL) libeigen3-dev
+	scripts/install_peers.sh build/peers
+	cmake --preset release --log-level=WARNING -D SPARSUM_BUILD_BENCH=ON
+	cmake --build --preset release
 
 clean:
 	rm -rf build

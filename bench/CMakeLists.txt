@@ -12,16 +12,19 @@ target_include_directories(bench_common PUBLIC .)
 target_link_libraries(bench_common PUBLIC sparsum::sparsum OpenMP::OpenMP_CXX fmt::fmt CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
 
-# MKL's GNU threading layer puts it on the same OpenMP threads as everything else.
-add_executable(sparsum-bench-cpu cpu/main.cpp cpu/mkl.cpp cpu/eigen.cpp cpu/graphblas.cpp)
-target_include_directories(sparsum-bench-cpu SYSTEM PRIVATE ${SPARSUM_PEERS}/include
-                                                            ${SPARSUM_PEERS}/include/suitesparse)
-foreach(peer mkl_intel_lp64 mkl_gnu_thread mkl_core graphblas)
-  find_library(${peer}_library ${peer} PATHS ${SPARSUM_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
-  target_link_libraries(sparsum-bench-cpu PRIVATE ${${peer}_library})
-endforeach()
+add_executable(sparsum-bench-cpu cpu/main.cpp cpu/eigen.cpp)
 target_link_libraries(sparsum-bench-cpu PRIVATE bench_common Eigen3::Eigen)
-target_link_options(sparsum-bench-cpu PRIVATE LINKER:--no-as-needed)
+if(EXISTS ${SPARSUM_PEERS}/include/mkl_spblas.h)
+  target_sources(sparsum-bench-cpu PRIVATE cpu/mkl.cpp cpu/graphblas.cpp)
+  target_compile_definitions(sparsum-bench-cpu PRIVATE WITH_MKL_AND_GRAPHBLAS)
+  target_include_directories(sparsum-bench-cpu SYSTEM PRIVATE ${SPARSUM_PEERS}/include
+                                                              ${SPARSUM_PEERS}/include/suitesparse)
+  # MKL's GNU threading layer puts it on the same OpenMP threads as everything else.
+  foreach(peer mkl_intel_lp64 mkl_gnu_thread mkl_core graphblas)
+    target_link_libraries(sparsum-bench-cpu PRIVATE ${SPARSUM_PEERS}/lib/lib${peer}.so)
+  endforeach()
+  target_link_options(sparsum-bench-cpu PRIVATE LINKER:--no-as-needed)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(cpu/eigen.cpp cpu/main.cpp PROPERTIES COMPILE_OPTIONS
                                                                     "-march=x86-64-v3;-ffp-contract=fast")

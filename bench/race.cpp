@@ -21,8 +21,9 @@ void verify(const Contender& contender) {
   for (size_t i = 0; i < expected.size(); ++i) {
     wrong += std::abs(actual[i] - expected[i]) <= 1e-11 * expected[i] ? 0 : 1;
   }
-  if (wrong > 0)
+  if (wrong > 0) {
     throw std::runtime_error(contender.name + " has " + std::to_string(wrong) + " wrong elements");
+  }
 }
 
 }  // namespace

@@ -28,8 +28,9 @@ Json compare(const Comparison& comparison, const std::map<std::string, double>& 
   const std::regex theirs(comparison.theirs);
   const std::pair<const std::string, double>* best = nullptr;
   for (const auto& other : seconds) {
-    if (std::regex_match(other.first, theirs) && (best == nullptr || other.second < best->second))
+    if (std::regex_match(other.first, theirs) && (best == nullptr || other.second < best->second)) {
       best = &other;
+    }
   }
   if (best == nullptr || !seconds.contains(comparison.ours)) return nullptr;
   return {{"ratio", best->second / seconds.at(comparison.ours)}, {"against", best->first}};
@@ -45,8 +46,9 @@ Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, i
   const auto seconds = race(field, rounds);
   entry["seconds"] = seconds;
   for (const Comparison& comparison : suite.comparisons) {
-    if (Json result = compare(comparison, seconds); !result.is_null())
+    if (Json result = compare(comparison, seconds); !result.is_null()) {
       entry["ratios"][comparison.title] = result;
+    }
   }
   return entry;
 }
@@ -121,29 +123,6 @@ void enter_sparsum(const std::string& name, const SparseMatrix& a, const Problem
     note["layout"] = plan.layout();
     return [plan, x, y] { plan(x, {.out = y}); };
   }));
-  // TUNE
-  if (const char* all = std::getenv("VARIANTS"); all && (name == "sparsum")) {
-    std::istringstream list(all);
-    for (std::string v; std::getline(list, v, ';');) {
-      setenv("TUNE", v.c_str(), 1);
-      field.push_back(writing_to_array("v " + v, device, expected,
-                                       [&](const Array& y) -> std::function<void()> {
-                                         if (v[0] == 'U')
-                                           return [a, x, y, v] {
-                                             setenv("TUNE", v.c_str(), 1);
-                                             matmul(a, x, {.out = y});
-                                             unsetenv("TUNE");
-                                           };
-                                         SpmvPlan plan(a);
-                                         return [plan, x, y, v] {
-                                           setenv("TUNE", v.c_str(), 1);
-                                           plan(x, {.out = y});
-                                           unsetenv("TUNE");
-                                         };
-                                       }));
-      unsetenv("TUNE");
-    }
-  }
 }
 
 std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries) {

@@ -63,8 +63,9 @@ TEST(Generate, ValuesAreUniformAroundOne) {
     ASSERT_TRUE(value >= 0.5 && value < 1.5) << value;
     ++tenths[static_cast<int>((value - 0.5) * 10)];
   }
-  for (const int count : tenths)
+  for (const int count : tenths) {
     EXPECT_NEAR(count / static_cast<double>(values.size()), 0.1, 0.005);
+  }
 }
 
 TEST(Generate, ABandFillsItsWidthAndItsLengths) {

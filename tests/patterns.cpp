@@ -70,8 +70,9 @@ HostPattern power_law(const std::string& name, int32_t rows, int32_t cols, int32
   return make(name, rows, cols, [=](int32_t, Dice& dice) {
     Row columns(dice.skewed(longest));
     // The factor spreads the busy columns over all of x.
-    for (int32_t& column : columns)
+    for (int32_t& column : columns) {
       column = static_cast<int32_t>(int64_t{dice.skewed(cols)} * 7919 % cols);
+    }
     return columns;
   });
 }

@@ -58,8 +58,9 @@ TEST_P(Spmv, AwkwardPatterns) { check_both_ways(awkward_patterns(), DType::float
 TEST_P(Spmv, LargePatterns) { check_both_ways(large_patterns(), DType::float64, device()); }
 
 TEST_P(Spmv, LargePatternsInTheWidestType) {
-  for (const HostPattern& pattern : large_patterns())
+  for (const HostPattern& pattern : large_patterns()) {
     check_products(pattern, DType::complex128, Op::none, device());
+  }
 }
 
 TEST_P(Spmv, WideOffsets) {
@@ -98,8 +99,9 @@ TEST_P(Spmv, Adjoint) {
 
 TEST_P(Spmv, WithoutValues) {
   for (const char* name : {"power law", "blocks"}) {
-    for (const Op op : {Op::none, Op::transpose})
+    for (const Op op : {Op::none, Op::transpose}) {
       check_products(pattern_named(name), DType::float64, op, device(), false);
+    }
   }
 }
 

@@ -16,8 +16,9 @@ namespace {
 using Vector = std::shared_ptr<GB_Vector_opaque>;
 
 void check(GrB_Info info) {
-  if (info != GrB_SUCCESS)
+  if (info != GrB_SUCCESS) {
     throw std::runtime_error(fmt::format("GraphBLAS: error {}", static_cast<int>(info)));
+  }
 }
 
 Vector new_vector(GrB_Index length) {
@@ -61,8 +62,9 @@ void enter_graphblas(const Problem& problem, Field& field) {
     const GrB_Index rows = problem.rows;
     const Vector y = new_vector(rows);
     const auto run = [=] {
-      if (accumulates)
+      if (accumulates) {
         check(GrB_Vector_assign_FP64(y.get(), nullptr, nullptr, 0, GrB_ALL, rows, nullptr));
+      }
       check(GrB_mxv(y.get(), nullptr, accumulates ? GrB_PLUS_FP64 : nullptr,
                     GrB_PLUS_TIMES_SEMIRING_FP64, a.get(), x.get(), nullptr));
       check(GrB_Vector_wait(y.get(), GrB_MATERIALIZE));

@@ -1,30 +1,54 @@
 // The CPU suite: against MKL, Eigen and GraphBLAS, all on the same OpenMP threads.
+#include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "cpu/peers.hpp"
 
 namespace bench {
 namespace {
 
-/// The rate at which all threads sum 2 GB, each reading four places at once.
+/// The best rate at which all threads sum 2 GB, each reading two places and fetching ahead.
 double read_bandwidth() {
-  constexpr int64_t part = int64_t{1} << 26;
-  const sparsum::Array array = sparsum::Array::full({4 * part}, 3, sparsum::DType::int64);
+  constexpr int64_t piece = 1 << 17;
+  constexpr int64_t ahead = 512;
+  constexpr int64_t half = 1021 * piece + ahead / 2;
+  const sparsum::Array array = sparsum::Array::full({2 * half + ahead}, 3, sparsum::DType::int64);
   const int64_t* const items = array.span<const int64_t>().data();
-  std::vector<double> seconds(5);
+  std::vector<double> seconds(7);
   for (double& sample : seconds) {
     int64_t sum = 0;
     sample = seconds_of({}, [&] {
-#pragma omp parallel for simd reduction(+ : sum)
-      for (int64_t i = 0; i < part; ++i)
-        sum += items[i] + items[part + i] + items[2 * part + i] + items[3 * part + i];
+#pragma omp parallel for reduction(+ : sum) schedule(dynamic, piece / 8)
+      for (int64_t line = 0; line < half; line += 8) {
+        for (const int64_t* const at : {items + line, items + half + line}) {
+          __builtin_prefetch(at + ahead, 0, 2);
+          sum += std::accumulate(at, at + 8, int64_t{0});
+        }
+      }
     });
-    if (sum != 3 * array.size()) throw std::runtime_error("the bandwidth test summed wrongly");
+    if (sum != 6 * half) throw std::runtime_error("the bandwidth test summed wrongly");
   }
-  return 8.0 * static_cast<double>(array.size()) / median(seconds);
+  return 16.0 * half / std::ranges::min(seconds);
 }
 
+struct Peer {
+  const char* name;
+  std::string (*version)();
+  void (*enter)(const Problem&, Field&);
+};
+
+constexpr std::array peers = {
+    Peer{"Eigen", eigen_version, enter_eigen},
+#ifdef WITH_MKL_AND_GRAPHBLAS
+    Peer{"MKL", mkl_version, enter_mkl},
+    Peer{"GraphBLAS", graphblas_version, enter_graphblas},
+#endif
+};
+
 Suite cpu_suite() {
+  Json versions;
+  for (const Peer& peer : peers) versions[peer.name] = peer.version();
   return {.title = "SpMV",
           .device = {},
           .matrices = with_real_matrices(
@@ -32,15 +56,11 @@ Suite cpu_suite() {
               20'000'000),
           .comparisons = {{"plan", "sparsum plan", "(mkl|eigen|graphblas).*"},
                           {"no plan", "sparsum", "mkl csr|eigen|graphblas.*"}},
-          .versions = {{"MKL", mkl_version()},
-                       {"Eigen", eigen_version()},
-                       {"GraphBLAS", graphblas_version()}},
+          .versions = versions,
           .read_bandwidth = read_bandwidth,
           .enter = [](const Problem& problem, Field& field, Json& notes) {
             enter_sparsum("sparsum", problem.a, problem, field, notes);
-            enter_mkl(problem, field);
-            enter_eigen(problem, field);
-            enter_graphblas(problem, field);
+            for (const Peer& peer : peers) peer.enter(problem, field);
           }};
 }
 

@@ -11,8 +11,9 @@ constexpr matrix_descr general = {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_F
                                   SPARSE_DIAG_NON_UNIT};
 
 void check(sparse_status_t status) {
-  if (status != SPARSE_STATUS_SUCCESS)
+  if (status != SPARSE_STATUS_SUCCESS) {
     throw std::runtime_error(fmt::format("MKL: status {}", static_cast<int>(status)));
+  }
 }
 
 void enter(const std::string& name, const Problem& problem, const Padded& form, bool optimises,

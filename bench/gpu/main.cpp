@@ -35,8 +35,9 @@ double read_bandwidth(Device device) {
 
 std::optional<Device> opencl_twin(Device cuda) {
   for (const Device& device : sparsum::devices()) {
-    if (device.kind() == sparsum::DeviceKind::opencl && device.model() == cuda.model())
+    if (device.kind() == sparsum::DeviceKind::opencl && device.model() == cuda.model()) {
       return device;
+    }
   }
   return std::nullopt;
 }
