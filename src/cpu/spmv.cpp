@@ -12,6 +12,13 @@ namespace {
 
 MergePath merge_path(const Csr& a) { return {a, tile_cost(a, 64, 1 << 15), 2}; }
 
+/// What a tile asks for ahead of time. It never changes the sums.
+enum class Fetch { nothing, matrix, matrix_and_x };
+
+/// A matrix of this many entries stays in the second-level cache between products.
+constexpr int64_t cached_entries = 1 << 15;
+/// Rows whose sums are stored together.
+constexpr int64_t row_batch = 1024;
 /// Where x misses the cache, it is fetched this many entries early.
 constexpr int64_t gather_lookahead = 32;
 
@@ -33,25 +40,24 @@ bool jumps(const Csr& a, const Tile& tile, int64_t value_bytes) {
   return 2 * far > pairs;
 }
 
-template <class Semiring, bool Jumps, class Reader, class T = Semiring::Value>
+template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
                                         int64_t entry, int64_t end) {
   const auto term = [&](int64_t p) {
-    if constexpr (Jumps) __builtin_prefetch(x + columns[p + gather_lookahead]);
+    if constexpr (Ahead == Fetch::matrix_and_x)
+      __builtin_prefetch(x + columns[p + gather_lookahead]);
     return Semiring::multiply(values[p], x[columns[p]]);
   };
-  const auto fetch_matrix = [&] {
-    fetch_ahead(columns + entry);
-    if constexpr (std::is_pointer_v<Reader>) fetch_ahead(values + entry);
-  };
+
   T sum = Semiring::identity();
   // Four terms are added among themselves, so that the sum waits for one addition in four.
   for (; entry + 4 <= end; entry += 4) {
-    fetch_matrix();
+    if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + entry);
+    if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + entry);
     sum = Semiring::add(sum, Semiring::add(Semiring::add(term(entry), term(entry + 1)),
                                            Semiring::add(term(entry + 2), term(entry + 3))));
   }
-  fetch_matrix();
+
   if (entry == end) return sum;
   sum = Semiring::add(sum, term(entry));
   if (entry + 1 == end) return sum;
@@ -59,7 +65,7 @@ template <class Semiring, bool Jumps, class Reader, class T = Semiring::Value>
   return entry + 2 == end ? sum : Semiring::add(sum, term(entry + 2));
 }
 
-template <class Semiring, bool Jumps, class Reader, class T = Semiring::Value>
+template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>
 Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vectors,
                        const Tile tile) {
   const IndexView offsets = a.host_offsets();
@@ -72,15 +78,22 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
   int64_t entry = tile.begin;
   if (row < tile.last_row && entry > offsets[row]) {
     carry.head_row = row++;
-    carry.head = row_sum<Semiring, Jumps>(columns, values, x, entry, offsets[row]);
+    carry.head = row_sum<Semiring, Ahead>(columns, values, x, entry, offsets[row]);
     entry = offsets[row];
   }
-  for (; row < tile.last_row; ++row) {
-    const int64_t end = offsets[row + 1];
-    result.store(row, row_sum<Semiring, Jumps>(columns, values, x, entry, end));
-    entry = end;
+  const bool around_cache = outgrows_cache(a.nnz * int64_t{sizeof(T) + sizeof(int32_t)});
+  alignas(T) std::array<std::byte, row_batch * sizeof(T)> room;
+  for (; row < tile.last_row; row += row_batch) {
+    const std::span sums(reinterpret_cast<T*>(room.data()),
+                         std::min(row_batch, tile.last_row - row));
+    for (int64_t i = 0; i < std::ssize(sums); ++i) {
+      const int64_t end = offsets[row + i + 1];
+      sums[i] = row_sum<Semiring, Ahead>(columns, values, x, entry, end);
+      entry = end;
+    }
+    result.store(row, sums, around_cache);
   }
-  carry.tail = row_sum<Semiring, Jumps>(columns, values, x, entry, tile.end);
+  carry.tail = row_sum<Semiring, Ahead>(columns, values, x, entry, tile.end);
   return carry;
 }
 
@@ -99,9 +112,13 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
     with_reader<T>(values, [&](const auto& reader) {
       parallel_for(path.tiles(), [&](int64_t index) {
         const Tile tile = path.tile(index);
-        carries[index] = jumps(a, tile, sizeof(T))
-                             ? multiply_tile<Semiring, true>(a, reader, vectors, tile)
-                             : multiply_tile<Semiring, false>(a, reader, vectors, tile);
+        if (a.nnz <= cached_entries) {
+          carries[index] = multiply_tile<Semiring, Fetch::nothing>(a, reader, vectors, tile);
+        } else if (jumps(a, tile, sizeof(T))) {
+          carries[index] = multiply_tile<Semiring, Fetch::matrix_and_x>(a, reader, vectors, tile);
+        } else {
+          carries[index] = multiply_tile<Semiring, Fetch::matrix>(a, reader, vectors, tile);
+        }
       });
     });
     SpmvResult<Semiring>(vectors).join(carries);

@@ -13,8 +13,6 @@ namespace {
 
 /// An x of this size stays in the second-level cache, however it is read.
 constexpr int64_t cached_bytes = 1 << 19;
-/// A plan of this size flushes the caches with each product, so y may as well go around them.
-constexpr int64_t uncached_bytes = 1 << 27;
 
 /// Whether neighbouring entries mostly fall on different cache lines of x, judging by samples.
 bool scatters(const Csr& a, DType dtype) {
@@ -61,7 +59,7 @@ class BlockLayout final : public SpmvLayout {
       blocks()[b] = {tile, begin, words_, tile.begin > a.host_offsets()[tile.first_row]};
     }
     stream_ = arena.take<Word>(words_);
-    outgrows_cache_ = arena.used() > uncached_bytes;
+    outgrows_cache_ = outgrows_cache(arena.used());
     parallel_for(block_count_, [&](int64_t b) {
       std::ranges::copy(streams[b], stream_.as<Word>() + blocks()[b].stream_begin);
     });

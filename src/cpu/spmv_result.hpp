@@ -21,6 +21,10 @@ struct Carry {
 /// Room for a `Carry` of any type.
 constexpr int64_t carry_bytes = sizeof(Carry<std::complex<double>>);
 
+/// Whether a matrix of this size flushes the caches with each product, so that y may as well go
+/// around them.
+constexpr bool outgrows_cache(int64_t bytes) { return bytes > 1 << 27; }
+
 template <class Semiring>
 class SpmvResult {
  public:

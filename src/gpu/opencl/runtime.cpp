@@ -15,6 +15,8 @@ namespace {
 /// OpenCL promises this much local memory, and the kernels are sized for no more than CUDA's.
 constexpr int64_t least_local_bytes = 32 << 10;
 constexpr int64_t most_local_bytes = 48 << 10;
+/// A larger cache is a server CPU's, and shared with whatever else runs there.
+constexpr int64_t most_cache_bytes = 64 << 20;
 
 /// Runs one of OpenCL's count-then-fill queries.
 template <class T, class Query>
@@ -35,11 +37,12 @@ Traits traits_of(cl_device_id device) {
       std::min<size_t>(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 256);
   const int architecture = 10 * property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                            property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
-  Traits traits{.group_size = static_cast<int>(std::bit_floor(group)),
-                .nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
-                .local_bytes = std::min(size(device, CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes),
-                .cache_bytes = size(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-                .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  Traits traits{
+      .group_size = static_cast<int>(std::bit_floor(group)),
+      .nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
+      .local_bytes = std::min(size(device, CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes),
+      .cache_bytes = std::min(size(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), most_cache_bytes),
+      .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
   // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
   // or more for each multiprocessor.
   if (traits.nvidia != 0) traits.cache_bytes = traits.compute_units * (384 << 10);
