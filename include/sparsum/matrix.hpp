@@ -27,13 +27,24 @@ struct ConstructOptions {
   bool validate = true;
 };
 
+/// What becomes of triplets at one position, taken in the order given.
+enum class Combine { plus, min, max, first, last };
+
+struct CooOptions {
+  /// The number of the first row and column: 0 or 1.
+  int base = 0;
+  /// By default values add up, and triplets without values collapse. With `plus` spelled out, those
+  /// are counted in int64.
+  std::optional<Combine> combine{};
+};
+
 /// A sparse matrix: a shared, immutable pattern with sorted indices, and its values.
 /// A copy of the handle is the same matrix.
 class SPARSUM_API SparseMatrix {
  public:
   /// From row offsets, column indices (each int32 or int64) and values, all on one device.
   /// Without values, every entry is one. Items past the last offset are ignored. Unsorted rows
-  /// are put in order; the caller's arrays never change.
+  /// are put in order, and repeats add up; the caller's arrays never change.
   static SparseMatrix from_csr(MatrixShape shape, const Array& offsets, const Array& indices,
                                const std::optional<Array>& values = {},
                                const ConstructOptions& options = {});
@@ -41,6 +52,12 @@ class SPARSUM_API SparseMatrix {
   static SparseMatrix from_csc(MatrixShape shape, const Array& offsets, const Array& indices,
                                const std::optional<Array>& values = {},
                                const ConstructOptions& options = {});
+
+  /// From triplets in any order: row and column indices (each int32 or int64) and values, all on
+  /// one device.
+  static SparseMatrix from_coo(MatrixShape shape, const Array& rows, const Array& columns,
+                               const std::optional<Array>& values = {},
+                               const CooOptions& options = {});
 
   Device device() const;
   MatrixShape shape() const;

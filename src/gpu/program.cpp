@@ -34,6 +34,11 @@ Program& Program::over(const Algebra& algebra) {
   return *this;
 }
 
+Program& Program::function(std::string_view name, Operator op) {
+  definitions_ += kernel_function(name, op);
+  return *this;
+}
+
 Program& Program::registers(int count) {
   registers_ = count;
   return *this;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "algebra/semiring.hpp"
+#include "algebra/operators.hpp"
 #include "gpu/driver.hpp"
 
 namespace sparsum::gpu {
@@ -27,6 +27,9 @@ class Program {
   Program& type(std::string_view name, DType dtype);
   /// Defines `Value` and its arithmetic.
   Program& over(const Algebra& algebra);
+
+  /// Defines the function `name` on two `Value`s. It must follow `over`.
+  Program& function(std::string_view name, Operator op);
 
   /// Left to itself, NVIDIA's compiler saves registers by waiting for each load in turn, which can
   /// halve the speed of a kernel that streams. Given a budget, it spends it on loads in flight.
