@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/handles.hpp"
+#include "core/math.hpp"
 #include "gpu/scan.hpp"
 #include "gpu/segments.hpp"
 #include "gpu/sort.hpp"
@@ -39,10 +40,10 @@ void check_sort(int64_t count, int64_t bound, DType order_type, Device device) {
   std::ranges::sort(sorted_keys);
 
   const Array given(keys, device);
-  const gpu::Sorted sorted = gpu::sort_keys(unwrap(given), bound, order_type);
-  EXPECT_EQ(wrap(Dense::vector(sorted.keys, count, DType::int32)).to_vector<int32_t>(),
+  const gpu::SortItems sorted = gpu::sort(gpu::numbered(unwrap(given), order_type), bit_width(bound - 1));
+  EXPECT_EQ(wrap(sorted.keys).to_vector<int32_t>(),
             sorted_keys);
-  EXPECT_EQ(wrap(Dense::vector(sorted.order, count, order_type)).to_vector<int64_t>(), order);
+  EXPECT_EQ(wrap(sorted.payloads.value()).to_vector<int64_t>(), order);
   EXPECT_EQ(given.to_vector<int32_t>(), keys);
 }
 

@@ -17,7 +17,7 @@ struct AssembleOptions {
 };
 
 /// The positions of triplets, analysed once, to turn many sets of values into matrices.
-/// It runs one call at a time, and a copy of the handle is the same plan.
+/// A copy of the handle is the same plan.
 class SPARSUM_API AssemblyPlan {
  public:
   /// As for `SparseMatrix::from_coo`. The plan does not keep the arrays.

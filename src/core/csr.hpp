@@ -67,6 +67,14 @@ struct Transpose {
   Buffer order;  ///< Of the offsets' type.
 };
 
+/// What the entries take along into a transpose: nothing, if there is no `to`; else their values,
+/// or their old positions if there is no `from`.
+struct Cargo {
+  Buffer from{};
+  Buffer to{};
+  DType dtype = DType::int32;
+};
+
 /// How a kernel comes by the value of entry p: `data[order[p]]`, perhaps conjugated.
 struct Values {
   Buffer data{};   ///< Absent if all values are one.

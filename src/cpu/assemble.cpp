@@ -1,130 +1,184 @@
-// Triplets to CSR: sort by row, sort each row by column, and merge the repeats.
+// Triplets to CSR: sort by position, and merge the runs of equal ones. Values of up to eight bytes
+// travel with their keys, which spares a gather that would miss the cache at every triplet.
 #include "cpu/assemble.hpp"
 
-#include "algebra/semiring.hpp"
-#include "cpu/rows.hpp"
+#include <bit>
+
 #include "cpu/sort.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-/// A triplet within its row, with and without its place in the input.
-struct Bare {
-  int32_t column;
-  auto operator<=>(const Bare&) const = default;
-};
-
-struct Placed {
-  int32_t column;
-  int64_t place;
-  auto operator<=>(const Placed&) const = default;
-};
-
-/// The one tree by which repeats are summed: neighbours in pairs, then the pairs in pairs.
+/// Folds `value_of(0)` ... `value_of(count - 1)`.
 template <class T>
-T pairwise_sum(const T* values, std::span<const Placed> repeats) {
-  if (repeats.size() == 1) return values[repeats[0].place];
-  const size_t left = std::bit_ceil(repeats.size()) / 2;
-  return PlusTimes<T>::add(pairwise_sum(values, repeats.first(left)),
-                           pairwise_sum(values, repeats.subspan(left)));
+T fold(Operator op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_of) {
+  if (count == 1) return value_of(first);
+  const int64_t left = int64_t{1} << (bit_width(count - 1) - 1);
+  return apply_operator(op, fold(op, first, left, value_of), fold(op, first + left, count - left, value_of));
 }
 
-template <class Item>
 class SortedTriplets {
  public:
-  SortedTriplets(int64_t rows, const Dense& row_indices, const Dense& column_indices)
-      : rows_(rows),
-        items_(row_indices.runtime().allocate<Item>(row_indices.size())),
-        starts_(row_indices.runtime().allocate<int64_t>(rows + 1)) {
-    const auto* const row_of = row_indices.buffer.as<const int32_t>();
-    const auto* const column_of = column_indices.buffer.as<const int32_t>();
-    Item* const items = items_.as<Item>();
-    counting_sort<Item>(
-        row_indices.runtime(), row_indices.size(), rows,
-        [&](int64_t begin, int64_t end, const auto& emit) {
-          for (int64_t i = begin; i < end; ++i) {
-            if constexpr (std::same_as<Item, Placed>) {
-              emit(row_of[i], {column_of[i], i});
-            } else {
-              emit(row_of[i], {column_of[i]});
-            }
-          }
-        },
-        [&](int64_t position, const Item& item) { items[position] = item; },
-        IndexView(starts_, DType::int64));
+  template <class Payload>
+  SortedTriplets(const Positions& positions, const Payload payload_of)
+      : column_bits_(positions.column_bits()),
+        buckets_(positions.row_indices.runtime(), positions.count(),
+                 std::max<int64_t>((positions.rows << column_bits_) - 1, 0),
+                 (positions.count() + positions.rows) >> 13,
+                 [&](int64_t begin, int64_t end, const auto emit) {
+                   const IndexView rows(positions.row_indices.buffer, positions.row_indices.dtype);
+                   const IndexView columns(positions.column_indices.buffer, positions.column_indices.dtype);
+                   const uint64_t base = positions.base;
+                   const uint64_t row_count = positions.rows;
+                   const uint64_t column_count = positions.cols;
+                   const int column_bits = column_bits_;
+                   for (int64_t i = begin; i < end; ++i) {
+                     const uint64_t row = rows[i] - base;
+                     const uint64_t column = columns[i] - base;
+                     if (row >= row_count || column >= column_count) throw Misplaced(i);
+                     const auto key = static_cast<int64_t>(row << column_bits | column);
+                     emit(key, Keyed{key, payload_of(i)});
+                   }
+                 }),
+        first_entries_(buckets_.size() + 1) {
+    Runtime& runtime = positions.row_indices.runtime();
+    parallel_for(buckets_.size(), [&](int64_t bucket) {
+      const std::span<Keyed> items = buckets_[bucket];
+      sort_positions(items, column_bits_, runtime);
+      int64_t entries = std::ssize(items);
+      for (size_t i = 1; i < items.size(); ++i) entries -= items[i].key == items[i - 1].key ? 1 : 0;
+      first_entries_[bucket + 1] = entries;
+    });
+    std::inclusive_scan(first_entries_.begin(), first_entries_.end(), first_entries_.begin());
+    csr_ = Csr::allocate(runtime, positions.rows, positions.cols, first_entries_.back());
   }
 
-  /// Calls `visit(row, its triplets)` for all rows, in parallel.
+  const Csr& csr() const { return csr_; }
+
+  /// Fills in the pattern, and calls `visit(entry, place of its first triplet, its triplets)`.
   template <class Visit>
-  void for_each_row(const Visit& visit) const {
-    const auto* const starts = starts_.as<const int64_t>();
-    Item* const items = items_.as<Item>();
-    parallel_ranges(starts[rows_] + rows_, default_grain, [&](int64_t begin, int64_t end) {
-      int64_t row = partition_point(rows_, [&](int64_t r) { return starts[r] + r < begin; });
-      for (; row < rows_ && starts[row] + row < end; ++row) {
-        visit(row, std::span(items + starts[row], items + starts[row + 1]));
+  void merge(const Visit visit) const {
+    const IndexView offsets = csr_.host_offsets();
+    auto* const columns = csr_.columns.as<int32_t>();
+    const int column_bits = column_bits_;
+    const int64_t row_span = int64_t{1} << column_bits;
+    parallel_for(buckets_.size(), [&](int64_t bucket) {
+      // A bucket writes the offsets of the rows whose column 0 falls in it.
+      int64_t row = ceil_div(buckets_.first_key(bucket), row_span);
+      int64_t entry = first_entries_[bucket];
+      const std::span<const Keyed> items = buckets_[bucket];
+      const int64_t first_item = buckets_.first_item(bucket);
+      for (int64_t begin = 0, end = 1; begin < std::ssize(items); begin = end++, ++entry) {
+        const int64_t key = items[begin].key;
+        while (end < std::ssize(items) && items[end].key == key) ++end;
+        while (row <= key >> column_bits) offsets.set(row++, entry);
+        columns[entry] = static_cast<int32_t>(key & (row_span - 1));
+        visit(entry, first_item + begin, items.subspan(begin, end - begin));
       }
+      const int64_t end_row = std::min(ceil_div(buckets_.first_key(bucket + 1), row_span), csr_.rows);
+      while (row < end_row) offsets.set(row++, entry);
     });
+    offsets.set(csr_.rows, csr_.nnz);
   }
 
  private:
-  int64_t rows_;
-  Buffer items_;
-  Buffer starts_;
+  int column_bits_;
+  Buckets<Keyed> buckets_;
+  std::vector<int64_t> first_entries_;
+  Csr csr_;
 };
 
-/// Calls `visit` with each stretch of one column in a sorted row.
-template <class Item, class Visit>
-void for_each_entry(std::span<Item> row, const Visit& visit) {
-  for (size_t begin = 0, end = 0; begin < row.size(); begin = end) {
-    while (end < row.size() && row[end].column == row[begin].column) ++end;
-    visit(row.subspan(begin, end - begin));
-  }
-}
-
-template <class Item>
-Csr merged_pattern(Runtime& runtime, int64_t rows, int64_t cols,
-                   const SortedTriplets<Item>& triplets) {
-  std::vector<int64_t> starts(rows + 1);
-  triplets.for_each_row([&](int64_t row, std::span<Item> items) {
-    if (!std::ranges::is_sorted(items)) std::ranges::sort(items);
-    for_each_entry(items, [&](auto /*repeats*/) { ++starts[row + 1]; });
-  });
-  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-
-  const Csr csr = Csr::allocate(runtime, rows, cols, starts[rows]);
-  const IndexView offsets = csr.host_offsets();
-  offsets.set(0, 0);
-  triplets.for_each_row([&](int64_t row, std::span<Item> items) {
-    offsets.set(row + 1, starts[row + 1]);
-    int32_t* column = csr.columns.as<int32_t>() + starts[row];
-    for_each_entry(items, [&](auto repeats) { *column++ = repeats[0].column; });
-  });
-  return csr;
+template <class T>
+T from_bits(const Keyed& item) {
+  return Element::of(item.payload).as<T>();
 }
 
 }  // namespace
 
-std::pair<Csr, std::optional<Dense>> assemble(int64_t rows, int64_t cols, const Dense& row_indices,
-                                              const Dense& column_indices,
-                                              const std::optional<Dense>& values) {
-  Runtime& runtime = row_indices.runtime();
-  if (!values) {
-    const SortedTriplets<Bare> triplets(rows, row_indices, column_indices);
-    return {merged_pattern(runtime, rows, cols, triplets), std::nullopt};
+Grouping group(const Positions& positions, bool keeps_order) {
+  const SortedTriplets sorted(positions, [](int64_t i) { return i; });
+  Grouping grouping{sorted.csr()};
+  if (!keeps_order) {
+    sorted.merge([](int64_t, int64_t, std::span<const Keyed>) {});
+    return grouping;
   }
-  const SortedTriplets<Placed> triplets(rows, row_indices, column_indices);
-  const Csr csr = merged_pattern(runtime, rows, cols, triplets);
-  const Dense sums = Dense::allocate(runtime, {csr.nnz}, values->dtype);
-  dispatch(sums.dtype, [&]<class T>() {
-    const IndexView offsets = csr.host_offsets();
-    const T* const given = values->buffer.as<const T>();
-    triplets.for_each_row([&](int64_t row, std::span<Placed> items) {
-      T* sum = sums.buffer.as<T>() + offsets[row];
-      for_each_entry(items, [&](auto repeats) { *sum++ = pairwise_sum(given, repeats); });
+  Runtime& runtime = grouping.csr.runtime();
+  const DType type = offset_type(positions.count());
+  const bool repeats = grouping.csr.nnz < positions.count();
+  grouping.order = Dense::allocate(runtime, {positions.count()}, type);
+  if (repeats) grouping.starts = Dense::allocate(runtime, {grouping.csr.nnz + 1}, type).buffer;
+  const IndexView order(grouping.order.buffer, type);
+  const IndexView starts(grouping.starts, type);
+  sorted.merge([=](int64_t entry, int64_t place, std::span<const Keyed> items) {
+    if (repeats) starts.set(entry, place);
+    for (const Keyed& item : items) order.set(place++, item.payload);
+  });
+  if (repeats) starts.set(grouping.csr.nnz, positions.count());
+  return grouping;
+}
+
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
+  constexpr int64_t lookahead = 64;
+  const IndexView order(grouping.order.buffer, grouping.order.dtype);
+  const IndexView starts(grouping.starts, grouping.order.dtype);
+  const bool repeats = static_cast<bool>(grouping.starts);
+  const int64_t last = values.size() - 1;
+  dispatch(to.dtype, [&]<class T>() {
+    const auto value_of = [order, last, given = values.buffer.as<const T>()](int64_t place) {
+      __builtin_prefetch(given + order[std::min(place + lookahead, last)], 0, 2);
+      return given[order[place]];
+    };
+    parallel_ranges(to.size(), default_grain, [=, sums = to.buffer.as<T>()](int64_t begin, int64_t end) {
+      for (int64_t entry = begin; entry < end; ++entry) {
+        const int64_t first = repeats ? starts[entry] : entry;
+        const int64_t count = repeats ? starts[entry + 1] - first : 1;
+        sums[entry] = count == 1 ? value_of(first) : fold<T>(op, first, count, value_of);
+      }
     });
   });
-  return {csr, sums};
+}
+
+std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op) {
+  Runtime& runtime = values.runtime();
+  const int64_t width = size_of(values.dtype);
+  if (width != 4 && width != 8) {
+    const Grouping grouping = group(positions, true);
+    const Dense sums = Dense::allocate(runtime, {grouping.csr.nnz}, values.dtype);
+    combine(sums, values, grouping, op);
+    return {grouping.csr, sums};
+  }
+  static_assert(std::endian::native == std::endian::little, "a narrow value lies in the low bytes");
+  const SortedTriplets sorted(positions, [width, bytes = values.buffer.as<const std::byte>()](int64_t i) {
+    int64_t bits = 0;
+    if (width == 8) {
+      std::memcpy(&bits, bytes + 8 * i, 8);
+    } else {
+      std::memcpy(&bits, bytes + 4 * i, 4);
+    }
+    return bits;
+  });
+  const Dense result = Dense::allocate(runtime, {sorted.csr().nnz}, values.dtype);
+  dispatch(values.dtype, [&]<class T>() {
+    if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+      sorted.merge([op, sums = result.buffer.as<T>()](int64_t entry, int64_t, std::span<const Keyed> items) {
+        const auto value_of = [items](int64_t i) { return from_bits<T>(items[i]); };
+        sums[entry] = items.size() == 1 ? value_of(0) : fold<T>(op, 0, std::ssize(items), value_of);
+      });
+    }
+  });
+  return {sorted.csr(), result};
+}
+
+void list_entries(const Dense& to, const Grouping& grouping) {
+  const IndexView order(grouping.order.buffer, grouping.order.dtype);
+  const IndexView starts(grouping.starts, grouping.order.dtype);
+  auto* const entries = to.buffer.as<int64_t>();
+  parallel_ranges(grouping.csr.nnz, default_grain, [&](int64_t begin, int64_t end) {
+    for (int64_t entry = begin, place = grouping.starts ? starts[begin] : begin; entry < end; ++entry) {
+      const int64_t stop = grouping.starts ? starts[entry + 1] : entry + 1;
+      for (; place < stop; ++place) entries[order[place]] = entry;
+    }
+  });
 }
 
 }  // namespace sparsum::cpu

@@ -1,14 +1,20 @@
 #pragma once
 
-#include <optional>
-
-#include "core/csr.hpp"
+#include "algebra/assembly.hpp"
 
 namespace sparsum::cpu {
 
-/// See `assemble` in ops/assemble.hpp.
-std::pair<Csr, std::optional<Dense>> assemble(int64_t rows, int64_t cols, const Dense& row_indices,
-                                              const Dense& column_indices,
-                                              const std::optional<Dense>& values);
+/// Without `keeps_order`, only the pattern is filled in. Throws `Misplaced`.
+Grouping group(const Positions& positions, bool keeps_order);
+
+/// Folds each entry's values by one fixed tree: neighbours in pairs, then the pairs in pairs.
+/// Both arrays are contiguous and of one type.
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op);
+
+/// `group` and `combine` in one.
+std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op);
+
+/// The entry of each triplet, as int64.
+void list_entries(const Dense& to, const Grouping& grouping);
 
 }  // namespace sparsum::cpu

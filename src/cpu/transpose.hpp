@@ -4,7 +4,6 @@
 
 namespace sparsum::cpu {
 
-/// The rows of `a` need not be sorted; those of the result are.
-Transpose transpose(const Csr& a);
+Csr transpose(const Csr& a, const Cargo& cargo);
 
 }  // namespace sparsum::cpu

@@ -1,34 +1,47 @@
 #include "gpu/sort.hpp"
 
+#include "core/csr.hpp"
 #include "core/math.hpp"
 #include "gpu/runtime.hpp"
 #include "gpu/scan.hpp"
 
 namespace sparsum::gpu {
 namespace {
-constexpr int digit_bits = 8;
-constexpr int64_t tile_bytes_per_thread = 64;
+constexpr int max_digit_bits = 8;
 }  // namespace
 
-Sorted sort_keys(const Dense& keys, int64_t bound, DType order_type) {
-  GpuRuntime& device = device_of(keys.buffer);
-  const int64_t items = tile_bytes_per_thread / size_of(order_type);
-  Module& module =
-      device.load(Program{"sort"}.type("Position", order_type).constant("ITEMS", items));
-  const int64_t count = keys.size();
-  const int64_t tiles = ceil_div(count, items * device.traits().group_size);
-  const Dense starts = Dense::allocate(device, {(tiles << digit_bits) + 1}, order_type);
+SortItems sort(SortItems items, int bits) {
+  GpuRuntime& device = device_of(items.keys.buffer);
+  const int64_t count = items.keys.size();
+  const DType key_type = items.keys.dtype;
+  const DType payload_type = items.payloads ? items.payloads->dtype : DType::int32;
+  const int64_t widest = std::max(size_of(key_type), size_of(payload_type));
+  // A tile lies in local memory beside 15 KiB of counters and mail at most.
+  const int64_t room = (device.traits().local_bytes - (15 << 10)) / (widest * device.traits().group_size);
+  const int64_t per_thread = std::min(room, tune("ITEMS", 16));
 
-  Sorted sorted{keys.buffer, {}};
-  for (int32_t shift = 0; shift == 0 || (bound - 1) >> shift > 0; shift += digit_bits) {
-    Sorted next{device.allocate<uint32_t>(count), device.allocate(count * size_of(order_type))};
-    module.launch("count_digits", groups(tiles), sorted.keys, count, shift, tiles, starts.buffer);
+  Program program{"sort"};
+  program.type("Key", key_type).type("Position", offset_type(count)).registers((int)tune("REGS", 80));
+  program.type("Payload", size_of(payload_type) == 8 ? DType::int64 : DType::int32);
+  program.constant("ITEMS", per_thread).constant("HAS_PAYLOADS", items.payloads ? 1 : 0).constant("EARLY", tune("EARLY", 1));
+  Module& module = device.load(program);
+
+  // Digits as narrow as the number of passes allows make the longest runs.
+  const int64_t passes = std::max<int64_t>(ceil_div(bits, max_digit_bits), 1);
+  const auto digit_bits = static_cast<int32_t>(ceil_div(bits, passes));
+  const int64_t tiles = ceil_div(count, per_thread * device.traits().group_size);
+  const Dense starts = Dense::allocate(device, {(tiles << digit_bits) + 1}, offset_type(count));
+  for (int32_t pass = 0; pass < passes; ++pass) {
+    SortItems next{Dense::allocate(device, {count}, key_type)};
+    if (items.payloads) next.payloads = Dense::allocate(device, {count}, payload_type);
+    const Buffer payloads = items.payloads.value_or(Dense{}).buffer;
+    module.launch("count_digits", groups(tiles), items.keys.buffer, count, pass * digit_bits, digit_bits, tiles, starts.buffer);
     exclusive_scan(starts);
-    module.launch("scatter_digits", groups(tiles), sorted.keys, sorted.order, shift == 0, count,
-                  shift, tiles, starts.buffer, next.keys, next.order);
-    sorted = std::move(next);
+    module.launch("scatter_digits", groups(tiles), items.keys.buffer, payloads, !payloads, count, pass * digit_bits, digit_bits,
+                  tiles, starts.buffer, next.keys.buffer, next.payloads.value_or(Dense{}).buffer);
+    items = std::move(next);
   }
-  return sorted;
+  return items;
 }
 
 }  // namespace sparsum::gpu

@@ -1,16 +1,25 @@
 #pragma once
 
+#include <optional>
+
 #include "core/dense.hpp"
 
 namespace sparsum::gpu {
 
-struct Sorted {
-  Buffer keys;
-  Buffer order;  ///< Where each key was before.
+struct SortItems {
+  Dense keys;  ///< int32 or int64, none negative.
+  /// Of 4 or 8 bytes. If it has no buffer, each key's position stands in for its payload.
+  std::optional<Dense> payloads{};
 };
 
-/// A stable radix sort of 32-bit keys, all below `bound`, which it leaves as they are.
-/// `order_type` is int32 or int64.
-Sorted sort_keys(const Dense& keys, int64_t bound, DType order_type);
+/// The positions of `keys` as their payloads, in int32 or int64.
+inline SortItems numbered(Dense keys, DType dtype) {
+  const int64_t count = keys.size();
+  return {std::move(keys), Dense::vector({}, count, dtype)};
+}
+
+/// A stable radix sort by keys of at most `bits` bits. It leaves the given arrays as they are, and
+/// lets go of them after its first pass.
+SortItems sort(SortItems items, int bits);
 
 }  // namespace sparsum::gpu

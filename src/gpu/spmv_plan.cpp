@@ -137,7 +137,7 @@ class SlicedLayout final : public SpmvLayout {
     if (!is_skewed(sizes, a.cols)) return false;
 
     labels_ = arena.take<int32_t>(a.cols);
-    module.launch("invert", threads(a.cols), sort_keys(uses, classes, DType::int32).order, a.cols,
+    module.launch("invert", threads(a.cols), sort(numbered(uses, DType::int32), bit_width(classes)).payloads->buffer, a.cols,
                   labels_);
     const int64_t used = a.cols - sizes.back();
     relabelled_x_ = Dense::vector(arena.take(used * size_of(algebra_.dtype)), used, algebra_.dtype);

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/handles.hpp"
 #include "core/parallel.hpp"
-#include "ops/assemble.hpp"
+
 #include "sparsum/io.hpp"
 
 namespace sparsum {
@@ -142,7 +142,7 @@ SparseMatrix rmat(int64_t scale) {
       to[edge] = ids[column];
     }
   });
-  return assemble({vertices, vertices}, sources, targets, std::nullopt);
+  return SparseMatrix::from_coo({vertices, vertices}, sources, targets);
 }
 
 /// `value(row, column, entry)` on the pattern.

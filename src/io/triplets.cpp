@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "ops/assemble.hpp"
+#include "core/parallel.hpp"
 
 namespace sparsum::io {
 namespace {
@@ -66,7 +66,7 @@ SparseMatrix to_matrix(Triplets triplets) {
   }
   const int64_t count = triplets.count;
   const auto with = [&](const std::optional<Array>& values) {
-    return assemble(triplets.shape, triplets.rows.slice(0, count), triplets.columns.slice(0, count),
+    return SparseMatrix::from_coo(triplets.shape, triplets.rows.slice(0, count), triplets.columns.slice(0, count),
                     values);
   };
   if (triplets.values) return with(triplets.values->slice(0, count));

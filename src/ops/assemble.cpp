@@ -1,16 +1,135 @@
 #include "ops/assemble.hpp"
 
+#include "core/error.hpp"
 #include "core/handles.hpp"
 #include "cpu/assemble.hpp"
+#include "cpu/segments.hpp"
+#include "gpu/assemble.hpp"
+#include "gpu/segments.hpp"
+#include "ops/backend.hpp"
+#include "ops/copy.hpp"
+#include "ops/out.hpp"
+#include "sparsum/assembly.hpp"
 
 namespace sparsum {
 
-SparseMatrix assemble(MatrixShape shape, const Array& rows, const Array& columns,
-                      const std::optional<Array>& values) {
+struct detail::AssemblyPlanState {
+  Grouping grouping;
+  std::shared_ptr<const Pattern> pattern;
+  Operator op;
+};
+
+namespace {
+
+Operator operator_for(const CooOptions& options) {
+  constexpr std::array operators = {Operator::plus, Operator::min, Operator::max, Operator::first, Operator::second};
+  return operators.at(static_cast<size_t>(options.combine.value_or(Combine::plus)));
+}
+
+/// One of the triplets' three arrays, contiguous.
+Dense triplet_array(std::string_view name, const Dense& array, const Runtime& runtime, int64_t count) {
+  require_same_device("the array of rows", runtime, fmt::format("that of {}", name), array.runtime());
+  if (array.rank != 1) fail(ErrorKind::value, "the {} must have one dimension", name);
+  if (array.size() != count) fail(ErrorKind::value, "there are {} triplets, but {} {}", count, array.size(), name);
+  return contiguous_as(array, array.dtype);
+}
+
+Positions positions_of(MatrixShape shape, const Dense& rows, const Dense& columns, const CooOptions& options) {
   check_shape(shape.rows, shape.cols);
-  auto [csr, sums] = cpu::assemble(shape.rows, shape.cols, unwrap(rows), unwrap(columns),
-                                   values ? std::optional(unwrap(*values)) : std::nullopt);
+  if (options.base != 0 && options.base != 1) fail(ErrorKind::value, "the base is 0 or 1, not {}", options.base);
+  for (const DType dtype : {rows.dtype, columns.dtype}) {
+    if (dtype == DType::int32 || dtype == DType::int64) continue;
+    fail(ErrorKind::type, "the indices must be int32 or int64, not {}", name_of(dtype));
+  }
+  return {shape.rows, shape.cols, triplet_array("rows", rows, rows.runtime(), rows.size()),
+          triplet_array("columns", columns, rows.runtime(), rows.size()), options.base};
+}
+
+/// Runs a back end, and puts a position that it finds outside the shape into words.
+template <class Function>
+auto checking(const Positions& positions, const Function& function) {
+  try {
+    return function();
+  } catch (const Misplaced& misplaced) {
+    const auto near = [&](const Dense& indices) {
+      const int64_t end = std::min(misplaced.first + Misplaced::span, positions.count());
+      return wrap(indices.slice(misplaced.first, end)).to_vector<int64_t>();
+    };
+    const auto rows = near(positions.row_indices);
+    const auto columns = near(positions.column_indices);
+    const auto inside = [&](int64_t index, int64_t length) { return index >= positions.base && index < length + positions.base; };
+    size_t i = 0;
+    while (i + 1 < rows.size() && inside(rows[i], positions.rows) && inside(columns[i], positions.cols)) ++i;
+    fail(ErrorKind::index, "triplet {} is at ({}, {}), outside a {} x {} matrix that counts from {}",
+         misplaced.first + i, rows[i], columns[i], positions.rows, positions.cols, positions.base);
+  }
+}
+
+Grouping grouped(const Positions& positions, bool keeps_order) {
+  return checking(positions, [&] { return ON_BACKEND(positions.row_indices.runtime(), group(positions, keeps_order)); });
+}
+
+SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& values, Operator op) {
+  if (!values) return wrap(grouped(positions, false).csr, std::nullopt);
+  require_defined(op, values->dtype);
+  auto [csr, sums] = checking(positions, [&] { return ON_BACKEND(values->runtime(), assemble(positions, *values, op)); });
   return wrap(std::move(csr), std::move(sums));
+}
+
+}  // namespace
+
+SparseMatrix assemble_rows(const Csr& unsorted, const std::optional<Dense>& values) {
+  const Dense rows = Dense::allocate(unsorted.runtime(), {unsorted.nnz}, DType::int32);
+  ON_BACKEND(unsorted.runtime(), expand_offsets(rows, unsorted.offset_array()));
+  return assembled({unsorted.rows, unsorted.cols, rows, unsorted.column_array(), 0}, values, Operator::plus);
+}
+
+SparseMatrix SparseMatrix::from_coo(MatrixShape shape, const Array& rows, const Array& columns,
+                                    const std::optional<Array>& values, const CooOptions& options) {
+  const Operation operation("from_coo");
+  const Positions positions = positions_of(shape, unwrap(rows), unwrap(columns), options);
+  Runtime& runtime = unwrap(rows).runtime();
+  std::optional<Dense> given;
+  if (values) {
+    given = triplet_array("values", unwrap(*values), runtime, positions.count());
+  } else if (options.combine == Combine::plus) {
+    given = filled(runtime, {positions.count()}, DType::int64, 1);
+  }
+  return assembled(positions, given, operator_for(options));
+}
+
+AssemblyPlan::AssemblyPlan(MatrixShape shape, const Array& rows, const Array& columns, const CooOptions& options) {
+  const Operation operation("AssemblyPlan");
+  const Grouping grouping = grouped(positions_of(shape, unwrap(rows), unwrap(columns), options), true);
+  state_ = std::make_shared<detail::AssemblyPlanState>(
+      detail::AssemblyPlanState{grouping, std::make_shared<const Pattern>(grouping.csr), operator_for(options)});
+}
+
+SparseMatrix AssemblyPlan::operator()(const Array& values, const AssembleOptions& options) const {
+  const Operation operation("AssemblyPlan");
+  const Grouping& grouping = state_->grouping;
+  Runtime& runtime = grouping.csr.runtime();
+  const Dense given = triplet_array("values", unwrap(values), runtime, grouping.order.size());
+  require_defined(state_->op, given.dtype);
+  if (options.out) {
+    const Matrix& out = unwrap(*options.out);
+    if (out.transposed) fail(ErrorKind::value, "out is stored by columns, and the result by rows");
+    if (out.values && overlap(*out.values, unwrap(values))) fail(ErrorKind::value, "out overlaps the values");
+  }
+  const Dense sums = options.out ? values_to_rewrite(unwrap(*options.out), grouping.csr, given.dtype)
+                                 : Dense::allocate(runtime, {grouping.csr.nnz}, given.dtype);
+  ON_BACKEND(runtime, combine(sums, given, grouping, state_->op));
+  return options.out ? *options.out : wrap(Matrix{state_->pattern, sums});
+}
+
+SparseMatrix AssemblyPlan::pattern() const { return wrap(Matrix{state_->pattern}); }
+
+Array AssemblyPlan::entries() const {
+  const Operation operation("AssemblyPlan::entries");
+  const Grouping& grouping = state_->grouping;
+  const Dense entries = Dense::allocate(grouping.csr.runtime(), {grouping.order.size()}, DType::int64);
+  ON_BACKEND(entries.runtime(), list_entries(entries, grouping));
+  return wrap(entries);
 }
 
 }  // namespace sparsum

@@ -6,9 +6,10 @@
 #include "core/handles.hpp"
 #include "cpu/validate.hpp"
 #include "gpu/validate.hpp"
+#include "ops/assemble.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
-#include "ops/transpose.hpp"
+
 
 namespace sparsum {
 namespace {
@@ -64,23 +65,6 @@ int32_t check_indices(const Dense& offsets, const Dense& indices, int64_t cols, 
        faults.out_of_range, cols, axes.minor);
 }
 
-/// Transposing is a stable sort by column, so doing it twice sorts each row.
-void sort_rows(Csr& csr, std::optional<Dense>& values, Axes axes) {
-  for (int turn = 0; turn < 2; ++turn) {
-    const Transpose turned = transpose(csr);
-    csr = turned.csr;
-    if (!values) continue;
-    const Dense moved = Dense::allocate(csr.runtime(), {csr.nnz}, values->dtype);
-    copy_into(moved, Values{values->buffer, turned.order, csr.offset_type});
-    values = moved;
-  }
-  const int32_t row = check_indices(csr.offset_array(), csr.column_array(), csr.cols, axes);
-  if (row == CsrFaults::none) return;
-  const auto columns = row_of(csr.offset_array(), csr.column_array(), row);
-  fail(ErrorKind::value, "{} {} holds {} {} more than once", axes.major, row, axes.minor,
-       *std::ranges::adjacent_find(columns));
-}
-
 SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offsets, Dense indices,
                              const std::optional<Array>& given, const ConstructOptions& options) {
   Runtime& runtime = offsets.runtime();
@@ -123,7 +107,7 @@ SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offset
          axes.minor, axes.major, unsorted);
   }
   Csr csr{rows, cols, nnz, offsets.dtype, offsets.buffer, indices.buffer};
-  if (unsorted != CsrFaults::none) sort_rows(csr, values, axes);
+  if (unsorted != CsrFaults::none) return assemble_rows(csr, values);
   return wrap(std::move(csr), std::move(values));
 }
 

@@ -1,14 +1,47 @@
 #include "ops/transpose.hpp"
 
 #include "core/dtype.hpp"
+#include "core/error.hpp"
+#include "core/handles.hpp"
 #include "cpu/transpose.hpp"
 #include "gpu/transpose.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
+#include "sparsum/transpose.hpp"
 
 namespace sparsum {
 
-Transpose transpose(const Csr& a) { return ON_BACKEND(a.runtime(), transpose(a)); }
+Transpose transpose(const Csr& a) {
+  const Dense order = Dense::allocate(a.runtime(), {a.nnz}, offset_type(a.nnz));
+  return {ON_BACKEND(a.runtime(), transpose(a, {{}, order.buffer, order.dtype})), order.buffer};
+}
+
+SparseMatrix transpose(const SparseMatrix& a, const TransposeOptions& options) {
+  const Operation operation("transpose");
+  const SparseMatrix view = options.conjugate ? a.H() : a.T();
+  Matrix result = unwrap(view);
+  std::optional<Dense>& values = result.values;
+  if (values && (result.conjugated || !result.transposed)) values = copy_as(*values, values->dtype, result.conjugated);
+  if (!result.transposed) return wrap(Matrix{result.pattern, values});
+
+  const Csr& csr = result.pattern->csr();
+  Cargo cargo;
+  if (values) {
+    cargo = {values->buffer, csr.runtime().allocate(values->bytes()), values->dtype};
+    values = Dense::vector(cargo.to, csr.nnz, cargo.dtype);
+  }
+  return wrap(ON_BACKEND(csr.runtime(), transpose(csr, cargo)), values);
+}
+
+SparseMatrix to_csr(const SparseMatrix& a) {
+  const Operation operation("to_csr");
+  return a.is_csc() ? transpose(a.T()) : a;
+}
+
+SparseMatrix to_csc(const SparseMatrix& a) {
+  const Operation operation("to_csc");
+  return to_csr(a.T()).T();
+}
 
 ByRows by_rows(const Matrix& matrix, DType dtype) {
   Values values;

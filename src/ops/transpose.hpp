@@ -4,7 +4,7 @@
 
 namespace sparsum {
 
-/// The rows of `a` need not be sorted; those of the result are.
+
 Transpose transpose(const Csr& a);
 
 /// A matrix as kernels take it: by rows, whichever way it is stored.

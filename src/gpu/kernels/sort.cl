@@ -1,100 +1,119 @@
-// One pass of a stable radix sort on a byte of 32-bit keys: count each tile's digits, scan the
+// One pass of a stable radix sort, on a digit of up to 8 bits: count each tile's digits, scan the
 // counts (scan.cl), and scatter. A tile is put in order in local memory first, so that its writes
-// come in runs. The host defines ITEMS, and the integer type Position, which is also the payload.
+// come in runs. The host defines ITEMS, HAS_PAYLOADS and the integer types Key, Payload and Position.
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define DIGITS 256
 #define THREAD_DIGITS (DIGITS / GROUP_SIZE)
-
-FUNCTION u32 digit_of(u32 key, i32 shift) { return (key >> shift) & (DIGITS - 1); }
+#define DIGIT(key) ((u32)((key) >> shift) & ((1 << digit_bits) - 1))
 
 // The counts are stored by digit, then by tile: the order in which the keys will lie.
-KERNEL count_digits(GLOBAL const u32* keys, i64 count, i32 shift, i64 tiles,
-                    GLOBAL Position* counts) {
+KERNEL count_digits(GLOBAL const Key* keys, i64 count, i32 shift, i32 digit_bits, i64 tiles, GLOBAL Position* counts) {
   SHARED i32 histogram[DIGITS];
   for (i32 d = thread_index(); d < DIGITS; d += GROUP_SIZE) histogram[d] = 0;
-  u32 mine[ITEMS];
-  const i64 first = group_index() * TILE + thread_index();
+  const i32 last = (i32)min(count - group_index() * TILE, (i64)TILE) - 1;
+  keys += group_index() * TILE;
+  Key key[ITEMS];
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    mine[k] = first + k * GROUP_SIZE < count ? keys[first + k * GROUP_SIZE] : 0;
-  }
+  for (i32 k = 0; k < ITEMS; ++k) key[k] = keys[min(k * GROUP_SIZE + thread_index(), last)];
   group_sync();
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
-    if (first + k * GROUP_SIZE < count) atomic_add(histogram + digit_of(mine[k], shift), 1);
+    if (k * GROUP_SIZE + thread_index() <= last) atomic_add(histogram + DIGIT(key[k]), 1);
   }
   group_sync();
-  for (i32 d = thread_index(); d < DIGITS; d += GROUP_SIZE) {
-    counts[d * tiles + group_index()] = histogram[d];
-  }
+  for (i32 d = thread_index(); d < 1 << digit_bits; d += GROUP_SIZE) counts[d * tiles + group_index()] = histogram[d];
 }
 
 // With `numbers`, the payloads are not read: each is its key's position.
-KERNEL scatter_digits(GLOBAL const u32* keys, GLOBAL const Position* payloads, i32 numbers,
-                      i64 count, i32 shift, i64 tiles, GLOBAL const Position* starts,
-                      GLOBAL u32* sorted_keys, GLOBAL Position* sorted_payloads) {
+KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i32 numbers, i64 count,
+                      i32 shift, i32 digit_bits, i64 tiles, GLOBAL const Position* starts,
+                      GLOBAL Key* sorted_keys, GLOBAL Payload* sorted_payloads) {
   USE_COLLECTIVES;
   SHARED i32 team_counts[GROUP_TEAMS][DIGITS];
   SHARED Position moves[DIGITS];  // From a digit's place in the ordered tile to that in the result.
-  SHARED Position tile[TILE];
+  SHARED u64 tile[TILE * (sizeof(Key) > sizeof(Payload) ? sizeof(Key) : sizeof(Payload)) / 8];
   const i64 first = group_index() * TILE;
-  const i32 length = (i32)min(count - first, (i64)TILE);
+  const i32 last = (i32)min(count - first, (i64)TILE) - 1;
+  const i32 first_digit = thread_index() * THREAD_DIGITS;
   LOCAL i32* const counts = team_counts[team_in_group()];
-  for (i32 d = lane_index(); d < DIGITS; d += TEAM_SIZE) counts[d] = 0;
+  keys += first;
 
   // Each team takes a stretch of the tile. Keys past the end get the last digit, and so rank last.
   const i32 own = team_in_group() * TEAM_SIZE * ITEMS + lane_index();
-  u32 key[ITEMS];
-  i32 rank[ITEMS];
+  Key key[ITEMS];
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    key[k] = own + k * TEAM_SIZE < length ? keys[first + own + k * TEAM_SIZE] : ~0u;
+  for (i32 k = 0; k < ITEMS; ++k) key[k] = own + k * TEAM_SIZE <= last ? keys[own + k * TEAM_SIZE] : -1;
+  Position start[THREAD_DIGITS];
+  UNROLL
+  for (i32 d = 0; d < THREAD_DIGITS; ++d) {
+    start[d] = starts[min(first_digit + d, (1 << digit_bits) - 1) * tiles + group_index()];
   }
+  UNROLL
+  for (i32 d = 0; d < DIGITS; d += TEAM_SIZE) counts[d + lane_index()] = 0;
   team_sync();
+  i32 rank[ITEMS];
   UNROLL_COLLECTIVES
-  for (i32 k = 0; k < ITEMS; ++k) rank[k] = team_rank(mail, counts, digit_of(key[k], shift));
+  for (i32 k = 0; k < ITEMS; ++k) rank[k] = team_rank(mail, counts, DIGIT(key[k]));
   group_sync();
 
-  const i32 first_digit = thread_index() * THREAD_DIGITS;
-  i32 start = 0;
+  i32 place = 0;
   for (i32 d = first_digit; d < first_digit + THREAD_DIGITS; ++d) {
-    for (i32 team = 0; team < GROUP_TEAMS; ++team) start += team_counts[team][d];
+    for (i32 team = 0; team < GROUP_TEAMS; ++team) place += team_counts[team][d];
   }
   i32 total;
-  start = group_scan_count(mail, start, false, &total);
-  for (i32 d = first_digit; d < first_digit + THREAD_DIGITS; ++d) {
-    moves[d] = starts[d * tiles + group_index()] - start;
+  place = group_scan_count(mail, place, false, &total);
+  UNROLL
+  for (i32 d = 0; d < THREAD_DIGITS; ++d) {
+    moves[first_digit + d] = start[d] - place;
     for (i32 team = 0; team < GROUP_TEAMS; ++team) {
-      const i32 in_team = team_counts[team][d];
-      team_counts[team][d] = start;
-      start += in_team;
+      const i32 in_team = team_counts[team][first_digit + d];
+      team_counts[team][first_digit + d] = place;
+      place += in_team;
     }
   }
   group_sync();
 
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
-    rank[k] += counts[digit_of(key[k], shift)];
-    tile[rank[k]] = (Position)key[k];
+    rank[k] += counts[DIGIT(key[k])];
+    ((LOCAL Key*)tile)[rank[k]] = key[k];
   }
+#if HAS_PAYLOADS
+  Payload payload[ITEMS];
+#if EARLY
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    const i32 i = own + k * TEAM_SIZE;
+    payload[k] = numbers || i > last ? (Payload)(first + i) : payloads[first + i];
+  }
+#endif
+#endif
+  group_sync();
+  Position target[ITEMS];
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    const i32 i = k * GROUP_SIZE + thread_index();
+    const Key ordered = ((LOCAL Key*)tile)[i];
+    target[k] = moves[DIGIT(ordered)] + i;
+    if (i <= last) sorted_keys[target[k]] = ordered;
+  }
+#if HAS_PAYLOADS
+#if !EARLY
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    const i32 i = own + k * TEAM_SIZE;
+    payload[k] = numbers || i > last ? (Payload)(first + i) : payloads[first + i];
+  }
+#endif
+  group_sync();
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) ((LOCAL Payload*)tile)[rank[k]] = payload[k];
   group_sync();
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
-    key[k] = (u32)tile[i];
-    if (i < length) sorted_keys[moves[digit_of(key[k], shift)] + i] = key[k];
+    if (i <= last) sorted_payloads[target[k]] = ((LOCAL Payload*)tile)[i];
   }
-  group_sync();
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    const i64 position = first + own + k * TEAM_SIZE;
-    if (position < count) tile[rank[k]] = numbers ? (Position)position : payloads[position];
-  }
-  group_sync();
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    const i32 i = k * GROUP_SIZE + thread_index();
-    if (i < length) sorted_payloads[moves[digit_of(key[k], shift)] + i] = tile[i];
-  }
+#endif
 }

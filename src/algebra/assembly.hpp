@@ -1,0 +1,44 @@
+// What the back ends are asked for, and give back, in assembly.
+#pragma once
+
+#include <algorithm>
+#include <exception>
+
+#include "algebra/operators.hpp"
+#include "core/csr.hpp"
+#include "core/math.hpp"
+
+namespace sparsum {
+
+/// The positions of triplets, not yet checked against the shape.
+struct Positions {
+  int64_t count() const { return row_indices.size(); }
+  /// A position is sorted as the key `row << column_bits | column`.
+  int column_bits() const { return bit_width(std::max<int64_t>(cols - 1, 0)); }
+  int key_bits() const { return bit_width(std::max<int64_t>(rows - 1, 0)) + column_bits(); }
+
+  int64_t rows;
+  int64_t cols;
+  Dense row_indices;  ///< Both are contiguous, and int32 or int64.
+  Dense column_indices;
+  int64_t base;
+};
+
+/// Thrown by a back end. The first position outside the shape is among `span` from `first`.
+struct Misplaced : std::exception {
+  static constexpr int64_t span = 256;
+
+  explicit Misplaced(int64_t first) : first(first) {}
+
+  int64_t first;
+};
+
+/// Which triplets make up each entry: those of entry e are `order[starts[e]]` and on, in the order
+/// in which they were given.
+struct Grouping {
+  Csr csr;
+  Dense order{};    ///< Of the offset type for the number of triplets.
+  Buffer starts{};  ///< Of the same type; absent if no position repeats.
+};
+
+}  // namespace sparsum
