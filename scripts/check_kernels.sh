@@ -16,13 +16,13 @@ echo "== The small tests under Oclgrind"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 find /usr/lib -name 'liboclgrind-rt-icd.so' -print -quit >"$scratch/oclgrind.icd"
-small='Spmv.*:Primitives.*:Arrays.*:Matrices.*:Matmul.*:Plans.*-*Large*'
+small='Spmv.*:Primitives.*:Arrays.*:Matrices.*:Matmul.*:Plans.*:Assembly.*:Transposes.*:Sums.*-*Large*'
 shards=$(nproc)
 for ((shard = 0; shard < shards; ++shard)); do
   OCL_ICD_VENDORS=$scratch SPARSUM_TEST_DEVICES=opencl:0 SPARSUM_CACHE_DIR=$scratch/cache \
     OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$scratch/$shard.log \
     GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$shard \
-    "$tests" --gtest_brief=1 --gtest_filter="$small" &
+    "$tests" --gtest_brief=1 --gtest_filter="$small" 2>"$scratch/$shard.api.log" &
   running+=($!)
 done
 for process in "${running[@]}"; do wait "$process"; done

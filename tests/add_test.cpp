@@ -21,17 +21,22 @@ void check_transpose(const HostPattern& pattern, DType dtype, Device device) {
 }
 
 TEST_P(Transposes, AwkwardPatterns) {
-  for (const HostPattern& pattern : awkward_patterns()) check_transpose(pattern, DType::float64, device());
+  for (const HostPattern& pattern : awkward_patterns()) {
+    check_transpose(pattern, DType::float64, device());
+  }
 }
 
 TEST_P(Transposes, LargePatterns) {
-  for (const char* name : {"giant rows", "million empty rows", "large stencil", "large power law"}) {
+  for (const char* name :
+       {"giant rows", "million empty rows", "large stencil", "large power law"}) {
     check_transpose(pattern_named(name), DType::float64, device());
   }
 }
 
 TEST_P(Transposes, EveryWidthOfValuesAndOffsets) {
-  for (const DType dtype : {DType::boolean, DType::float32, DType::complex128}) check_transpose(pattern_named("power law"), dtype, device());
+  for (const DType dtype : {DType::boolean, DType::float32, DType::complex128}) {
+    check_transpose(pattern_named("power law"), dtype, device());
+  }
   const WideOffsets wide;
   check_transpose(pattern_named("power law"), DType::float64, device());
 }
@@ -40,7 +45,8 @@ TEST_P(Transposes, ViewsAndStorageOrders) {
   const HostPattern& pattern = pattern_named("power law");
   const Numbers values = whole_numbers(pattern.nnz(), DType::complex128, 1);
   const SparseMatrix a = to_matrix(pattern, values, DType::complex128, device());
-  EXPECT_TRUE(is_csr_of(transpose(a, {.conjugate = true}), entry_map(pattern, values, Op::adjoint)));
+  EXPECT_TRUE(
+      is_csr_of(transpose(a, {.conjugate = true}), entry_map(pattern, values, Op::adjoint)));
   EXPECT_TRUE(is_csr_of(to_csr(a.H()), entry_map(pattern, values, Op::adjoint)));
   EXPECT_TRUE(is_csr_of(transpose(a.H(), {.conjugate = true}), entry_map(pattern, values)));
   EXPECT_NE(transpose(a.T()).values().value().data(), a.values().value().data());
@@ -54,7 +60,9 @@ HostPattern disturbed(const HostPattern& pattern) {
   for (int64_t row = 0; row < pattern.rows(); ++row) {
     std::vector<int32_t> columns;
     for (int64_t p = pattern.offsets[row]; p < pattern.offsets[row + 1]; ++p) {
-      if (p % 7 < 5 && row % 5 != 4) columns.push_back(static_cast<int32_t>((pattern.columns[p] + p % 3 / 2) % pattern.cols));
+      if (p % 7 < 5 && row % 5 != 4) {
+        columns.push_back(static_cast<int32_t>((pattern.columns[p] + p % 3 / 2) % pattern.cols));
+      }
     }
     if (row % 11 == 3 && pattern.cols > 0) columns.push_back(0);
     other.add_row(columns);
@@ -69,7 +77,9 @@ void check_sum(const HostPattern& left, const HostPattern& right, DType dtype, D
   EntryMap expected;
   for (const auto& [position, value] : entry_map(left, u)) expected[position] += 2.0 * value;
   for (const auto& [position, value] : entry_map(right, v)) expected[position] -= value;
-  EXPECT_TRUE(is_csr_of(add(to_matrix(left, u, dtype, device), to_matrix(right, v, dtype, device), {.alpha = 2, .beta = -1}), expected));
+  EXPECT_TRUE(is_csr_of(add(to_matrix(left, u, dtype, device), to_matrix(right, v, dtype, device),
+                            {.alpha = 2, .beta = -1}),
+                        expected));
 }
 
 TEST_P(Sums, AwkwardPatterns) {
@@ -88,7 +98,9 @@ TEST_P(Sums, LargePatterns) {
 
 TEST_P(Sums, OtherTypesAndOffsets) {
   const HostPattern& pattern = pattern_named("power law");
-  for (const DType dtype : {DType::int32, DType::complex128}) check_sum(pattern, disturbed(pattern), dtype, device());
+  for (const DType dtype : {DType::int32, DType::complex128}) {
+    check_sum(pattern, disturbed(pattern), dtype, device());
+  }
 
   const SparseMatrix narrow = to_matrix({"narrow", 2, {0, 1}, {0}}, device());
   const WideOffsets wide;
@@ -98,13 +110,15 @@ TEST_P(Sums, OtherTypesAndOffsets) {
 }
 
 TEST_P(Sums, KeepStoredZerosAndPassLoneEntriesThrough) {
-  const SparseMatrix a = to_matrix({"diagonal", 2, {0, 1, 2}, {0, 1}}, {0, 3}, DType::float64, device());
+  const SparseMatrix a =
+      to_matrix({"diagonal", 2, {0, 1, 2}, {0, 1}}, {0, 3}, DType::float64, device());
   const SparseMatrix difference = add(a, a, {.beta = -1});
   EXPECT_TRUE(is_csr_of(difference, {{{0, 0}, 0}, {{1, 1}, 0}}));
   EXPECT_EQ(difference.indices().data(), a.indices().data());
 
   const SparseMatrix b = to_matrix({"corner", 2, {0, 1, 1}, {1}}, {5}, DType::float64, device());
-  EXPECT_TRUE(is_csr_of(add(a, b, {.beta = INFINITY}), {{{0, 0}, 0}, {{0, 1}, INFINITY}, {{1, 1}, 3}}));
+  EXPECT_TRUE(
+      is_csr_of(add(a, b, {.beta = INFINITY}), {{{0, 0}, 0}, {{0, 1}, INFINITY}, {{1, 1}, 3}}));
   EXPECT_TRUE(is_csr_of(add(b, b.T()), {{{0, 1}, 5}, {{1, 0}, 5}}));
   EXPECT_TRUE(is_csr_of(add(a.T(), b.T()).T(), {{{0, 0}, 0}, {{0, 1}, 5}, {{1, 1}, 3}}));
   const SparseMatrix none = to_matrix({"none", 2, {0, 0, 0}}, {}, DType::float64, device());
@@ -112,7 +126,8 @@ TEST_P(Sums, KeepStoredZerosAndPassLoneEntriesThrough) {
 }
 
 TEST_P(Sums, OutTakesValuesAlone) {
-  const SparseMatrix a = to_matrix({"diagonal", 2, {0, 1, 2}, {0, 1}}, {1, 2}, DType::float64, device());
+  const SparseMatrix a =
+      to_matrix({"diagonal", 2, {0, 1, 2}, {0, 1}}, {1, 2}, DType::float64, device());
   const SparseMatrix b = to_matrix({"corner", 2, {0, 1, 1}, {0}}, {5}, DType::float64, device());
   add(a, a, {.beta = 0.5, .out = a});
   add(b, a, {.out = a});

@@ -28,12 +28,14 @@ TEST(DTypes, ScalarsDoNotWidenWithinTheirKind) {
   EXPECT_EQ(promote(DType::float32, Scalar(2.0)), DType::float32);
   EXPECT_EQ(promote(DType::uint32, Scalar(2)), DType::uint32);
   EXPECT_EQ(promote(DType::boolean, Scalar(2)), DType::int64);
+  EXPECT_EQ(promote(DType::int64, Scalar(UINT64_MAX)), DType::float64);
+  EXPECT_FALSE((std::is_convertible_v<const char*, Scalar>));
   EXPECT_EQ(promote(DType::int32, Scalar(0.5)), DType::float64);
   EXPECT_EQ(promote(DType::float32, Scalar(Number(0, 1))), DType::complex64);
 }
 
 TEST_P(Arrays, FillCopyAndSlice) {
-  EXPECT_THAT(Array::full({2, 2}, 7, DType::int32, device()).to_vector<int>(),
+  EXPECT_THAT(Array::full({2, 2}, 7.0, DType::int32, device()).to_vector<int>(),
               ElementsAre(7, 7, 7, 7));
   const Array a = array<double>({1, 2, 3, 4});
   EXPECT_EQ(a.device(), device());
@@ -81,6 +83,10 @@ TEST_P(Arrays, RefuseWhatCannotBe) {
   EXPECT_ERROR(Array::full({1}, 0.5, DType::int32, device()), type, "real scalar", "int32");
   EXPECT_ERROR(Array::full({1}, -1, DType::uint32, device()), value, "-1", "uint32");
   EXPECT_ERROR(Array::borrow(nullptr, {1}, DType::int32, {.device = device()}), value, "null");
+  if (device().kind() == DeviceKind::opencl) {
+    EXPECT_ERROR(Array::borrow(array<int>({1}).data(), {1000}, DType::int32, {.device = device()}),
+                 value, "byte 4000");
+  }
   EXPECT_ERROR(Array::borrow(array<int>({1, 2}).data(), {1}, DType::int32,
                              {.device = device(), .byte_offset = 2}),
                value, "aligned");

@@ -27,13 +27,16 @@ struct Shuffled {
   }
 
   /// Neighbours in pairs, then the pairs in pairs.
-  EntryMap combined(const Numbers& values, const std::function<Number(Number, Number)>& combine) const {
+  EntryMap combined(const Numbers& values,
+                    const std::function<Number(Number, Number)>& combine) const {
     std::map<Position, Numbers> gathered;
     for (size_t i = 0; i < rows.size(); ++i) gathered[{rows[i], columns[i]}].push_back(values[i]);
     EntryMap entries;
     for (auto& [position, terms] : gathered) {
       for (size_t step = 1; step < terms.size(); step *= 2) {
-        for (size_t i = 0; i + step < terms.size(); i += 2 * step) terms[i] = combine(terms[i], terms[i + step]);
+        for (size_t i = 0; i + step < terms.size(); i += 2 * step) {
+          terms[i] = combine(terms[i], terms[i + step]);
+        }
       }
       entries[position] = terms[0];
     }
@@ -50,7 +53,8 @@ void check_assembly(const HostPattern& pattern, bool repeats, DType dtype, Devic
   const Shuffled given(pattern, repeats);
   const int64_t count = std::ssize(given.rows);
   // Fractions show any other order of sums.
-  const Numbers values = dtype == DType::float64 ? fractions(count, 1) : whole_numbers(count, dtype, 1);
+  const Numbers values =
+      dtype == DType::float64 ? fractions(count, 1) : whole_numbers(count, dtype, 1);
   const EntryMap expected = given.combined(values, std::plus());
   const Array rows(given.rows, device);
   const Array columns(given.columns, device);
@@ -63,39 +67,56 @@ void check_assembly(const HostPattern& pattern, bool repeats, DType dtype, Devic
   const auto entries = plan.entries().to_vector<int64_t>();
   for (int64_t i = 0; i < count; ++i) {
     ASSERT_EQ(pattern.columns.at(entries[i]), given.columns[i]);
-    ASSERT_TRUE(entries[i] >= pattern.offsets[given.rows[i]] && entries[i] < pattern.offsets[given.rows[i] + 1]);
+    ASSERT_TRUE(entries[i] >= pattern.offsets[given.rows[i]] &&
+                entries[i] < pattern.offsets[given.rows[i] + 1]);
   }
 }
 
 TEST_P(Assembly, AwkwardPatterns) {
-  for (const HostPattern& pattern : awkward_patterns()) check_assembly(pattern, true, DType::float64, device());
+  for (const HostPattern& pattern : awkward_patterns()) {
+    check_assembly(pattern, true, DType::float64, device());
+  }
   check_assembly(pattern_named("band"), false, DType::float64, device());
 }
 
 TEST_P(Assembly, LargePatterns) {
-  for (const char* name : {"giant rows", "million empty rows", "large stencil", "large power law"}) {
+  for (const char* name :
+       {"giant rows", "million empty rows", "large stencil", "large power law"}) {
     check_assembly(pattern_named(name), true, DType::float64, device());
   }
 }
 
 TEST_P(Assembly, OtherTypesAndWideOffsets) {
-  for (const DType dtype : {DType::boolean, DType::int32, DType::complex128}) check_assembly(pattern_named("band"), true, dtype, device());
+  for (const DType dtype : {DType::boolean, DType::int32, DType::complex128}) {
+    check_assembly(pattern_named("band"), true, dtype, device());
+  }
   const WideOffsets wide;
   check_assembly(pattern_named("band"), true, DType::float64, device());
 }
 
 TEST_P(Assembly, RepeatsCombineAsAsked) {
   const auto with = [](std::optional<Combine> combine) {
-    return SparseMatrix::from_coo({2, 2}, array<int64_t>({2, 2, 1, 2, 2, 2}), array<int32_t>({2, 2, 2, 2, 2, 2}),
-                                  array<double>({4, 1, 0, 9, 6, 5}), {.base = 1, .combine = combine});
+    return SparseMatrix::from_coo(
+        {2, 2}, array<int64_t>({2, 2, 1, 2, 2, 2}), array<int32_t>({2, 2, 2, 2, 2, 2}),
+        array<double>({4, 1, 0, 9, 6, 5}), {.base = 1, .combine = combine});
   };
-  for (const auto& [combine, value] : {std::pair{Combine::plus, 25}, {Combine::min, 1}, {Combine::max, 9}, {Combine::first, 4}, {Combine::last, 5}}) {
-    EXPECT_TRUE(is_csr_of(with(combine), {{{0, 1}, 0}, {{1, 1}, value}}));
+  for (const auto& [combine, value] : {std::pair{Combine::plus, 25},
+                                       {Combine::min, 1},
+                                       {Combine::max, 9},
+                                       {Combine::first, 4},
+                                       {Combine::last, 5}}) {
+    EXPECT_TRUE(is_csr_of(with(combine), {{{0, 1}, 0}, {{1, 1}, Number(value)}}));
   }
   const Array zeros = array<int32_t>({0, 0, 0});
-  EXPECT_TRUE(is_csr_of(SparseMatrix::from_coo({1, 1}, zeros, zeros, array<double>({NAN, 2, NAN}), {.combine = Combine::min}), {{{0, 0}, 2}}));
+  EXPECT_TRUE(is_csr_of(SparseMatrix::from_coo({1, 1}, zeros, zeros, array<double>({NAN, 2, NAN}),
+                                               {.combine = Combine::min}),
+                        {{{0, 0}, 2}}));
   EXPECT_EQ(SparseMatrix::from_coo({1, 1}, zeros, zeros).dtype(), std::nullopt);
-  EXPECT_THAT(SparseMatrix::from_coo({1, 1}, zeros, zeros, {}, {.combine = Combine::plus}).values().value().to_vector<int>(), ElementsAre(3));
+  EXPECT_THAT(SparseMatrix::from_coo({1, 1}, zeros, zeros, {}, {.combine = Combine::plus})
+                  .values()
+                  .value()
+                  .to_vector<int>(),
+              ElementsAre(3));
 }
 
 TEST_P(Assembly, LargeSumOfOnesStaysExact) {
@@ -109,16 +130,25 @@ TEST_P(Assembly, BadInputNamesTheTriplet) {
   const Array zeros = array(indices);
   indices[700] = -1;
   indices[300] = 3;
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, array(indices)), index, "from_coo: triplet 300 is at (0, 3)", "2 x 3");
-  EXPECT_ERROR(AssemblyPlan({4, 3}, array(indices), zeros), index, "AssemblyPlan: triplet 700 is at (-1, 0)");
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros, {}, {.base = 1}), index, "triplet 0", "counts from 1");
+  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, array(indices)), index,
+               "from_coo: triplet 300 is at (0, 3)", "2 x 3");
+  EXPECT_ERROR(AssemblyPlan({4, 3}, array(indices), zeros), index,
+               "AssemblyPlan: triplet 700 is at (-1, 0)");
+  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros, {}, {.base = 1}), index, "triplet 0",
+               "counts from 1");
   EXPECT_ERROR(SparseMatrix::from_coo({0, 0}, zeros, zeros), index, "triplet 0");
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, array<int64_t>({int64_t{1} << 32}), zeros.slice(0, 1)), index, "4294967296");
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros.slice(0, 5)), value, "1000 triplets", "5 columns");
+  EXPECT_ERROR(
+      SparseMatrix::from_coo({2, 3}, array<int64_t>({int64_t{1} << 32}), zeros.slice(0, 1)), index,
+      "4294967296");
+  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros.slice(0, 5)), value, "1000 triplets",
+               "5 columns");
   EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros, array<double>({1})), value, "1 values");
   EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros, {}, {.base = 2}), value, "base");
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, array<double>({0}), zeros.slice(0, 1)), type, "float64");
-  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, zeros, zeros, array(Numbers(1000)), {.combine = Combine::max}), type, "no order");
+  EXPECT_ERROR(SparseMatrix::from_coo({2, 3}, array<double>({0}), zeros.slice(0, 1)), type,
+               "float64");
+  EXPECT_ERROR(
+      SparseMatrix::from_coo({2, 3}, zeros, zeros, array(Numbers(1000)), {.combine = Combine::max}),
+      type, "no order");
 }
 
 TEST_P(Assembly, PlanRefillsInPlaceWithoutAllocating) {
@@ -132,10 +162,12 @@ TEST_P(Assembly, PlanRefillsInPlaceWithoutAllocating) {
   EXPECT_TRUE(is_csr_of(a, {{{0, 0}, 1}, {{1, 1}, 10}}));
   EXPECT_ERROR(times_a(array<double>({1, 1})), value, "call update");
 
-  const SparseMatrix other = to_matrix({"other", 2, {0, 1, 2}, {1, 0}}, {1, 1}, DType::float64, device());
+  const SparseMatrix other =
+      to_matrix({"other", 2, {0, 1, 2}, {1, 0}}, {1, 1}, DType::float64, device());
   EXPECT_ERROR(plan(values, {.out = other}), value, "another pattern");
   EXPECT_ERROR(plan(values, {.out = plan.pattern()}), type, "no values");
-  EXPECT_ERROR(plan(values, {.out = a.with_values(values.slice(0, 2), {.copy = false})}), value, "overlaps");
+  EXPECT_ERROR(plan(values, {.out = a.with_values(values.slice(0, 2), {.copy = false})}), value,
+               "overlaps");
 }
 
 }  // namespace

@@ -113,7 +113,13 @@ TEST_P(Matmul, BadCallsSayWhyAndWriteNothing) {
   EXPECT_ERROR(matmul(a, x, {.out = array<float>({0, 0})}), type, "float64", "out is float32");
   EXPECT_ERROR(matmul(a, x, {.alpha = Number(0, 1), .out = y}), type, "complex128");
   EXPECT_ERROR(matmul(a, x, {.beta = 1}), value, "needs out");
-  EXPECT_ERROR(matmul(a, x, {.out = strided(y, {2}, {0})}), value, "stride of 0");
+  EXPECT_ERROR(matmul(a, x, {.out = strided(y, {2}, {0})}), value, "strides");
+  EXPECT_ERROR(matmul(a, strided(x, {3, 2}, {1, 0}), {.out = strided(x, {2, 2}, {1, 1})}), value,
+               "strides");
+  const Array indices = array<int32_t>({0, 1});
+  const auto borrowed =
+      SparseMatrix::from_csr({2, 2}, array<int32_t>({0, 1, 2}), indices, {}, {.copy = false});
+  EXPECT_ERROR(matmul(borrowed, array<int32_t>({5, 6}), {.out = indices}), value, "pattern");
   EXPECT_ERROR(matmul(a, x,
                       {.out = Array::borrow(y.data(), {2}, DType::float64,
                                             {.device = device(), .read_only = true})}),

@@ -54,7 +54,8 @@ TEST_P(Matrices, UnsortedRowsAreSortedInACopy) {
   EXPECT_THAT(values.to_vector<double>(), ElementsAre(1, 2, 3, 4));
   EXPECT_ERROR(csr(device(), {2, 3}, {0, 1, 4}, {0, 2, 1, 0}, {.copy = false}), value, "row 1",
                "borrowed");
-  const auto repeated = SparseMatrix::from_csr({2, 3}, array<int32_t>({0, 1, 4}), array<int32_t>({0, 2, 1, 2}), values);
+  const auto repeated = SparseMatrix::from_csr({2, 3}, array<int32_t>({0, 1, 4}),
+                                               array<int32_t>({0, 2, 1, 2}), values);
   EXPECT_THAT(repeated.indices().to_vector<int>(), ElementsAre(0, 1, 2));
   EXPECT_THAT(repeated.values().value().to_vector<double>(), ElementsAre(1, 3, 6));
 }

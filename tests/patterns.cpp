@@ -117,7 +117,7 @@ const std::vector<HostPattern>& large_patterns() {
       stencil("large stencil", 300, 1),
       stencil("large blocks", 70, 3),
       band("large band", 20'000, 48, 300),
-      power_law("large power law", 4000, 1'000'003, 1500),
+      power_law("large power law", 5000, 150'001, 1500),
       make("uniform", 150'000, 3'000'000,
            [](int32_t, Dice& dice) { return dice.row(12, 0, 3'000'000); }),
   };

@@ -40,9 +40,9 @@ void check_sort(int64_t count, int64_t bound, DType order_type, Device device) {
   std::ranges::sort(sorted_keys);
 
   const Array given(keys, device);
-  const gpu::SortItems sorted = gpu::sort(gpu::numbered(unwrap(given), order_type), bit_width(bound - 1));
-  EXPECT_EQ(wrap(sorted.keys).to_vector<int32_t>(),
-            sorted_keys);
+  const gpu::SortItems sorted =
+      gpu::sort(gpu::numbered(unwrap(given), order_type), bit_width(bound - 1));
+  EXPECT_EQ(wrap(sorted.keys).to_vector<int32_t>(), sorted_keys);
   EXPECT_EQ(wrap(sorted.payloads.value()).to_vector<int64_t>(), order);
   EXPECT_EQ(given.to_vector<int32_t>(), keys);
 }

@@ -69,6 +69,8 @@ TEST_P(Plans, GoStaleWhenSparsumRewritesTheirValues) {
   EXPECT_ERROR(plan(x), value, "SpmvPlan: ", "call update");
   plan.update(a);
   EXPECT_TRUE(holds(plan(x), {9, 50}));
+  matmul(a, x, {.out = Array::borrow(memory.data(), {2}, DType::float64, {.device = device()})});
+  EXPECT_ERROR(plan(x), value, "call update");
 }
 
 TEST_P(Plans, RefuseOverlapAndWiderTypes) {
@@ -138,6 +140,12 @@ TEST_P(Plans, LiveInTheCallersWorkspace) {
   EXPECT_ERROR(SpmvPlan(given.a, {.workspace = Array::empty({10}, DType::int32, device())}), memory,
                "needs at least");
   EXPECT_ERROR(SpmvPlan(given.a, {.workspace = given.a.values()}), value, "overlaps");
+  const Array shared = Array::empty({1 << 14}, DType::int64, device());
+  SpmvPlan first(given.a, {.workspace = shared});
+  const SpmvPlan second(given.a, {.workspace = shared});
+  EXPECT_ERROR(first(given.x), value, "another use");
+  EXPECT_ERROR(first.update(given.a), value, "another use");
+  EXPECT_TRUE(holds(second(given.x), given.product));
   EXPECT_ERROR(SpmvPlan::workspace_bytes({2, 2}, 5, DType::float64), value,
                "cannot have 5 entries");
 }

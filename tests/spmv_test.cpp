@@ -170,6 +170,14 @@ TEST_P(Spmv, UnusedInfinityStaysOut) {
       holds(roomy_plan(a, DType::float64)(to_array(x, DType::float64, device())), expected));
 }
 
+TEST_P(Spmv, LargePatternsKeepAComplexInfinityAcrossPanels) {
+  const SparseMatrix a = to_matrix(pattern_named("uniform"), device());
+  const SparseMatrix huge =
+      a.with_values(Array::full({a.nnz()}, 1e308, DType::complex128, device()));
+  const Array x = Array::full({a.cols()}, Number(10, 10), DType::complex128, device());
+  EXPECT_TRUE(holds(SpmvPlan(huge)(x), Numbers(a.rows(), {INFINITY, INFINITY})));
+}
+
 TEST_P(Spmv, IntegersWrap) {
   const auto a = SparseMatrix::from_csr({1, 2}, Array(std::vector{0, 2}), Array(std::vector{0, 1}),
                                         Array(std::vector{INT32_MAX, 1 << 30}))

@@ -100,6 +100,20 @@ TEST_P(Allocators, ServeEveryAllocationAndGetAllBack) {
   EXPECT_TRUE(std::ranges::all_of(given, &std::weak_ptr<void>::expired));
 }
 
+TEST_P(Allocators, WithABudgetGetFinishedMemoryBackInTime) {
+  const SparseMatrix a = matrix(device());
+  const Array x = array<double>({1, 10});
+  std::vector<std::weak_ptr<void>> given;
+  device().set_allocator([&](int64_t bytes, void* /*stream*/) {
+    std::erase_if(given, [](const auto& memory) { return memory.expired(); });
+    auto memory = given.size() < 2 ? native_memory(device(), bytes) : nullptr;
+    given.push_back(memory);
+    return memory;
+  });
+  for (int i = 0; i < 50; ++i) EXPECT_NO_THROW(matmul(a, x));
+  device().set_allocator({});
+}
+
 TEST_P(Allocators, FailingAtAnyPointLeavesAllUsable) {
   const Array x = array<double>({1, 10});
   const int64_t before = device().memory().in_use;

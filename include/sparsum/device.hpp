@@ -71,7 +71,8 @@ SPARSUM_API std::vector<Device> devices();
 SPARSUM_API std::string why_missing(DeviceKind kind);
 
 /// While it lives, this thread's work on `device` goes to the caller's stream: a `cudaStream_t`,
-/// or an in-order `cl_command_queue` of the device's `native_context`. Scopes nest.
+/// or an in-order `cl_command_queue` of the device's `native_context`. Scopes nest, and
+/// end on the thread that began them.
 class SPARSUM_API StreamScope {
  public:
   StreamScope(Device device, void* stream);

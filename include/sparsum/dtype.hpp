@@ -51,9 +51,14 @@ class Scalar {
  public:
   using Value = std::variant<bool, int64_t, double, std::complex<double>>;
 
-  Scalar(bool value) : value_(value) {}
   template <std::integral T>
-  Scalar(T value) : value_(static_cast<int64_t>(value)) {}
+  Scalar(T value) : value_(static_cast<int64_t>(value)) {
+    if constexpr (std::same_as<T, bool>) {
+      value_ = value;
+    } else if constexpr (std::unsigned_integral<T>) {
+      if (static_cast<int64_t>(value) < 0) value_ = static_cast<double>(value);  // Past int64.
+    }
+  }
   template <std::floating_point T>
   Scalar(T value) : value_(static_cast<double>(value)) {}
   template <class T>

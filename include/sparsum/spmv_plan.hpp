@@ -16,7 +16,7 @@ struct SpmvPlanState;
 struct SpmvPlanOptions {
   /// The type to compute in: by default the matrix's, or float64 if it has no values.
   std::optional<DType> dtype{};
-  /// The most bytes that the plan may hold: by default `workspace_bytes`.
+  /// The most bytes that the plan may hold: by default the workspace's, or `workspace_bytes`.
   std::optional<int64_t> memory_limit{};
   /// A contiguous array of any type, on the matrix's device, for the plan to live in. It belongs
   /// to the plan from then on. Its size is a further limit.
@@ -43,7 +43,7 @@ class SPARSUM_API SpmvPlan {
   Device device() const;
   MatrixShape shape() const;
   DType dtype() const;
-  /// The memory that the plan holds, beside the pattern that it shares with its matrix.
+  /// The memory that the plan holds, beside the pattern, and its transpose, that it shares.
   int64_t bytes() const;
   /// What the analysis chose, in words for people.
   std::string layout() const;

@@ -14,7 +14,8 @@ void require_defined(Operator op, DType dtype) {
 
 std::string kernel_function(std::string_view name, Operator op) {
   constexpr std::array<std::string_view, 6> expressions = {
-      "add(a, b)", "multiply(a, b)", "b < a || a != a ? b : a", "b > a || a != a ? b : a", "a", "b"};
+      "add(a, b)", "multiply(a, b)", "b < a || a != a ? b : a", "b > a || a != a ? b : a", "a",
+      "b"};
   return fmt::format("FUNCTION Value {}(Value a, Value b) {{ return {}; }}\n", name,
                      expressions.at(static_cast<size_t>(op)));
 }

@@ -8,14 +8,17 @@
 
 namespace sparsum {
 
+/// What becomes of y's old value: beta is 0, 1, or anything else.
+enum class OldY : int32_t { ignored, added, scaled };
+
 /// The dense side of one product. The vectors are contiguous, of the algebra's type, and apart.
 struct SpmvVectors {
   Buffer x;
   Buffer y;
   Element alpha;
   Element beta;
-  bool scales = false;   ///< Otherwise alpha is left out: one times a complex infinity is NaN.
-  bool reads_y = false;  ///< Otherwise beta is left out, and y may hold anything.
+  bool scales = false;  ///< Otherwise alpha is left out: one times a complex infinity is NaN.
+  OldY old_y = OldY::ignored;
 };
 
 /// A pattern in the form that a plan chose for it, with room for its values.

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
-#include <vector>
+
+#include <optional>
 
 #include "sparsum/device.hpp"
 
@@ -28,19 +29,24 @@ struct Extent {
   int64_t begin = 0;
   int64_t end = 0;
 
+  Extent operator+(int64_t bytes) const { return {begin + bytes, end + bytes}; }
+
   bool meets(const Extent& other) const {
     return std::max(begin, other.begin) < std::min(end, other.end);
   }
 };
 
-/// Tells a plan that Sparsum has written to the values it took a snapshot of.
+class Allocation;
+
+/// Tells a plan that Sparsum has written to memory that it relies on.
 struct Watch {
+  std::weak_ptr<const Allocation> allocation;
   Extent extent;
   std::atomic<bool> written = false;
 };
 
 /// A block for as long as handles refer to it.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
   enum class Source { pool, allocator, borrowed };
 
@@ -50,8 +56,12 @@ class Allocation {
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
 
-  std::shared_ptr<const Watch> watch(Extent extent);
-  void note_write(Extent extent);
+  /// Where `other` begins, counted from this one's start, unless they cannot share memory. Two
+  /// borrowed allocations may be the same memory.
+  std::optional<int64_t> distance_to(const Allocation& other) const;
+
+  std::shared_ptr<const Watch> watch(Extent extent) const;
+  void note_write(Extent extent) const;
 
   Runtime& runtime;
   Block block;
@@ -59,8 +69,6 @@ class Allocation {
 
  private:
   std::shared_ptr<const void> owner_;
-  std::mutex mutex_;
-  std::vector<std::weak_ptr<Watch>> watches_;
 };
 
 /// A place in an allocation, which it keeps alive: the device's counterpart of a pointer.

@@ -40,6 +40,14 @@ bool Dense::contiguous() const {
   return (shape[0] == 1 || strides[0] == shape[1]) && (shape[1] == 1 || strides[1] == 1);
 }
 
+bool Dense::distinct() const {
+  const int64_t down = std::abs(strides[0]);
+  const int64_t across = std::abs(strides[1]);
+  if (size() <= 1) return true;
+  if (shape[0] == 1 || shape[1] == 1) return (shape[0] == 1 ? across : down) > 0;
+  return (across > 0 && down >= across * shape[1]) || (down > 0 && across >= down * shape[0]);
+}
+
 Extent Dense::extent() const {
   if (size() == 0) return {buffer.offset, buffer.offset};
   Extent extent{buffer.offset, buffer.offset + size_of(dtype)};
@@ -75,20 +83,15 @@ Dense Dense::transposed() const {
 }
 
 bool overlap(const Dense& a, const Dense& b) {
-  if (&a.runtime() != &b.runtime()) return false;
-  // Two borrowed arrays may be the same memory under two allocations, so addresses are compared.
-  const int64_t shift = reinterpret_cast<intptr_t>(b.buffer.allocation->block.handle) -
-                        reinterpret_cast<intptr_t>(a.buffer.allocation->block.handle);
-  if (shift != 0 && a.runtime().info().kind == DeviceKind::opencl) return false;
-  const Extent other = b.extent();
-  if (!a.extent().meets({other.begin + shift, other.end + shift})) return false;
+  const auto distance = a.buffer.allocation->distance_to(*b.buffer.allocation);
+  if (!distance || !a.extent().meets(b.extent() + *distance)) return false;
 
   const int64_t width = size_of(a.dtype);
   const int64_t period = std::abs(a.strides[0]) * width;
   const bool in_step = a.shape[1] == 1 && b.shape[1] == 1 && a.dtype == b.dtype &&
                        a.strides[0] == b.strides[0] && period > 0;
   if (!in_step) return true;
-  const int64_t phase = std::abs(b.buffer.offset + shift - a.buffer.offset) % period;
+  const int64_t phase = std::abs(b.buffer.offset + *distance - a.buffer.offset) % period;
   return phase < width || period - phase < width;
 }
 

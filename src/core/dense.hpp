@@ -23,6 +23,8 @@ struct detail::Dense {
   Shape public_shape() const { return {shape.begin(), shape.begin() + rank}; }
   /// Whether it is row-major without gaps.
   bool contiguous() const;
+  /// Whether its strides surely keep all its elements apart.
+  bool distinct() const;
   /// From the lowest element to the end of the highest, within the allocation.
   Extent extent() const;
 

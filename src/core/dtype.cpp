@@ -61,17 +61,19 @@ DType promote(DType a, const Scalar& b) {
 }
 
 Element Element::from(const Scalar& scalar, DType dtype) {
-  const auto* integer = std::get_if<int64_t>(&scalar.value());
-  if (integer == nullptr && kind_of(scalar) > kind_of(dtype)) {
-    fail(ErrorKind::type, "a {} scalar does not fit {}",
-         kind_names.at(static_cast<size_t>(kind_of(scalar))), name_of(dtype));
-  }
   return dispatch(dtype, [&]<class T>() {
-    const T value = std::visit([](auto given) { return cast<T>(given); }, scalar.value());
-    if (std::integral<T> && integer != nullptr && cast<int64_t>(value) != *integer) {
-      fail(ErrorKind::value, "the scalar {} does not fit {}", *integer, name_of(dtype));
-    }
-    return of(value);
+    return std::visit(
+        [&]<class Given>(Given given) {
+          const T value = cast<T>(given);
+          const bool may_round = !std::integral<T> && kind_of(scalar) <= kind_of(dtype);
+          if (may_round || cast<Given>(value) == given) return of(value);
+          if constexpr (std::same_as<Given, int64_t>) {
+            fail(ErrorKind::value, "the scalar {} does not fit {}", given, name_of(dtype));
+          }
+          fail(ErrorKind::type, "a {} scalar does not fit {}",
+               kind_names.at(scalar.value().index()), name_of(dtype));
+        },
+        scalar.value());
   });
 }
 

@@ -82,7 +82,7 @@ T conjugate(T value) {
 
 /// One element of a type that is known at run time, as it lies in memory.
 struct Element {
-  /// Refuses a scalar that would lose its kind or, as an integer, its value.
+  /// Refuses a scalar that would change by more than a real's rounding.
   static Element from(const Scalar& scalar, DType dtype);
 
   template <class T>

@@ -28,6 +28,14 @@ struct alignas(64) Share {
   int64_t end;
 };
 
+void run(FunctionRef<void(int64_t)> task, int64_t index) {
+  try {
+    task(index);
+  } catch (const std::bad_alloc&) {
+    fail(ErrorKind::memory, "out of memory on cpu, for a thread's scratch");
+  }
+}
+
 class FirstFailure {
  public:
   bool precedes(int64_t task) const { return task_.load(std::memory_order_relaxed) < task; }
@@ -67,7 +75,7 @@ void set_thread_count(int count) {
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
   const int threads = count > 1 && omp_in_parallel() == 0 ? thread_count() : 1;
   if (threads == 1) {
-    for (int64_t i = 0; i < count; ++i) task(i);
+    for (int64_t i = 0; i < count; ++i) run(task, i);
     return;
   }
 
@@ -90,7 +98,7 @@ void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
         const int64_t i = next.fetch_add(1, std::memory_order_relaxed);
         if (i >= share.end || failure.precedes(i)) break;
         try {
-          task(i);
+          run(task, i);
         } catch (...) {
           failure.record(i);
         }

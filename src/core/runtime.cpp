@@ -30,6 +30,11 @@ Buffer Runtime::allocate(int64_t bytes) {
   if (allocator) {
     block.bytes = std::max<int64_t>(bytes, 1);
     owner = (*allocator)(block.bytes, native_stream());
+    if (!owner) {
+      reclaim();
+      trim();
+      owner = (*allocator)(block.bytes, native_stream());
+    }
     block.handle = owner.get();
   } else {
     block = pooled_block(std::min(Pool::size_class(bytes), info_.largest_allocation));
@@ -41,6 +46,9 @@ Buffer Runtime::allocate(int64_t bytes) {
 }
 
 Buffer Runtime::borrow(void* handle, int64_t bytes, std::shared_ptr<const void> owner) {
+  if (handle != nullptr && bytes > capacity(handle)) {
+    fail(ErrorKind::value, "the array ends at byte {} of a buffer of {}", bytes, capacity(handle));
+  }
   return {std::make_shared<Allocation>(*this, Block{handle, bytes}, Allocation::Source::borrowed,
                                        std::move(owner))};
 }
@@ -57,6 +65,7 @@ Block Runtime::pooled_block(int64_t bytes) {
   shrink_pool(std::max<int64_t>(info_.memory - info_.memory / pool_share - in_use_ - bytes, 0));
   void* handle = acquire(bytes);
   if (handle == nullptr) {
+    reclaim();
     trim();
     handle = acquire(bytes);
   }

@@ -57,6 +57,8 @@ class detail::Runtime {
   virtual void push_stream(void* /*stream*/) {}
   virtual void pop_stream() noexcept {}
   virtual void* native_stream() { return nullptr; }
+  /// The most bytes that can lie behind a caller's handle.
+  virtual int64_t capacity(void* /*handle*/) { return INT64_MAX; }
   virtual void* native_context() { return nullptr; }
 
  protected:
@@ -65,6 +67,9 @@ class detail::Runtime {
   virtual void release(const Block& block) noexcept = 0;
   /// Drops the owner of foreign memory once the work queued on it has ended.
   virtual void retire(const Block& /*block*/, std::shared_ptr<const void> /*owner*/) noexcept {}
+
+  /// Waits until all retired owners can be dropped, and drops them.
+  virtual void reclaim() {}
 
  private:
   friend Allocation;
@@ -78,6 +83,8 @@ class detail::Runtime {
   std::atomic<int64_t> in_use_ = 0;
   std::mutex allocator_mutex_;
   std::shared_ptr<const Allocator> allocator_;
+  std::mutex watches_mutex_;
+  std::vector<std::weak_ptr<Watch>> watches_;
 };
 
 /// Element `index` of a buffer of `T`, on any device.

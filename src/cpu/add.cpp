@@ -24,27 +24,34 @@ struct Cut {
 class Merge {
  public:
   Merge(const Csr& a, const Csr& b)
-      : a_(a), b_(b), cuts_(ceil_div(a.nnz + b.nnz + a.rows, default_grain) + 1),
+      : a_(a),
+        b_(b),
+        cuts_(ceil_div(a.nnz + b.nnz + a.rows, default_grain) + 1),
         first_entries_(cuts_.size()),
         origins_(a.runtime().allocate(a.nnz + b.nnz)),
         row_ends_(a.runtime().allocate<int32_t>(a.rows)) {
     for (int64_t t = 0; t <= tiles(); ++t) cuts_[t] = cut(t * default_grain);
-    parallel_for(tiles(), [&](int64_t t) { first_entries_[t + 1] = note_origins(cuts_[t], cuts_[t + 1]); });
+    parallel_for(tiles(),
+                 [&](int64_t t) { first_entries_[t + 1] = note_origins(cuts_[t], cuts_[t + 1]); });
     std::inclusive_scan(first_entries_.begin(), first_entries_.end(), first_entries_.begin());
   }
 
   int64_t nnz() const { return first_entries_.back(); }
 
   /// Writes the offsets, and calls `fill(cut, first entry, origins)` for each tile.
-  void finish(const Csr& result, FunctionRef<void(Cut, int64_t, std::span<const uint8_t>)> fill) const {
+  void finish(const Csr& result,
+              FunctionRef<void(Cut, int64_t, std::span<const uint8_t>)> fill) const {
     const IndexView offsets = result.host_offsets();
     const auto* const row_ends = row_ends_.as<const int32_t>();
     offsets.set(0, 0);
     parallel_for(tiles(), [&](int64_t t) {
       const int64_t first = first_entries_[t];
       const int64_t end_row = cuts_[t + 1].row;
-      for (int64_t row = cuts_[t].row; row < end_row; ++row) offsets.set(row + 1, first + row_ends[row]);
-      fill(cuts_[t], first, {origins(cuts_[t]), static_cast<size_t>(first_entries_[t + 1] - first)});
+      for (int64_t row = cuts_[t].row; row < end_row; ++row) {
+        offsets.set(row + 1, first + row_ends[row]);
+      }
+      fill(cuts_[t], first,
+           {origins(cuts_[t]), static_cast<size_t>(first_entries_[t + 1] - first)});
     });
   }
 
@@ -56,15 +63,17 @@ class Merge {
   Cut cut(int64_t distance) const {
     const IndexView a = a_.host_offsets();
     const IndexView b = b_.host_offsets();
-    const int64_t row = partition_point(a_.rows, [&](int64_t r) { return a[r + 1] + b[r + 1] + r < distance; });
+    const int64_t row =
+        partition_point(a_.rows, [&](int64_t r) { return a[r + 1] + b[r + 1] + r < distance; });
     if (row == a_.rows) return {row, a_.nnz, b_.nnz};
     const std::span left(a_.columns.as<const int32_t>() + a[row], a[row + 1] - a[row]);
     const std::span right(b_.columns.as<const int32_t>() + b[row], b[row + 1] - b[row]);
     const int64_t taken = distance - a[row] - b[row] - row;
     const int64_t least = std::max<int64_t>(taken - std::ssize(right), 0);
-    const int64_t i = least + partition_point(std::min(taken, std::ssize(left)) - least, [&](int64_t k) {
-                        return left[least + k] <= right[taken - least - k - 1];
-                      });
+    const int64_t i =
+        least + partition_point(std::min(taken, std::ssize(left)) - least, [&](int64_t k) {
+          return left[least + k] <= right[taken - least - k - 1];
+        });
     const int64_t j = taken - i;
     const bool twins = i > 0 && j < std::ssize(right) && left[i - 1] == right[j];
     return {row, a[row] + i, b[row] + j + (twins ? 1 : 0)};
@@ -106,7 +115,8 @@ class Merge {
 
 template <class Semiring, class T = Semiring::Value>
 auto scaled_values(const Addend& addend) {
-  return [values = addend.values.as<const T>(), factor = addend.factor.as<T>(), scales = addend.scales](int64_t entry) {
+  return [values = addend.values.as<const T>(), factor = addend.factor.as<T>(),
+          scales = addend.scales](int64_t entry) {
     return scales ? Semiring::multiply(factor, values[entry]) : values[entry];
   };
 }
@@ -133,7 +143,8 @@ std::pair<Csr, Dense> add(const Addend& a, const Addend& b, const Algebra& algeb
         const int64_t i = std::min(cut.a, a_last);
         const int64_t j = std::min(cut.b, b_last);
         const std::array columns = {right[j], left[i]};
-        const std::array values = {left_value(i), right_value(j), Semiring::add(left_value(i), right_value(j))};
+        const std::array values = {left_value(i), right_value(j),
+                                   Semiring::add(left_value(i), right_value(j))};
         *column++ = columns[origin & from_a];
         *sum++ = values[origin - 1];
         cut.a += origin & from_a;

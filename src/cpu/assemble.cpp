@@ -14,7 +14,8 @@ template <class T>
 T fold(Operator op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_of) {
   if (count == 1) return value_of(first);
   const int64_t left = int64_t{1} << (bit_width(count - 1) - 1);
-  return apply_operator(op, fold(op, first, left, value_of), fold(op, first + left, count - left, value_of));
+  return apply_operator(op, fold(op, first, left, value_of),
+                        fold(op, first + left, count - left, value_of));
 }
 
 class SortedTriplets {
@@ -27,7 +28,8 @@ class SortedTriplets {
                  (positions.count() + positions.rows) >> 13,
                  [&](int64_t begin, int64_t end, const auto emit) {
                    const IndexView rows(positions.row_indices.buffer, positions.row_indices.dtype);
-                   const IndexView columns(positions.column_indices.buffer, positions.column_indices.dtype);
+                   const IndexView columns(positions.column_indices.buffer,
+                                           positions.column_indices.dtype);
                    const uint64_t base = positions.base;
                    const uint64_t row_count = positions.rows;
                    const uint64_t column_count = positions.cols;
@@ -75,7 +77,8 @@ class SortedTriplets {
         columns[entry] = static_cast<int32_t>(key & (row_span - 1));
         visit(entry, first_item + begin, items.subspan(begin, end - begin));
       }
-      const int64_t end_row = std::min(ceil_div(buckets_.first_key(bucket + 1), row_span), csr_.rows);
+      const int64_t end_row =
+          std::min(ceil_div(buckets_.first_key(bucket + 1), row_span), csr_.rows);
       while (row < end_row) offsets.set(row++, entry);
     });
     offsets.set(csr_.rows, csr_.nnz);
@@ -128,13 +131,14 @@ void combine(const Dense& to, const Dense& values, const Grouping& grouping, Ope
       __builtin_prefetch(given + order[std::min(place + lookahead, last)], 0, 2);
       return given[order[place]];
     };
-    parallel_ranges(to.size(), default_grain, [=, sums = to.buffer.as<T>()](int64_t begin, int64_t end) {
-      for (int64_t entry = begin; entry < end; ++entry) {
-        const int64_t first = repeats ? starts[entry] : entry;
-        const int64_t count = repeats ? starts[entry + 1] - first : 1;
-        sums[entry] = count == 1 ? value_of(first) : fold<T>(op, first, count, value_of);
-      }
-    });
+    parallel_ranges(
+        to.size(), default_grain, [=, sums = to.buffer.as<T>()](int64_t begin, int64_t end) {
+          for (int64_t entry = begin; entry < end; ++entry) {
+            const int64_t first = repeats ? starts[entry] : entry;
+            const int64_t count = repeats ? starts[entry + 1] - first : 1;
+            sums[entry] = count == 1 ? value_of(first) : fold<T>(op, first, count, value_of);
+          }
+        });
   });
 }
 
@@ -148,19 +152,21 @@ std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, 
     return {grouping.csr, sums};
   }
   static_assert(std::endian::native == std::endian::little, "a narrow value lies in the low bytes");
-  const SortedTriplets sorted(positions, [width, bytes = values.buffer.as<const std::byte>()](int64_t i) {
-    int64_t bits = 0;
-    if (width == 8) {
-      std::memcpy(&bits, bytes + 8 * i, 8);
-    } else {
-      std::memcpy(&bits, bytes + 4 * i, 4);
-    }
-    return bits;
-  });
+  const SortedTriplets sorted(positions,
+                              [width, bytes = values.buffer.as<const std::byte>()](int64_t i) {
+                                int64_t bits = 0;
+                                if (width == 8) {
+                                  std::memcpy(&bits, bytes + 8 * i, 8);
+                                } else {
+                                  std::memcpy(&bits, bytes + 4 * i, 4);
+                                }
+                                return bits;
+                              });
   const Dense result = Dense::allocate(runtime, {sorted.csr().nnz}, values.dtype);
   dispatch(values.dtype, [&]<class T>() {
     if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-      sorted.merge([op, sums = result.buffer.as<T>()](int64_t entry, int64_t, std::span<const Keyed> items) {
+      sorted.merge([op, sums = result.buffer.as<T>()](int64_t entry, int64_t,
+                                                      std::span<const Keyed> items) {
         const auto value_of = [items](int64_t i) { return from_bits<T>(items[i]); };
         sums[entry] = items.size() == 1 ? value_of(0) : fold<T>(op, 0, std::ssize(items), value_of);
       });
@@ -174,7 +180,8 @@ void list_entries(const Dense& to, const Grouping& grouping) {
   const IndexView starts(grouping.starts, grouping.order.dtype);
   auto* const entries = to.buffer.as<int64_t>();
   parallel_ranges(grouping.csr.nnz, default_grain, [&](int64_t begin, int64_t end) {
-    for (int64_t entry = begin, place = grouping.starts ? starts[begin] : begin; entry < end; ++entry) {
+    for (int64_t entry = begin, place = grouping.starts ? starts[begin] : begin; entry < end;
+         ++entry) {
       const int64_t stop = grouping.starts ? starts[entry + 1] : entry + 1;
       for (; place < stop; ++place) entries[order[place]] = entry;
     }

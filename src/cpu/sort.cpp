@@ -18,7 +18,8 @@ struct Packing {
   }
 
   int64_t unpack(int64_t packed) const {
-    return lowest + (packed >> span_bits << column_bits) + (packed & ((int64_t{1} << span_bits) - 1));
+    return lowest + (packed >> span_bits << column_bits) +
+           (packed & ((int64_t{1} << span_bits) - 1));
   }
 
   int64_t lowest;  ///< The lowest row with the lowest column.
@@ -34,14 +35,18 @@ void radix_sort(std::span<Keyed> items, Keyed* other, const Packing packing, int
   int64_t* const cursors = all_cursors.data();
   for (Keyed& item : items) {
     int64_t key = item.key = packing.pack(item.key);
-    for (int pass = 0; pass < Passes; ++pass, key >>= digit_bits) ++cursors[pass * digits + (key & (digits - 1))];
+    for (int pass = 0; pass < Passes; ++pass, key >>= digit_bits) {
+      ++cursors[pass * digits + (key & (digits - 1))];
+    }
   }
   Keyed* from = items.data();
   for (int pass = 0; pass < Passes; ++pass) {
     int64_t* const cursor = cursors + pass * digits;
     std::exclusive_scan(cursor, cursor + digits, cursor, int64_t{0});
     const int shift = pass * digit_bits;
-    for (const Keyed item : std::span(from, items.size())) other[cursor[item.key >> shift & (digits - 1)]++] = item;
+    for (const Keyed item : std::span(from, items.size())) {
+      other[cursor[item.key >> shift & (digits - 1)]++] = item;
+    }
     std::swap(from, other);
   }
   for (Keyed& item : items) {
@@ -69,10 +74,12 @@ void sort_positions(std::span<Keyed> items, int column_bits, Runtime& runtime) {
     low_column = std::min(low_column, item.key & column_mask);
     high_column = std::max(high_column, item.key & column_mask);
   }
-  const Packing packing{(low_key & ~column_mask) | low_column, column_bits, bit_width(high_column - low_column)};
+  const Packing packing{(low_key & ~column_mask) | low_column, column_bits,
+                        bit_width(high_column - low_column)};
   const int bits = bit_width(packing.pack(high_key));
   const Buffer other = runtime.allocate<Keyed>(std::ssize(items));
-  constexpr std::array sorts = {radix_sort<1>, radix_sort<2>, radix_sort<3>, radix_sort<4>, radix_sort<5>, radix_sort<6>};
+  constexpr std::array sorts = {radix_sort<1>, radix_sort<2>, radix_sort<3>,
+                                radix_sort<4>, radix_sort<5>, radix_sort<6>};
   sorts.at(ceil_div(bits, max_digit_bits) - 1)(items, other.as<Keyed>(), packing, bits);
 }
 

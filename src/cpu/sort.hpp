@@ -19,7 +19,8 @@ class Buckets {
   /// `produce(begin, end, emit)` calls `emit(key, item)` for those of the `count` items, in order,
   /// with keys from 0 to `last_key`. It is run twice.
   template <class Produce>
-  Buckets(Runtime& runtime, int64_t count, int64_t last_key, int64_t wanted_buckets, const Produce& produce)
+  Buckets(Runtime& runtime, int64_t count, int64_t last_key, int64_t wanted_buckets,
+          const Produce& produce)
       : shift_(bit_width(last_key / std::clamp<int64_t>(wanted_buckets, 1, max_buckets))),
         starts_((last_key >> shift_) + 2),
         items_(runtime.allocate<Item>(count + ahead)) {
@@ -75,9 +76,11 @@ void counting_sort(Runtime& runtime, int64_t count, int64_t keys, const Produce&
     int32_t key;
     Payload payload;
   };
-  const Buckets<Item> buckets(runtime, count, keys, (count + keys) >> 14, [&](int64_t begin, int64_t end, auto emit) {
-    produce(begin, end, [=](int32_t key, const Payload& payload) { emit(key, {key, payload}); });
-  });
+  const Buckets<Item> buckets(
+      runtime, count, keys, (count + keys) >> 14, [&](int64_t begin, int64_t end, auto emit) {
+        produce(begin, end,
+                [=](int32_t key, const Payload& payload) { emit(key, {key, payload}); });
+      });
   parallel_for(buckets.size(), [&](int64_t bucket) {
     const int64_t first_key = buckets.first_key(bucket);
     std::vector<int64_t> cursor(std::min(buckets.first_key(bucket + 1), keys) - first_key);

@@ -35,16 +35,18 @@ class SpmvResult {
         alpha_(vectors.alpha.as<T>()),
         beta_(vectors.beta.as<T>()),
         scales_(vectors.scales),
-        reads_y_(vectors.reads_y) {}
+        old_y_(vectors.old_y) {}
 
   void store(int64_t row, T sum) const {
     if (scales_) sum = Semiring::multiply(alpha_, sum);
-    y_[row] = reads_y_ ? Semiring::add(sum, Semiring::multiply(beta_, y_[row])) : sum;
+    if (old_y_ == OldY::added) sum = Semiring::add(sum, y_[row]);
+    if (old_y_ == OldY::scaled) sum = Semiring::add(sum, Semiring::multiply(beta_, y_[row]));
+    y_[row] = sum;
   }
 
   /// Neighbouring rows at once. `sums` is used up.
   void store(int64_t first_row, std::span<T> sums, bool around_cache) const {
-    if (reads_y_ || !around_cache) {
+    if (old_y_ != OldY::ignored || !around_cache) {
       for (const T sum : sums) store(first_row++, sum);
       return;
     }
@@ -71,7 +73,7 @@ class SpmvResult {
   T alpha_;
   T beta_;
   bool scales_;
-  bool reads_y_;
+  OldY old_y_;
 };
 
 }  // namespace sparsum::cpu

@@ -42,7 +42,9 @@ std::vector<Stretch> survey(const Csr& a) {
     stretches[begin / grain] = stretch;
   });
   int64_t counters = 0;
-  for (Stretch& stretch : stretches) stretch.first_counter = std::exchange(counters, counters + stretch.width());
+  for (Stretch& stretch : stretches) {
+    stretch.first_counter = std::exchange(counters, counters + stretch.width());
+  }
   return stretches;
 }
 
@@ -60,7 +62,9 @@ Buffer count_columns(const Csr& a, const std::vector<Stretch>& stretches, const 
     const Stretch stretch = stretches[s];
     int32_t* const counters = counters_of(stretch);
     std::fill_n(counters, stretch.width(), 0);
-    for (int64_t entry = stretch.begin; entry < stretch.end; ++entry) ++counters[columns[entry] - stretch.low];
+    for (int64_t entry = stretch.begin; entry < stretch.end; ++entry) {
+      ++counters[columns[entry] - stretch.low];
+    }
   });
 
   constexpr int64_t grain = 1 << 13;
@@ -72,7 +76,8 @@ Buffer count_columns(const Csr& a, const std::vector<Stretch>& stretches, const 
       int32_t* const counters = counters_of(stretch);
       const int64_t stop = std::min<int64_t>(end, stretch.high);
       for (int64_t column = std::max<int64_t>(begin, stretch.low); column < stop; ++column) {
-        sizes[column - begin] += std::exchange(counters[column - stretch.low], sizes[column - begin]);
+        sizes[column - begin] +=
+            std::exchange(counters[column - stretch.low], sizes[column - begin]);
       }
     }
     int64_t total = 0;
@@ -84,7 +89,9 @@ Buffer count_columns(const Csr& a, const std::vector<Stretch>& stretches, const 
   std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), int64_t{0});
   parallel_ranges(a.cols, grain, [&](int64_t begin, int64_t end) {
     const int64_t before = totals[begin / grain];
-    for (int64_t column = begin; column < end; ++column) offsets.set(column, offsets[column] + before);
+    for (int64_t column = begin; column < end; ++column) {
+      offsets.set(column, offsets[column] + before);
+    }
   });
   offsets.set(a.cols, a.nnz);
   return buffer;
@@ -105,13 +112,15 @@ void move_entries(const Csr& a, const Csr& result, Item* const items, const Item
       emit(columns[entry], Entry{row, item_of(entry)});
     });
   };
-  const auto place = [items, rows = result.columns.as<int32_t>()](int64_t position, const Entry& entry) {
+  const auto place = [items, rows = result.columns.as<int32_t>()](int64_t position,
+                                                                  const Entry& entry) {
     rows[position] = entry.row;
     if constexpr (!std::same_as<Item, Nothing>) items[position] = entry.item;
   };
 
   const std::vector<Stretch> stretches = survey(a);
-  const bool narrow = counter_count(stretches) <= std::min(a.cols + a.nnz / 8, a.nnz + default_grain);
+  const bool narrow =
+      counter_count(stretches) <= std::min(a.cols + a.nnz / 8, a.nnz + default_grain);
   if (!narrow) {
     counting_sort<Entry>(a.runtime(), a.nnz, a.cols, produce, place, result.host_offsets());
     return;
@@ -121,7 +130,8 @@ void move_entries(const Csr& a, const Csr& result, Item* const items, const Item
     const Stretch stretch = stretches[s];
     int32_t* const counters = all_counters.as<int32_t>() + stretch.first_counter;
     produce(stretch.begin, stretch.end,
-            [=, low = stretch.low, offsets = result.host_offsets()](int32_t column, const Entry& entry) {
+            [=, low = stretch.low, offsets = result.host_offsets()](int32_t column,
+                                                                    const Entry& entry) {
               place(offsets[column] + counters[column - low]++, entry);
             });
   });
@@ -137,10 +147,12 @@ template <class Item>
 void move_cargo(const Csr& a, const Csr& result, const Cargo& cargo) {
   if constexpr (std::signed_integral<Item>) {
     if (!cargo.from) {
-      return move_entries(a, result, cargo.to.as<Item>(), [](int64_t entry) { return static_cast<Item>(entry); });
+      return move_entries(a, result, cargo.to.as<Item>(),
+                          [](int64_t entry) { return static_cast<Item>(entry); });
     }
   }
-  move_entries(a, result, cargo.to.as<Item>(), [from = cargo.from.as<const Item>()](int64_t entry) { return from[entry]; });
+  move_entries(a, result, cargo.to.as<Item>(),
+               [from = cargo.from.as<const Item>()](int64_t entry) { return from[entry]; });
 }
 
 }  // namespace

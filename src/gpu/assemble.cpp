@@ -12,10 +12,15 @@ namespace {
 
 constexpr int64_t keys_per_lane = 8;
 
-Module& module(const Buffer& on, DType row_type, DType column_type, DType key_type, DType place_type) {
+Module& module(const Buffer& on, DType row_type, DType column_type, DType key_type,
+               DType place_type) {
   Program program{"assemble"};
-  program.type("Row", row_type).type("Column", column_type).type("Key", key_type).type("Place", place_type);
-  return device_of(on).load(program.constant("SPAN", Misplaced::span).constant("ITEMS", keys_per_lane));
+  program.type("Row", row_type)
+      .type("Column", column_type)
+      .type("Key", key_type)
+      .type("Place", place_type);
+  return device_of(on).load(
+      program.constant("SPAN", Misplaced::span).constant("ITEMS", keys_per_lane));
 }
 
 }  // namespace
@@ -34,23 +39,30 @@ Grouping group(const Positions& positions, bool keeps_order) {
   const Buffer misplaced = to_device(device, int32_t{INT32_MAX});
   kernels.launch("make_keys", threads(count), rows.buffer, columns.buffer, count, positions.base,
                  positions.rows, positions.cols, column_bits, keys.buffer, misplaced);
-  if (const auto stretch = fetch<int32_t>(misplaced); stretch != INT32_MAX) throw Misplaced(stretch * Misplaced::span);
-  const SortItems sorted = sort(keeps_order ? numbered(std::move(keys), place_type) : SortItems{std::move(keys)}, positions.key_bits());
+  if (const auto stretch = fetch<int32_t>(misplaced); stretch != INT32_MAX) {
+    throw Misplaced(stretch * Misplaced::span);
+  }
+  const SortItems sorted =
+      sort(keeps_order ? numbered(std::move(keys), place_type) : SortItems{std::move(keys)},
+           positions.key_bits());
 
   const int64_t tiles = ceil_div(count, keys_per_lane * team_size);
   const Dense first_runs = Dense::allocate(device, {tiles + 1}, DType::int64);
   Grouping grouping{{}, sorted.payloads.value_or(Dense{})};
   Dense entry_rows;
   const auto encode = [&](bool writes) {
-    kernels.launch("encode_runs", teams(tiles), sorted.keys.buffer, count, column_bits, first_runs.buffer, writes,
-                   static_cast<bool>(grouping.starts), entry_rows.buffer, grouping.csr.columns, grouping.starts);
+    kernels.launch("encode_runs", teams(tiles), sorted.keys.buffer, count, column_bits,
+                   first_runs.buffer, writes, static_cast<bool>(grouping.starts), entry_rows.buffer,
+                   grouping.csr.columns, grouping.starts);
   };
   encode(false);
   exclusive_scan(first_runs);
   const int64_t nnz = fetch_index(first_runs, tiles);
   grouping.csr = Csr::allocate(device, positions.rows, positions.cols, nnz);
   entry_rows = Dense::allocate(device, {nnz}, DType::int32);
-  if (keeps_order && nnz < count) grouping.starts = Dense::allocate(device, {nnz + 1}, place_type).buffer;
+  if (keeps_order && nnz < count) {
+    grouping.starts = Dense::allocate(device, {nnz + 1}, place_type).buffer;
+  }
   encode(true);
   compress_indices(grouping.csr.offset_array(), entry_rows);
   return grouping;
@@ -63,8 +75,12 @@ void combine(const Dense& to, const Dense& values, const Grouping& grouping, Ope
     return;
   }
   device_of(to.buffer)
-      .load(Program{"combine"}.over({to.dtype}).function("combine", op).type("Order", ordered.order_type))
-      .launch("fold_segments", threads(to.size()), ordered.data, ordered.order, grouping.starts, to.size(), to.buffer);
+      .load(Program{"combine"}
+                .over({to.dtype})
+                .function("combine", op)
+                .type("Order", ordered.order_type))
+      .launch("fold_segments", threads(to.size()), ordered.data, ordered.order, grouping.starts,
+              to.size(), to.buffer);
 }
 
 std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op) {
@@ -76,7 +92,8 @@ std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, 
 
 void list_entries(const Dense& to, const Grouping& grouping) {
   module(to.buffer, DType::int32, DType::int32, DType::int32, grouping.order.dtype)
-      .launch("list_entries", threads(to.size()), grouping.order.buffer, to.size(), grouping.starts, grouping.csr.nnz, to.buffer);
+      .launch("list_entries", threads(to.size()), grouping.order.buffer, to.size(), grouping.starts,
+              grouping.csr.nnz, to.buffer);
 }
 
 }  // namespace sparsum::gpu

@@ -52,6 +52,8 @@ class Driver {
   /// Null if the device has no room.
   virtual void* allocate(int64_t bytes) = 0;
   virtual void free(void* handle) noexcept = 0;
+  /// The most bytes that can lie behind a caller's handle.
+  virtual int64_t capacity(void* /*handle*/) { return INT64_MAX; }
   /// Both wait until the copy is done.
   virtual void upload(void* stream, const Buffer& to, const void* from, int64_t bytes) = 0;
   virtual void download(void* stream, void* to, const Buffer& from, int64_t bytes) = 0;

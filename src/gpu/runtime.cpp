@@ -144,6 +144,16 @@ void GpuRuntime::retire(const Block& block, std::shared_ptr<const void> owner) n
   });
 }
 
+void GpuRuntime::reclaim() {
+  std::vector<Event> ends;
+  std::unique_lock lock(order_mutex_);
+  ends.reserve(retired_owners_.size());
+  for (const auto& [end, owner] : retired_owners_) ends.push_back(end);
+  lock.unlock();
+  for (const Event& end : ends) driver_->synchronize(end);
+  drop_finished_owners();
+}
+
 std::shared_ptr<Stream> GpuRuntime::current_stream() {
   if (const auto scope = innermost_scope(this); scope != open_scopes.rend()) return scope->stream;
   std::call_once(default_stream_made_, [&] {

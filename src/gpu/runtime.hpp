@@ -53,7 +53,7 @@ class Module {
       return &value;
     } else if constexpr (std::same_as<T, bool>) {
       return Element::of<int32_t>(value);
-    } else if constexpr (std::is_arithmetic_v<T>) {
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       return Element::of(value);
     } else {
       return value;
@@ -92,12 +92,15 @@ class GpuRuntime final : public Runtime {
   void push_stream(void* stream) override;
   void pop_stream() noexcept override;
   void* native_stream() override { return current_stream()->native; }
+  int64_t capacity(void* handle) override { return driver_->capacity(handle); }
   void* native_context() override { return driver_->context(); }
 
  private:
   void* acquire(int64_t bytes) override { return driver_->allocate(bytes); }
   void release(const Block& block) noexcept override;
   void retire(const Block& block, std::shared_ptr<const void> owner) noexcept override;
+
+  void reclaim() override;
 
   std::shared_ptr<Stream> current_stream();
   /// These two need `order_mutex_`.

@@ -17,13 +17,18 @@ SortItems sort(SortItems items, int bits) {
   const DType payload_type = items.payloads ? items.payloads->dtype : DType::int32;
   const int64_t widest = std::max(size_of(key_type), size_of(payload_type));
   // A tile lies in local memory beside 15 KiB of counters and mail at most.
-  const int64_t room = (device.traits().local_bytes - (15 << 10)) / (widest * device.traits().group_size);
+  const int64_t room =
+      (device.traits().local_bytes - (15 << 10)) / (widest * device.traits().group_size);
   const int64_t per_thread = std::min(room, tune("ITEMS", 16));
 
   Program program{"sort"};
-  program.type("Key", key_type).type("Position", offset_type(count)).registers((int)tune("REGS", 80));
+  program.type("Key", key_type)
+      .type("Position", offset_type(count))
+      .registers((int)tune("REGS", 80));
   program.type("Payload", size_of(payload_type) == 8 ? DType::int64 : DType::int32);
-  program.constant("ITEMS", per_thread).constant("HAS_PAYLOADS", items.payloads ? 1 : 0).constant("EARLY", tune("EARLY", 1));
+  program.constant("ITEMS", per_thread)
+      .constant("HAS_PAYLOADS", items.payloads ? 1 : 0)
+      .constant("EARLY", tune("EARLY", 1));
   Module& module = device.load(program);
 
   // Digits as narrow as the number of passes allows make the longest runs.
@@ -35,10 +40,12 @@ SortItems sort(SortItems items, int bits) {
     SortItems next{Dense::allocate(device, {count}, key_type)};
     if (items.payloads) next.payloads = Dense::allocate(device, {count}, payload_type);
     const Buffer payloads = items.payloads.value_or(Dense{}).buffer;
-    module.launch("count_digits", groups(tiles), items.keys.buffer, count, pass * digit_bits, digit_bits, tiles, starts.buffer);
+    module.launch("count_digits", groups(tiles), items.keys.buffer, count, pass * digit_bits,
+                  digit_bits, tiles, starts.buffer);
     exclusive_scan(starts);
-    module.launch("scatter_digits", groups(tiles), items.keys.buffer, payloads, !payloads, count, pass * digit_bits, digit_bits,
-                  tiles, starts.buffer, next.keys.buffer, next.payloads.value_or(Dense{}).buffer);
+    module.launch("scatter_digits", groups(tiles), items.keys.buffer, payloads, !payloads, count,
+                  pass * digit_bits, digit_bits, tiles, starts.buffer, next.keys.buffer,
+                  next.payloads.value_or(Dense{}).buffer);
     items = std::move(next);
   }
   return items;

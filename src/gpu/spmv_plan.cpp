@@ -69,7 +69,8 @@ class SlicedLayout final : public SpmvLayout {
   SlicedLayout(Csr a, const Algebra& algebra, bool has_values, Arena& arena)
       : algebra_(algebra), cols_(a.cols), nnz_(a.nnz) {
     const bool scattered = scatters(a, algebra.dtype);
-    const bool relabelled = scattered && relabel_if_skewed(a, arena);
+    // Copying x pays only if its elements are used more than once or twice.
+    const bool relabelled = scattered && a.nnz >= 2 * a.cols && relabel_if_skewed(a, arena);
     const int64_t count = scattered && !relabelled ? panel_count(a, algebra.dtype) : 1;
     if (count == 1) {
       panels_.emplace_back(Panel{a, a.offsets, relabelled_x_.size()}, algebra, has_values, arena);
@@ -101,8 +102,7 @@ class SlicedLayout final : public SpmvLayout {
     }
     for (const SlicedPanel& panel : panels_) {
       panel.run(vectors);
-      vectors.beta = Element::from(1, algebra_.dtype);
-      vectors.reads_y = true;
+      vectors.old_y = OldY::added;
     }
   }
 
@@ -137,7 +137,8 @@ class SlicedLayout final : public SpmvLayout {
     if (!is_skewed(sizes, a.cols)) return false;
 
     labels_ = arena.take<int32_t>(a.cols);
-    module.launch("invert", threads(a.cols), sort(numbered(uses, DType::int32), bit_width(classes)).payloads->buffer, a.cols,
+    module.launch("invert", threads(a.cols),
+                  sort(numbered(uses, DType::int32), bit_width(classes)).payloads->buffer, a.cols,
                   labels_);
     const int64_t used = a.cols - sizes.back();
     relabelled_x_ = Dense::vector(arena.take(used * size_of(algebra_.dtype)), used, algebra_.dtype);

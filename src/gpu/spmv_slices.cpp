@@ -148,7 +148,7 @@ void SlicedPanel::load(const Values& values) const {
 void SlicedPanel::run(const SpmvVectors& v) const {
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
                   slots_, values_, v.x, tiling_.heads, tiling_.tails, v.y, v.alpha, v.beta,
-                  v.scales, v.reads_y, LocalBytes{summary_.local_bytes});
+                  v.scales, v.old_y, LocalBytes{summary_.local_bytes});
   if (summary_.split_rows != 0) tiling_.join(*module_, v);
 }
 

@@ -1,6 +1,8 @@
 // A transpose is a stable sort of the entries by column.
 #include "gpu/transpose.hpp"
 
+#include <utility>
+
 #include "core/math.hpp"
 #include "gpu/copy.hpp"
 #include "gpu/runtime.hpp"
@@ -17,7 +19,9 @@ Csr transpose(const Csr& a, const Cargo& cargo) {
     return rows;
   };
   Csr result{a.cols, a.rows, a.nnz, offset_type(a.nnz)};
-  SortItems sorted = sort(cargo.to ? numbered(a.column_array(), result.offset_type) : SortItems{a.column_array(), row_indices()}, bits);
+  SortItems sorted = sort(cargo.to ? numbered(a.column_array(), result.offset_type)
+                                   : SortItems{a.column_array(), row_indices()},
+                          bits);
   result.offsets = Dense::allocate(a.runtime(), {a.cols + 1}, result.offset_type).buffer;
   compress_indices(result.offset_array(), std::exchange(sorted.keys, {}));
   const Dense& payloads = *sorted.payloads;
@@ -38,7 +42,8 @@ Csr transpose(const Csr& a, const Cargo& cargo) {
   program.over({cargo.dtype}).constant("ITEMS", items);
   device_of(a.offsets)
       .load(reading(program, {cargo.from, payloads.buffer, payloads.dtype}))
-      .launch("fetch_entries", threads(ceil_div(a.nnz, items)), payloads.buffer, a.nnz, rows.buffer, cargo.from, result.columns, cargo.to);
+      .launch("fetch_entries", threads(ceil_div(a.nnz, items)), payloads.buffer, a.nnz, rows.buffer,
+              cargo.from, result.columns, cargo.to);
   return result;
 }
 

@@ -66,8 +66,8 @@ SparseMatrix to_matrix(Triplets triplets) {
   }
   const int64_t count = triplets.count;
   const auto with = [&](const std::optional<Array>& values) {
-    return SparseMatrix::from_coo(triplets.shape, triplets.rows.slice(0, count), triplets.columns.slice(0, count),
-                    values);
+    return SparseMatrix::from_coo(triplets.shape, triplets.rows.slice(0, count),
+                                  triplets.columns.slice(0, count), values);
   };
   if (triplets.values) return with(triplets.values->slice(0, count));
   if (SparseMatrix pattern = with(std::nullopt); pattern.nnz() == count) return pattern;

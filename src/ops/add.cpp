@@ -31,19 +31,23 @@ Addend addend(const SparseMatrix& matrix, const std::optional<Scalar>& scalar, D
           .scales = factor.bytes != Element::from(1, dtype).bytes};
 }
 
-Dense values_of(const Addend& addend, DType dtype) { return Dense::vector(addend.values, addend.csr.nnz, dtype); }
+Dense values_of(const Addend& addend, DType dtype) {
+  return Dense::vector(addend.values, addend.csr.nnz, dtype);
+}
 
 /// Values that `to` overlaps are copied first, unless they are `to` itself.
 void keep_apart(Addend& addend, const Dense& to) {
   const Dense values = values_of(addend, to.dtype);
-  const bool same = values.buffer.allocation == to.buffer.allocation && values.buffer.offset == to.buffer.offset;
+  const bool same =
+      values.buffer.allocation == to.buffer.allocation && values.buffer.offset == to.buffer.offset;
   if (!same && overlap(values, to)) addend.values = copy_as(values, to.dtype).buffer;
 }
 
-Matrix add_on_one_pattern(const std::shared_ptr<const Pattern>& pattern, Addend a, Addend b, DType dtype,
-                          const std::optional<SparseMatrix>& out) {
+Matrix add_on_one_pattern(const std::shared_ptr<const Pattern>& pattern, Addend a, Addend b,
+                          DType dtype, const std::optional<SparseMatrix>& out) {
   Runtime& runtime = a.csr.runtime();
-  const Dense sums = out ? values_to_rewrite(unwrap(*out), a.csr, dtype) : Dense::allocate(runtime, {a.csr.nnz}, dtype);
+  const Dense sums = out ? values_to_rewrite(unwrap(*out), a.csr, dtype)
+                         : Dense::allocate(runtime, {a.csr.nnz}, dtype);
   keep_apart(a, sums);
   keep_apart(b, sums);
   ON_BACKEND(runtime, add_values(sums, a, b));
@@ -54,8 +58,10 @@ Matrix add_on_one_pattern(const std::shared_ptr<const Pattern>& pattern, Addend 
 Matrix add_to_nothing(const SparseMatrix& matrix, const Addend& lone, DType dtype) {
   // Adding -0 changes no number, not even a zero's sign.
   const Scalar zero = kind_of(dtype) == Kind::complex ? Scalar(std::complex(-0.0, -0.0))
-                      : kind_of(dtype) == Kind::real  ? Scalar(-0.0) : Scalar(false);
-  const Addend zeros{lone.csr, filled(lone.csr.runtime(), {lone.csr.nnz}, dtype, zero).buffer, lone.factor, false};
+                      : kind_of(dtype) == Kind::real  ? Scalar(-0.0)
+                                                      : Scalar(false);
+  const Addend zeros{lone.csr, filled(lone.csr.runtime(), {lone.csr.nnz}, dtype, zero).buffer,
+                     lone.factor, false};
   return add_on_one_pattern(unwrap(matrix).pattern, lone, zeros, dtype, {});
 }
 
@@ -70,11 +76,14 @@ Matrix add_on_union(Addend a, Addend b, DType dtype) {
   return {std::make_shared<const Pattern>(std::move(csr)), std::move(sums)};
 }
 
-SparseMatrix add_by_rows(const SparseMatrix& a, const SparseMatrix& b, const SparseAddOptions& options) {
+SparseMatrix add_by_rows(const SparseMatrix& a, const SparseMatrix& b,
+                         const SparseAddOptions& options) {
   const DType dtype = sum_type(a, b, options);
   const Addend left = addend(a, options.alpha, dtype);
   const Addend right = addend(b, options.beta, dtype);
-  if (equal(left.csr, right.csr)) return wrap(add_on_one_pattern(unwrap(a).pattern, left, right, dtype, options.out));
+  if (equal(left.csr, right.csr)) {
+    return wrap(add_on_one_pattern(unwrap(a).pattern, left, right, dtype, options.out));
+  }
 
   Matrix sum;
   if (a.nnz() > 0 && b.nnz() > 0) {
@@ -82,7 +91,9 @@ SparseMatrix add_by_rows(const SparseMatrix& a, const SparseMatrix& b, const Spa
   } else {
     sum = a.nnz() > 0 ? add_to_nothing(a, left, dtype) : add_to_nothing(b, right, dtype);
   }
-  if (options.out) copy_into(values_to_rewrite(unwrap(*options.out), sum.pattern->csr(), dtype), *sum.values);
+  if (options.out) {
+    copy_into(values_to_rewrite(unwrap(*options.out), sum.pattern->csr(), dtype), *sum.values);
+  }
   return wrap(std::move(sum));
 }
 
@@ -92,7 +103,8 @@ SparseMatrix add(const SparseMatrix& a, const SparseMatrix& b, const SparseAddOp
   const Operation operation("add");
   require_same_device("the first operand", unwrap(a).runtime(), "the second", unwrap(b).runtime());
   if (a.shape() != b.shape()) {
-    fail(ErrorKind::value, "the shapes {} x {} and {} x {} differ", a.rows(), a.cols(), b.rows(), b.cols());
+    fail(ErrorKind::value, "the shapes {} x {} and {} x {} differ", a.rows(), a.cols(), b.rows(),
+         b.cols());
   }
   // The work runs by columns if that is how the result is wanted, or how both operands lie.
   const bool by_columns = options.out ? options.out->is_csc() : a.is_csc() && b.is_csc();

@@ -22,21 +22,29 @@ struct detail::AssemblyPlanState {
 namespace {
 
 Operator operator_for(const CooOptions& options) {
-  constexpr std::array operators = {Operator::plus, Operator::min, Operator::max, Operator::first, Operator::second};
+  constexpr std::array operators = {Operator::plus, Operator::min, Operator::max, Operator::first,
+                                    Operator::second};
   return operators.at(static_cast<size_t>(options.combine.value_or(Combine::plus)));
 }
 
 /// One of the triplets' three arrays, contiguous.
-Dense triplet_array(std::string_view name, const Dense& array, const Runtime& runtime, int64_t count) {
-  require_same_device("the array of rows", runtime, fmt::format("that of {}", name), array.runtime());
+Dense triplet_array(std::string_view name, const Dense& array, const Runtime& runtime,
+                    int64_t count) {
+  require_same_device("the array of rows", runtime, fmt::format("that of {}", name),
+                      array.runtime());
   if (array.rank != 1) fail(ErrorKind::value, "the {} must have one dimension", name);
-  if (array.size() != count) fail(ErrorKind::value, "there are {} triplets, but {} {}", count, array.size(), name);
+  if (array.size() != count) {
+    fail(ErrorKind::value, "there are {} triplets, but {} {}", count, array.size(), name);
+  }
   return contiguous_as(array, array.dtype);
 }
 
-Positions positions_of(MatrixShape shape, const Dense& rows, const Dense& columns, const CooOptions& options) {
+Positions positions_of(MatrixShape shape, const Dense& rows, const Dense& columns,
+                       const CooOptions& options) {
   check_shape(shape.rows, shape.cols);
-  if (options.base != 0 && options.base != 1) fail(ErrorKind::value, "the base is 0 or 1, not {}", options.base);
+  if (options.base != 0 && options.base != 1) {
+    fail(ErrorKind::value, "the base is 0 or 1, not {}", options.base);
+  }
   for (const DType dtype : {rows.dtype, columns.dtype}) {
     if (dtype == DType::int32 || dtype == DType::int64) continue;
     fail(ErrorKind::type, "the indices must be int32 or int64, not {}", name_of(dtype));
@@ -57,22 +65,31 @@ auto checking(const Positions& positions, const Function& function) {
     };
     const auto rows = near(positions.row_indices);
     const auto columns = near(positions.column_indices);
-    const auto inside = [&](int64_t index, int64_t length) { return index >= positions.base && index < length + positions.base; };
+    const auto inside = [&](int64_t index, int64_t length) {
+      return index >= positions.base && index < length + positions.base;
+    };
     size_t i = 0;
-    while (i + 1 < rows.size() && inside(rows[i], positions.rows) && inside(columns[i], positions.cols)) ++i;
-    fail(ErrorKind::index, "triplet {} is at ({}, {}), outside a {} x {} matrix that counts from {}",
+    while (i + 1 < rows.size() && inside(rows[i], positions.rows) &&
+           inside(columns[i], positions.cols))
+      ++i;
+    fail(ErrorKind::index,
+         "triplet {} is at ({}, {}), outside a {} x {} matrix that counts from {}",
          misplaced.first + i, rows[i], columns[i], positions.rows, positions.cols, positions.base);
   }
 }
 
 Grouping grouped(const Positions& positions, bool keeps_order) {
-  return checking(positions, [&] { return ON_BACKEND(positions.row_indices.runtime(), group(positions, keeps_order)); });
+  return checking(positions, [&] {
+    return ON_BACKEND(positions.row_indices.runtime(), group(positions, keeps_order));
+  });
 }
 
-SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& values, Operator op) {
+SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& values,
+                       Operator op) {
   if (!values) return wrap(grouped(positions, false).csr, std::nullopt);
   require_defined(op, values->dtype);
-  auto [csr, sums] = checking(positions, [&] { return ON_BACKEND(values->runtime(), assemble(positions, *values, op)); });
+  auto [csr, sums] = checking(
+      positions, [&] { return ON_BACKEND(values->runtime(), assemble(positions, *values, op)); });
   return wrap(std::move(csr), std::move(sums));
 }
 
@@ -81,7 +98,8 @@ SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& v
 SparseMatrix assemble_rows(const Csr& unsorted, const std::optional<Dense>& values) {
   const Dense rows = Dense::allocate(unsorted.runtime(), {unsorted.nnz}, DType::int32);
   ON_BACKEND(unsorted.runtime(), expand_offsets(rows, unsorted.offset_array()));
-  return assembled({unsorted.rows, unsorted.cols, rows, unsorted.column_array(), 0}, values, Operator::plus);
+  return assembled({unsorted.rows, unsorted.cols, rows, unsorted.column_array(), 0}, values,
+                   Operator::plus);
 }
 
 SparseMatrix SparseMatrix::from_coo(MatrixShape shape, const Array& rows, const Array& columns,
@@ -98,11 +116,13 @@ SparseMatrix SparseMatrix::from_coo(MatrixShape shape, const Array& rows, const 
   return assembled(positions, given, operator_for(options));
 }
 
-AssemblyPlan::AssemblyPlan(MatrixShape shape, const Array& rows, const Array& columns, const CooOptions& options) {
+AssemblyPlan::AssemblyPlan(MatrixShape shape, const Array& rows, const Array& columns,
+                           const CooOptions& options) {
   const Operation operation("AssemblyPlan");
-  const Grouping grouping = grouped(positions_of(shape, unwrap(rows), unwrap(columns), options), true);
-  state_ = std::make_shared<detail::AssemblyPlanState>(
-      detail::AssemblyPlanState{grouping, std::make_shared<const Pattern>(grouping.csr), operator_for(options)});
+  const Grouping grouping =
+      grouped(positions_of(shape, unwrap(rows), unwrap(columns), options), true);
+  state_ = std::make_shared<detail::AssemblyPlanState>(detail::AssemblyPlanState{
+      grouping, std::make_shared<const Pattern>(grouping.csr), operator_for(options)});
 }
 
 SparseMatrix AssemblyPlan::operator()(const Array& values, const AssembleOptions& options) const {
@@ -114,10 +134,13 @@ SparseMatrix AssemblyPlan::operator()(const Array& values, const AssembleOptions
   if (options.out) {
     const Matrix& out = unwrap(*options.out);
     if (out.transposed) fail(ErrorKind::value, "out is stored by columns, and the result by rows");
-    if (out.values && overlap(*out.values, unwrap(values))) fail(ErrorKind::value, "out overlaps the values");
+    if (out.values && overlap(*out.values, unwrap(values))) {
+      fail(ErrorKind::value, "out overlaps the values");
+    }
   }
-  const Dense sums = options.out ? values_to_rewrite(unwrap(*options.out), grouping.csr, given.dtype)
-                                 : Dense::allocate(runtime, {grouping.csr.nnz}, given.dtype);
+  const Dense sums = options.out
+                         ? values_to_rewrite(unwrap(*options.out), grouping.csr, given.dtype)
+                         : Dense::allocate(runtime, {grouping.csr.nnz}, given.dtype);
   ON_BACKEND(runtime, combine(sums, given, grouping, state_->op));
   return options.out ? *options.out : wrap(Matrix{state_->pattern, sums});
 }
@@ -127,7 +150,8 @@ SparseMatrix AssemblyPlan::pattern() const { return wrap(Matrix{state_->pattern}
 Array AssemblyPlan::entries() const {
   const Operation operation("AssemblyPlan::entries");
   const Grouping& grouping = state_->grouping;
-  const Dense entries = Dense::allocate(grouping.csr.runtime(), {grouping.order.size()}, DType::int64);
+  const Dense entries =
+      Dense::allocate(grouping.csr.runtime(), {grouping.order.size()}, DType::int64);
   ON_BACKEND(entries.runtime(), list_entries(entries, grouping));
   return wrap(entries);
 }

@@ -10,7 +10,6 @@
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
 
-
 namespace sparsum {
 namespace {
 

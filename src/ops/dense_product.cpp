@@ -21,11 +21,7 @@ void check_out(const Dense& out, const Runtime& runtime, const Dense& result) {
          name_of(out.dtype));
   }
   if (out.read_only) fail(ErrorKind::value, "out is read-only");
-  for (const int axis : {0, 1}) {
-    if (out.strides[axis] == 0 && out.shape[axis] > 1 && out.size() > 0) {
-      fail(ErrorKind::value, "out has a stride of 0, so its elements are not distinct");
-    }
-  }
+  if (!out.distinct()) fail(ErrorKind::value, "the strides of out do not keep its elements apart");
 }
 
 }  // namespace
@@ -38,9 +34,10 @@ DType product_type(std::optional<DType> matrix, const Dense& x, const MatmulOpti
   return dtype;
 }
 
-DenseProduct::DenseProduct(Runtime& runtime, MatrixShape shape, DType dtype, const Dense& x,
+DenseProduct::DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtype, const Dense& x,
                            const MatmulOptions& options, bool from_left)
     : x_(from_left ? x.transposed() : x), out_(options.out), from_left_(from_left) {
+  Runtime& runtime = pattern.csr().runtime();
   require_same_device("the matrix", runtime, "the dense operand", x.runtime());
   runtime.require(dtype);
   if (x_.shape[0] != shape.cols) {
@@ -51,15 +48,21 @@ DenseProduct::DenseProduct(Runtime& runtime, MatrixShape shape, DType dtype, con
   const Scalar beta = options.beta.value_or(0);
   scalars_.alpha = Element::from(alpha, dtype);
   scalars_.beta = Element::from(beta, dtype);
-  scalars_.scales = scalars_.alpha.bytes != Element::from(1, dtype).bytes;
-  scalars_.reads_y = !is_zero(beta);
-  if (scalars_.reads_y && !out_) fail(ErrorKind::value, "a beta other than 0 needs out");
+  const Element one = Element::from(1, dtype);
+  scalars_.scales = scalars_.alpha.bytes != one.bytes;
+  if (!is_zero(beta)) {
+    scalars_.old_y = scalars_.beta.bytes == one.bytes ? OldY::added : OldY::scaled;
+  }
+  if (!is_zero(beta) && !out_) fail(ErrorKind::value, "a beta other than 0 needs out");
 
   Dense result{.dtype = dtype, .rank = x.rank, .shape = {shape.rows, x_.shape[1]}};
   if (from_left) result = result.transposed();
   if (out_) check_out(unwrap(*out_), runtime, result);
   result = out_ ? unwrap(*out_) : Dense::allocate(runtime, result.public_shape(), dtype);
   y_ = from_left ? result.transposed() : result;
+  if (overwrites(pattern.csr().offset_array()) || overwrites(pattern.csr().column_array())) {
+    fail(ErrorKind::value, "out overlaps the matrix's pattern, which must not change");
+  }
 }
 
 Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) const {
@@ -69,7 +72,7 @@ Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) 
     Dense y = y_;
     if (staged) {
       y = Dense::allocate(y_.runtime(), y_.transposed().public_shape(), y_.dtype).transposed();
-      if (scalars_.reads_y) copy_into(y, y_);
+      if (scalars_.old_y != OldY::ignored) copy_into(y, y_);
     }
     SpmvVectors vectors = scalars_;
     for (int64_t column = 0; column < y.shape[1]; ++column) {

@@ -15,7 +15,7 @@ DType product_type(std::optional<DType> matrix, const Dense& x, const MatmulOpti
 class DenseProduct {
  public:
   /// With `from_left`, the user wrote x · B, and `shape` is that of Bᵀ.
-  DenseProduct(Runtime& runtime, MatrixShape shape, DType dtype, const Dense& x,
+  DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtype, const Dense& x,
                const MatmulOptions& options, bool from_left = false);
 
   /// Whether the result is written over some of `operand`.

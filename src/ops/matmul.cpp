@@ -17,7 +17,7 @@ Array times_dense(const SparseMatrix& matrix, const Dense& x, const MatmulOption
   const Matrix& a = unwrap(matrix);
   Runtime& runtime = a.runtime();
   const Algebra algebra{product_type(matrix.dtype(), x, options)};
-  const DenseProduct product(runtime, a.shape(), algebra.dtype, x, options, from_left);
+  const DenseProduct product(*a.pattern, a.shape(), algebra.dtype, x, options, from_left);
 
   const ByRows rows = by_rows(a, algebra.dtype);
   const Buffer scratch =

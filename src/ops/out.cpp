@@ -13,7 +13,9 @@ const Dense& values_to_rewrite(const Matrix& out, const Csr& pattern, DType dtyp
          out.values ? fmt::format("is {}", name_of(out.values->dtype)) : "has no values");
   }
   if (out.values->read_only || out.conjugated) fail(ErrorKind::value, "out is read-only");
-  if (!equal(out.pattern->csr(), pattern)) fail(ErrorKind::value, "out has another pattern than the result");
+  if (!equal(out.pattern->csr(), pattern)) {
+    fail(ErrorKind::value, "out has another pattern than the result");
+  }
   out.values->buffer.allocation->note_write(out.values->extent());
   return *out.values;
 }

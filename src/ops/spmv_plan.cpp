@@ -16,7 +16,9 @@ struct detail::SpmvPlanState {
   const Csr* csr = nullptr;  ///< The pattern by rows.
   Algebra algebra;
   bool has_values = false;
+  Kind highest_kind = Kind::boolean;  ///< Of the values that it takes.
   std::optional<Dense> workspace;
+  std::shared_ptr<const Watch> workspace_watch;
   std::unique_ptr<SpmvLayout> layout;
   int64_t bytes = 0;
 
@@ -62,15 +64,26 @@ class CsrLayout final : public SpmvLayout {
   Values values_;
 };
 
+void check_apart(const Dense& workspace, const Matrix& a) {
+  const Csr& csr = a.pattern->csr();
+  if ((a.values && overlap(workspace, *a.values)) || overlap(workspace, csr.offset_array()) ||
+      overlap(workspace, csr.column_array())) {
+    fail(ErrorKind::value, "the workspace overlaps the matrix");
+  }
+}
+
+void check_intact(const State& plan) {
+  if (!plan.workspace_watch || !plan.workspace_watch->written) return;
+  fail(ErrorKind::value, "the plan's workspace has been put to another use; make a new plan");
+}
+
 /// The part of the caller's workspace that is aligned as the arena needs, as bytes.
 Dense aligned_workspace(const Dense& given, const Matrix& a) {
   require_same_device("the matrix", a.runtime(), "the workspace", given.runtime());
   if (!given.contiguous() || given.read_only) {
     fail(ErrorKind::value, "the workspace must be contiguous and writable");
   }
-  if (a.values && overlap(given, *a.values)) {
-    fail(ErrorKind::value, "the workspace overlaps the matrix's values");
-  }
+  check_apart(given, a);
   const int64_t start = a.runtime().info().kind == DeviceKind::opencl
                             ? given.buffer.offset
                             : reinterpret_cast<intptr_t>(given.buffer.as<void>());
@@ -116,12 +129,15 @@ SpmvPlan::SpmvPlan(const SparseMatrix& a, const SpmvPlanOptions& options)
   int64_t limit = options.memory_limit.value_or(workspace_bytes(a.shape(), a.nnz(), dtype));
   if (options.workspace) {
     state_->workspace = aligned_workspace(unwrap(*options.workspace), matrix);
-    limit = std::min(limit, state_->workspace->bytes());
+    limit = std::min(options.memory_limit.value_or(INT64_MAX), state_->workspace->bytes());
+    state_->workspace_watch =
+        state_->workspace->buffer.allocation->watch(state_->workspace->extent());
   }
   const ByRows rows = by_rows(matrix, dtype);
   state_->pattern = matrix.pattern;
   state_->csr = &rows.csr;
   state_->algebra = {dtype};
+  state_->highest_kind = std::max(kind_of(dtype), kind_of(a.dtype().value_or(dtype)));
   state_->has_values = matrix.values.has_value();
   choose_layout(*state_, limit);
   take_snapshot(*state_, matrix, rows.values);
@@ -144,13 +160,14 @@ Array SpmvPlan::operator()(const Array& x, const MatmulOptions& options) const {
     fail(ErrorKind::type, "the plan computes in {}, but this product is {}; plan with that dtype",
          name_of(dtype()), name_of(wanted));
   }
-  const DenseProduct product(state_->csr->runtime(), shape(), dtype(), operand, options);
+  const DenseProduct product(*state_->pattern, shape(), dtype(), operand, options);
   if (product.overwrites(operand)) fail(ErrorKind::value, "out overlaps x");
   if (const auto& workspace = state_->workspace;
       workspace && (product.overwrites(*workspace) || overlap(operand, *workspace))) {
     fail(ErrorKind::value, "x or out overlaps the plan's workspace");
   }
   const std::lock_guard lock(state_->mutex);
+  check_intact(*state_);
   if (state_->source && state_->source->written) {
     fail(ErrorKind::value,
          "the matrix's values were rewritten after the plan took them; call update");
@@ -170,10 +187,12 @@ void SpmvPlan::update(const SparseMatrix& a) {
     fail(ErrorKind::type, "the plan is for a matrix {} values",
          state_->has_values ? "with" : "without");
   }
-  if (matrix.values && kind_of(matrix.values->dtype) > kind_of(dtype())) {
+  if (matrix.values && kind_of(matrix.values->dtype) > state_->highest_kind) {
     fail(ErrorKind::type, "{} values do not fit a plan in {}; convert them with astype",
          name_of(matrix.values->dtype), name_of(dtype()));
   }
+  check_intact(*state_);
+  if (state_->workspace) check_apart(*state_->workspace, matrix);
   const ByRows rows = by_rows(matrix, dtype());
   if (!equal(rows.csr, *state_->csr)) {
     fail(ErrorKind::value, "the matrix has another pattern than the one that was planned");

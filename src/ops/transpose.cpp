@@ -21,7 +21,9 @@ SparseMatrix transpose(const SparseMatrix& a, const TransposeOptions& options) {
   const SparseMatrix view = options.conjugate ? a.H() : a.T();
   Matrix result = unwrap(view);
   std::optional<Dense>& values = result.values;
-  if (values && (result.conjugated || !result.transposed)) values = copy_as(*values, values->dtype, result.conjugated);
+  if (values && (result.conjugated || !result.transposed)) {
+    values = copy_as(*values, values->dtype, result.conjugated);
+  }
   if (!result.transposed) return wrap(Matrix{result.pattern, values});
 
   const Csr& csr = result.pattern->csr();

@@ -4,7 +4,6 @@
 
 namespace sparsum {
 
-
 Transpose transpose(const Csr& a);
 
 /// A matrix as kernels take it: by rows, whichever way it is stored.

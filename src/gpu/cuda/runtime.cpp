@@ -59,6 +59,10 @@ class CudaDriver final : public Driver {
   void* default_stream() override { return nullptr; }
 
   void check_stream(void* stream) override {
+    constexpr uintptr_t per_thread_stream = 2;
+    if (std::bit_cast<uintptr_t>(stream) == per_thread_stream) {
+      fail(ErrorKind::value, "other threads cannot wait for cudaStreamPerThread; create a stream");
+    }
     const Current current(context());
     Handle owner = nullptr;
     check(api.cuStreamGetCtx(stream, &owner), "inspect the stream");

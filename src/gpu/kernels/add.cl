@@ -10,8 +10,9 @@ typedef struct __attribute__((aligned(8))) {
   i64 row;
 } MergeCut;
 
-// Declares `row`, `i` and `j`: how far `distance` steps lead in the rows and in each side's columns.
-// `a` and `b` hold where rows start. Two entries at one position stay on the near side together.
+// Declares `row`, `i` and `j`: how far `distance` steps lead in the rows and in each side's
+// columns. `a` and `b` hold where rows start. Two entries at one position stay on the near side
+// together.
 #define FIND_CUT(type, distance, rows, a, b, left, right)                                         \
   PARTITION_POINT(row, i32, r, 0, rows, (type)a[r + 1] + b[r + 1] + r < distance)                 \
   const type end_ = row < rows ? distance - row : (type)a[row] + b[row];                          \
@@ -22,8 +23,8 @@ typedef struct __attribute__((aligned(8))) {
   type j = end_ - i;                                                                              \
   if (i > a[row] && j < b_end_ && left[i - 1] == right[j]) ++j;
 
-KERNEL cut_merge(GLOBAL const Offset* a, GLOBAL const Offset* b, GLOBAL const i32* left, GLOBAL const i32* right,
-                 i32 rows, i64 tiles, GLOBAL MergeCut* cuts) {
+KERNEL cut_merge(GLOBAL const Offset* a, GLOBAL const Offset* b, GLOBAL const i32* left,
+                 GLOBAL const i32* right, i32 rows, i64 tiles, GLOBAL MergeCut* cuts) {
   if (global_index() > tiles) return;
   const i64 distance = global_index() * (TILE - 1);
   FIND_CUT(i64, distance, rows, a, b, left, right)
@@ -31,17 +32,21 @@ KERNEL cut_merge(GLOBAL const Offset* a, GLOBAL const Offset* b, GLOBAL const i3
   cuts[global_index()] = cut;
 }
 
-FUNCTION Value scaled(Value value, Value factor, i32 scales) { return scales ? multiply(factor, value) : value; }
+FUNCTION Value scaled(Value value, Value factor, i32 scales) {
+  return scales ? multiply(factor, value) : value;
+}
 
 // An entry's origin is its place in the tile on each side, or NOWHERE.
 #define NOWHERE 0xffff
 #define ROW_END 0xffffffff
 
 // Runs twice: to count each tile's entries, then, with the counts scanned, to write them.
-KERNEL merge_tiles(GLOBAL const MergeCut* cuts, GLOBAL const Offset* a_offsets, GLOBAL const Offset* b_offsets,
-                   GLOBAL const i32* a_columns, GLOBAL const i32* b_columns, GLOBAL i64* counts, i32 writes,
-                   GLOBAL const Value* a_values, Value alpha, i32 a_scales, GLOBAL const Value* b_values, Value beta,
-                   i32 b_scales, GLOBAL ResultOffset* offsets, GLOBAL i32* columns, GLOBAL Value* values) {
+KERNEL merge_tiles(GLOBAL const MergeCut* cuts, GLOBAL const Offset* a_offsets,
+                   GLOBAL const Offset* b_offsets, GLOBAL const i32* a_columns,
+                   GLOBAL const i32* b_columns, GLOBAL i64* counts, i32 writes,
+                   GLOBAL const Value* a_values, Value alpha, i32 a_scales,
+                   GLOBAL const Value* b_values, Value beta, i32 b_scales,
+                   GLOBAL ResultOffset* offsets, GLOBAL i32* columns, GLOBAL Value* values) {
   USE_COLLECTIVES;
   SHARED i32 left[TILE + 1];
   SHARED u16 a[TILE + 2];
@@ -78,7 +83,8 @@ KERNEL merge_tiles(GLOBAL const MergeCut* cuts, GLOBAL const Offset* a_offsets, 
     const i32 p = i < a[row + 1] ? left[i] : 0x7fffffff;
     const i32 q = j < b[row + 1] ? right[j] : 0x7fffffff;
     const bool ends_row = min(p, q) == 0x7fffffff;
-    origin[k] = ends_row ? ROW_END : (u32)(p <= q ? i++ : NOWHERE) << 16 | (u32)(q <= p ? j++ : NOWHERE);
+    origin[k] =
+        ends_row ? ROW_END : (u32)(p <= q ? i++ : NOWHERE) << 16 | (u32)(q <= p ? j++ : NOWHERE);
     row += ends_row;
     count += !ends_row;
     ++steps;
@@ -123,8 +129,11 @@ KERNEL merge_tiles(GLOBAL const MergeCut* cuts, GLOBAL const Offset* a_offsets, 
 }
 
 // For equal patterns. `sums` may be either operand.
-KERNEL add_values(GLOBAL const Value* a_values, Value alpha, i32 a_scales, GLOBAL const Value* b_values, Value beta,
-                  i32 b_scales, i64 count, GLOBAL Value* sums) {
+KERNEL add_values(GLOBAL const Value* a_values, Value alpha, i32 a_scales,
+                  GLOBAL const Value* b_values, Value beta, i32 b_scales, i64 count,
+                  GLOBAL Value* sums) {
   const i64 i = global_index();
-  if (i < count) sums[i] = add(scaled(a_values[i], alpha, a_scales), scaled(b_values[i], beta, b_scales));
+  if (i < count) {
+    sums[i] = add(scaled(a_values[i], alpha, a_scales), scaled(b_values[i], beta, b_scales));
+  }
 }

@@ -2,8 +2,9 @@
 // The host defines the integer types Row, Column, Key and Place, SPAN and ITEMS.
 
 // `misplaced` gets the first stretch of SPAN positions that holds one outside the shape.
-KERNEL make_keys(GLOBAL const Row* rows, GLOBAL const Column* columns, i64 count, i64 base, i64 row_count,
-                 i64 column_count, i32 column_bits, GLOBAL Key* keys, GLOBAL i32* misplaced) {
+KERNEL make_keys(GLOBAL const Row* rows, GLOBAL const Column* columns, i64 count, i64 base,
+                 i64 row_count, i64 column_count, i32 column_bits, GLOBAL Key* keys,
+                 GLOBAL i32* misplaced) {
   const i64 i = global_index();
   if (i >= count) return;
   const u64 row = (u64)(i64)rows[i] - base;
@@ -15,7 +16,8 @@ KERNEL make_keys(GLOBAL const Row* rows, GLOBAL const Column* columns, i64 count
 // Runs twice: to count the runs that start in each team's keys, then, with the counts scanned, to
 // write each run's row, column and, if asked, start.
 TEAM_KERNEL encode_runs(GLOBAL const Key* keys, i64 count, i32 column_bits, GLOBAL i64* run_counts,
-                        i32 writes, i32 writes_starts, GLOBAL i32* rows, GLOBAL i32* columns, GLOBAL Place* starts) {
+                        i32 writes, i32 writes_starts, GLOBAL i32* rows, GLOBAL i32* columns,
+                        GLOBAL Place* starts) {
   USE_COLLECTIVES;
   const i64 first = team_index() * TEAM_SIZE * ITEMS + lane_index();
   if (NVIDIA && first - lane_index() >= count) return;
@@ -45,7 +47,8 @@ TEAM_KERNEL encode_runs(GLOBAL const Key* keys, i64 count, i32 column_bits, GLOB
   if (!writes && lane_index() == 0) run_counts[team_index()] = run;
 }
 
-KERNEL list_entries(GLOBAL const Place* order, i64 count, GLOBAL const Place* starts, i64 runs, GLOBAL i64* entries) {
+KERNEL list_entries(GLOBAL const Place* order, i64 count, GLOBAL const Place* starts, i64 runs,
+                    GLOBAL i64* entries) {
   const i64 place = global_index();
   if (place >= count) return;
   PARTITION_POINT(run, i64, r, runs == count ? place : 0, min(place, runs), starts[r + 1] <= place)

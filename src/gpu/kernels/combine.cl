@@ -20,8 +20,8 @@ FUNCTION Value fold(GLOBAL const Value* values, GLOBAL const Order* order, i64 c
 }
 
 // A thread for each segment; the group then takes its long ones in turn.
-KERNEL fold_segments(GLOBAL const Value* values, GLOBAL const Order* order, GLOBAL const Order* starts,
-                     i64 segments, GLOBAL Value* results) {
+KERNEL fold_segments(GLOBAL const Value* values, GLOBAL const Order* order,
+                     GLOBAL const Order* starts, i64 segments, GLOBAL Value* results) {
   SHARED Value parts[GROUP_SIZE];
   SHARED i32 long_segments[GROUP_SIZE];
   SHARED i32 long_count;
@@ -44,7 +44,10 @@ KERNEL fold_segments(GLOBAL const Value* values, GLOBAL const Order* order, GLOB
     i64 share = 1;
     while (share * GROUP_SIZE < length) share *= 2;
     const i64 first = thread_index() * share;
-    if (first < length) parts[thread_index()] = fold(values, order + starts[segment] + first, min(share, length - first));
+    if (first < length) {
+      parts[thread_index()] =
+          fold(values, order + starts[segment] + first, min(share, length - first));
+    }
     for (i32 distance = 1; distance < GROUP_SIZE; distance *= 2) {
       group_sync();
       if (thread_index() % (2 * distance) == 0 && first + distance * share < length) {

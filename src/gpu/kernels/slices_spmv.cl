@@ -9,7 +9,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
                        GLOBAL const u32* all_slot_pairs, GLOBAL const Value* values,
                        GLOBAL const Value* x, GLOBAL Value* heads, GLOBAL Value* tails,
-                       GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 reads_y,
+                       GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y,
                        DYNAMIC_MEMORY) {
   // What each team has summed of a slice that it does not end.
   SHARED Value unfinished[GROUP_SIZE];
@@ -106,6 +106,6 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     } else if (slot != NO_SLOT) {
       sum = sums[slot];
     }
-    finish_row(i, sum, rows - 1, from, heads, tails, y, alpha, beta, scales, reads_y);
+    finish_row(i, sum, rows - 1, from, heads, tails, y, alpha, beta, scales, old_y);
   }
 }

@@ -1,6 +1,7 @@
 // One pass of a stable radix sort, on a digit of up to 8 bits: count each tile's digits, scan the
 // counts (scan.cl), and scatter. A tile is put in order in local memory first, so that its writes
-// come in runs. The host defines ITEMS, HAS_PAYLOADS and the integer types Key, Payload and Position.
+// come in runs. The host defines ITEMS, HAS_PAYLOADS and the integer types Key, Payload and
+// Position.
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define DIGITS 256
@@ -8,7 +9,8 @@
 #define DIGIT(key) ((u32)((key) >> shift) & ((1 << digit_bits) - 1))
 
 // The counts are stored by digit, then by tile: the order in which the keys will lie.
-KERNEL count_digits(GLOBAL const Key* keys, i64 count, i32 shift, i32 digit_bits, i64 tiles, GLOBAL Position* counts) {
+KERNEL count_digits(GLOBAL const Key* keys, i64 count, i32 shift, i32 digit_bits, i64 tiles,
+                    GLOBAL Position* counts) {
   SHARED i32 histogram[DIGITS];
   for (i32 d = thread_index(); d < DIGITS; d += GROUP_SIZE) histogram[d] = 0;
   const i32 last = (i32)min(count - group_index() * TILE, (i64)TILE) - 1;
@@ -22,13 +24,16 @@ KERNEL count_digits(GLOBAL const Key* keys, i64 count, i32 shift, i32 digit_bits
     if (k * GROUP_SIZE + thread_index() <= last) atomic_add(histogram + DIGIT(key[k]), 1);
   }
   group_sync();
-  for (i32 d = thread_index(); d < 1 << digit_bits; d += GROUP_SIZE) counts[d * tiles + group_index()] = histogram[d];
+  for (i32 d = thread_index(); d < 1 << digit_bits; d += GROUP_SIZE) {
+    counts[d * tiles + group_index()] = histogram[d];
+  }
 }
 
 // With `numbers`, the payloads are not read: each is its key's position.
-KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i32 numbers, i64 count,
-                      i32 shift, i32 digit_bits, i64 tiles, GLOBAL const Position* starts,
-                      GLOBAL Key* sorted_keys, GLOBAL Payload* sorted_payloads) {
+KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i32 numbers,
+                      i64 count, i32 shift, i32 digit_bits, i64 tiles,
+                      GLOBAL const Position* starts, GLOBAL Key* sorted_keys,
+                      GLOBAL Payload* sorted_payloads) {
   USE_COLLECTIVES;
   SHARED i32 team_counts[GROUP_TEAMS][DIGITS];
   SHARED Position moves[DIGITS];  // From a digit's place in the ordered tile to that in the result.
@@ -43,7 +48,9 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
   const i32 own = team_in_group() * TEAM_SIZE * ITEMS + lane_index();
   Key key[ITEMS];
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) key[k] = own + k * TEAM_SIZE <= last ? keys[own + k * TEAM_SIZE] : -1;
+  for (i32 k = 0; k < ITEMS; ++k) {
+    key[k] = own + k * TEAM_SIZE <= last ? keys[own + k * TEAM_SIZE] : -1;
+  }
   Position start[THREAD_DIGITS];
   UNROLL
   for (i32 d = 0; d < THREAD_DIGITS; ++d) {

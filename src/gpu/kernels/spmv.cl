@@ -26,7 +26,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       GLOBAL const i32* columns, GLOBAL const Value* values,
                       GLOBAL const Order* order, GLOBAL const Value* x, GLOBAL Value* heads,
                       GLOBAL Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
-                      i32 reads_y) {
+                      i32 old_y) {
   USE_COLLECTIVES;
   SHARED Value terms[TILE];
   SHARED u32 row_ends[TILE];  // The low words of the offsets.
@@ -66,7 +66,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
 
 #define BEGIN(r) ((r) == 0 ? (i32)(from.entry - start) : (i32)(row_ends[(r) - 1] - (u32)start))
 #define END(r) ((r) == rows ? entries : (i32)(row_ends[r] - (u32)start))
-#define FINISH(r, sum) finish_row(r, sum, rows, from, heads, tails, y, alpha, beta, scales, reads_y)
+#define FINISH(r, sum) finish_row(r, sum, rows, from, heads, tails, y, alpha, beta, scales, old_y)
 
   const i32 shift = min(max((i32)clz(rows) - (i32)clz(GROUP_SIZE - 1), 0), 5);
   const i32 lanes = 1 << shift;

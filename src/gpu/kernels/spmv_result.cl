@@ -5,22 +5,25 @@
 
 DEFINE_COLLECTIVES(sum, Value, add, identity())
 
+enum { IGNORED, ADDED, SCALED };  // As `OldY` in algebra/spmv.hpp.
+
 FUNCTION void store_row(GLOBAL Value* y, Value sum, Value alpha, Value beta, i32 scales,
-                        i32 reads_y) {
+                        i32 old_y) {
   if (scales) sum = multiply(alpha, sum);
-  *y = reads_y ? add(sum, multiply(beta, *y)) : sum;
+  if (old_y != IGNORED) sum = add(sum, old_y == SCALED ? multiply(beta, *y) : *y);
+  *y = sum;
 }
 
 // Takes the sum of row `r` of this group's tile, which starts at `from` and ends `rows` rows.
 FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* heads,
                          GLOBAL Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
-                         i32 reads_y) {
+                         i32 old_y) {
   if (r == rows) {
     tails[group_index()] = sum;
   } else if (r == 0 && from.splits_row) {
     heads[group_index()] = sum;
   } else {
-    store_row(y + from.row + r, sum, alpha, beta, scales, reads_y);
+    store_row(y + from.row + r, sum, alpha, beta, scales, old_y);
   }
 }
 
@@ -30,7 +33,7 @@ FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* hea
 // Finishes the rows that were summed in pieces. A thread for each tile.
 KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
                  GLOBAL const Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
-                 i32 reads_y) {
+                 i32 old_y) {
   USE_COLLECTIVES;
   SHARED i32 long_chains;
   SHARED i32 chain_ends[GROUP_SIZE / LONGEST_CHAIN + 1];
@@ -45,7 +48,7 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
     } else {
       Value sum = heads[tile];
       for (i64 t = tile; t > 0 && cuts[t].row == row; --t) sum = add(tails[t - 1], sum);
-      store_row(y + row, sum, alpha, beta, scales, reads_y);
+      store_row(y + row, sum, alpha, beta, scales, old_y);
     }
   }
   group_sync();
@@ -59,7 +62,7 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
     Value total;
     group_scan_sum(mail, sum, false, &total);
     if (thread_index() == 0) {
-      store_row(y + row, add(total, heads[last]), alpha, beta, scales, reads_y);
+      store_row(y + row, add(total, heads[last]), alpha, beta, scales, old_y);
     }
   }
 }

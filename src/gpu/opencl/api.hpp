@@ -18,6 +18,7 @@ namespace sparsum::gpu::opencl {
   X(clCreateCommandQueue)           \
   X(clGetCommandQueueInfo)          \
   X(clCreateBuffer)                 \
+  X(clGetMemObjectInfo)             \
   X(clReleaseMemObject)             \
   X(clEnqueueWriteBuffer)           \
   X(clEnqueueReadBuffer)            \
@@ -60,6 +61,14 @@ T property(cl_device_id device, cl_device_info name) {
     api.clGetDeviceInfo(device, name, sizeof value, &value, nullptr);
   }
   return value;
+}
+
+/// 90 for sm_90; 0 for a device that is not NVIDIA's.
+inline int nvidia_architecture(cl_device_id device) {
+  const auto extensions = property<std::string>(device, CL_DEVICE_EXTENSIONS);
+  if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+  return 10 * property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 }
 
 }  // namespace sparsum::gpu::opencl

@@ -86,6 +86,14 @@ class OpenClDriver final : public Driver {
 
   void free(void* handle) noexcept override { api.clReleaseMemObject(static_cast<cl_mem>(handle)); }
 
+  int64_t capacity(void* handle) override {
+    size_t bytes = 0;
+    check(api.clGetMemObjectInfo(static_cast<cl_mem>(handle), CL_MEM_SIZE, sizeof bytes, &bytes,
+                                 nullptr),
+          "inspect the buffer");
+    return static_cast<int64_t>(bytes);
+  }
+
   void upload(void* stream, const Buffer& to, const void* from, int64_t bytes) override {
     check(api.clEnqueueWriteBuffer(queue(stream), memory(to), CL_TRUE, to.offset, bytes, from, 0,
                                    nullptr, nullptr),
@@ -197,7 +205,7 @@ class OpenClDriver final : public Driver {
 
   bool build(const OwnedProgram& program, int registers) {
     std::string options = build_options;
-    if (property<int>(device_, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) > 0) {
+    if (nvidia_architecture(device_) > 0) {
       options += fmt::format(" -cl-nv-maxrregcount={}", registers);
     }
     return api.clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr) ==

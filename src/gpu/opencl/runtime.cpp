@@ -35,8 +35,7 @@ int64_t size(cl_device_id device, cl_device_info name) {
 Traits traits_of(cl_device_id device) {
   const size_t group =
       std::min<size_t>(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 256);
-  const int architecture = 10 * property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                           property<int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  const int architecture = nvidia_architecture(device);
   Traits traits{
       .group_size = static_cast<int>(std::bit_floor(group)),
       .nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
