@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(CUDAToolkit)
 
-add_library(bench_common STATIC problem.cpp race.cpp suite.cpp)
+add_library(bench_common STATIC assembly.cpp problem.cpp race.cpp spmv.cpp suite.cpp)
 target_include_directories(bench_common PUBLIC .)
 target_link_libraries(bench_common PUBLIC sparsum::sparsum OpenMP::OpenMP_CXX fmt::fmt CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
@@ -31,6 +31,18 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 if(CUDAToolkit_FOUND)
-  add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp)
-  target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas)
+  add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp)
+  target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas
+                                                  CUDA::cudart_static)
+
+  # The primitives are private, so this program links the library's objects.
+  add_custom_command(
+    OUTPUT cub.o
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 -gencode=arch=compute_80,code=sm_80
+            -gencode=arch=compute_90,code=compute_90 -gencode=arch=compute_90,code=sm_90
+            -Xcompiler=-fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu/cub.cu -o cub.o
+    DEPENDS gpu/cub.cu)
+  add_executable(sparsum-bench-primitives gpu/primitives.cpp race.cpp cub.o)
+  target_include_directories(sparsum-bench-primitives PRIVATE .)
+  target_link_libraries(sparsum-bench-primitives PRIVATE sparsum_objects CUDA::cudart_static)
 endif()

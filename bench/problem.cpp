@@ -5,6 +5,8 @@
 #include <numeric>
 #include <random>
 
+#include "race.hpp"
+
 namespace bench {
 namespace {
 

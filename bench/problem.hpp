@@ -33,9 +33,6 @@ struct Problem {
   std::vector<double> transposed_product;
 };
 
-/// Elements past the end of x and y that block formats may touch.
-constexpr int64_t vector_slack = 8;
-
 /// A matrix in another format, with explicit zeros where the format needs them.
 struct Padded {
   int32_t size;  ///< Of a block's side, or of a slice.

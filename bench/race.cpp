@@ -4,29 +4,27 @@
 #include <chrono>
 #include <cmath>
 
-#include "problem.hpp"
-
 namespace bench {
 namespace {
 
 constexpr double sample_seconds = 0.005;
 
-void verify(const Contender& contender) {
-  const sparsum::Array host = contender.result().to(sparsum::Device());
+/// A run this long needs no run before it.
+constexpr double long_seconds = 0.1;
+
+}  // namespace
+
+bool matches(const sparsum::Array& array, std::span<const double> expected) {
+  const sparsum::Array host = array.to(sparsum::Device());
   const auto actual = host.span<const double>();
-  const auto expected = contender.expected;
   int64_t wrong = 0;
   // All terms are positive, so the relative error is small in any order.
 #pragma omp parallel for reduction(+ : wrong)
   for (size_t i = 0; i < expected.size(); ++i) {
     wrong += std::abs(actual[i] - expected[i]) <= 1e-11 * expected[i] ? 0 : 1;
   }
-  if (wrong > 0) {
-    throw std::runtime_error(contender.name + " has " + std::to_string(wrong) + " wrong elements");
-  }
+  return wrong == 0;
 }
-
-}  // namespace
 
 Contender writing_to_array(
     std::string name, sparsum::Device device, std::span<const double> expected,
@@ -35,7 +33,7 @@ Contender writing_to_array(
   const sparsum::Array y =
       sparsum::Array::full({length + vector_slack}, NAN, sparsum::DType::float64, device)
           .slice(0, length);
-  return {std::move(name), prepare(y), device, [y] { return y; }, expected};
+  return {std::move(name), prepare(y), device, [=] { return matches(y, expected); }};
 }
 
 double seconds_of(sparsum::Device device, const std::function<void()>& work) {
@@ -55,19 +53,23 @@ std::map<std::string, double> race(const Field& field, int rounds) {
   std::map<std::string, std::vector<double>> samples;
   for (int round = 0; round <= rounds; ++round) {
     for (const Contender& contender : field) {
-      // One product first wakes the contender's threads or context, and sizes the sample.
-      const double once = seconds_of(contender.device, contender.run);
+      const auto time = [&](double count) {
+        if (contender.reset) contender.reset();
+        const double seconds = seconds_of(contender.device, [&] {
+          for (int i = 0; i < count; ++i) contender.run();
+        });
+        return seconds / count;
+      };
+      // One run first wakes the contender's threads or context, and sizes the sample.
+      const double once = time(1);
       if (round == 0) continue;
-      const double count = std::ceil(sample_seconds / once);
-      const double seconds = seconds_of(contender.device, [&] {
-        for (int i = 0; i < count; ++i) contender.run();
-      });
-      samples[contender.name].push_back(seconds / count);
+      const double count = contender.reset ? 1 : std::ceil(sample_seconds / once);
+      samples[contender.name].push_back(once > long_seconds ? once : time(count));
     }
   }
   std::map<std::string, double> medians;
   for (const Contender& contender : field) {
-    verify(contender);
+    if (!contender.is_right()) throw std::runtime_error(contender.name + " gave a wrong result");
     medians[contender.name] = median(samples[contender.name]);
   }
   return medians;

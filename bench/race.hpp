@@ -11,18 +11,25 @@
 
 namespace bench {
 
+/// Elements past the end of x and y that block formats may touch.
+constexpr int64_t vector_slack = 8;
+
 struct Contender {
   std::string name;
-  /// Starts one product. All its buffers exist already.
+  /// Starts the work once.
   std::function<void()> run;
-  /// Where the product is queued.
+  /// Where the work is queued.
   sparsum::Device device;
-  /// The last product, perhaps with elements to spare.
-  std::function<sparsum::Array()> result;
-  std::span<const double> expected;
+  /// Whether the last result is right.
+  std::function<bool()> is_right;
+  /// Puts back what `run` overwrites, off the clock.
+  std::function<void()> reset{};
 };
 
 using Field = std::vector<Contender>;
+
+/// Whether the array, which may have elements to spare, starts with these positive numbers.
+bool matches(const sparsum::Array& array, std::span<const double> expected);
 
 /// A contender that writes to an array of its own, which starts out as NaN.
 Contender writing_to_array(
@@ -34,8 +41,8 @@ double seconds_of(sparsum::Device device, const std::function<void()>& work);
 
 double median(std::vector<double> samples);
 
-/// The median seconds per product, by name. Each round times every contender once, over enough
-/// products to last a few milliseconds. Throws if a result is wrong.
+/// The median seconds per run, by name. Each round times every contender once, over enough
+/// runs to last a few milliseconds. Throws if a result is wrong.
 std::map<std::string, double> race(const Field& field, int rounds);
 
 }  // namespace bench

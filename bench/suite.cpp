@@ -10,19 +10,7 @@
 namespace bench {
 namespace {
 
-using sparsum::Array;
 using sparsum::SparseMatrix;
-using sparsum::SpmvPlan;
-
-/// The same matrix on a new pattern, which has not yet kept its transpose.
-SparseMatrix afresh(const SparseMatrix& a) {
-  return (a.is_csc() ? SparseMatrix::from_csc : SparseMatrix::from_csr)(
-      a.shape(), a.offsets(), a.indices(), a.values(), {.copy = false, .validate = false});
-}
-
-double median_of_three(const std::function<double()>& measure) {
-  return median({measure(), measure(), measure()});
-}
 
 Json compare(const Comparison& comparison, const std::map<std::string, double>& seconds) {
   const std::regex theirs(comparison.theirs);
@@ -37,7 +25,7 @@ Json compare(const Comparison& comparison, const std::map<std::string, double>& 
 }
 
 Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, int rounds) {
-  const Problem problem(matrix, suite.with_transpose);
+  const Problem problem(matrix, suite.needs_transposed_product);
   const auto floor_bytes = static_cast<double>(12 * matrix.nnz() + 20 * matrix.rows());
   Json entry = {
       {"rows", matrix.rows()}, {"nnz", matrix.nnz()}, {"floor_seconds", floor_bytes / bandwidth}};
@@ -54,12 +42,8 @@ Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, i
 }
 
 void print_row(const Suite& suite, const std::string& name, const Json& entry) {
-  const double unplanned = entry["seconds"]["sparsum"];
-  const Json& plan = entry["sparsum plan"];
-  fmt::print("{:<22}{:9.4f}{:9.4f}{:9.4f}{:6.1f}{:6.2f}", name,
-             1e3 * entry["floor_seconds"].get<double>(), 1e3 * unplanned,
-             1e3 * entry["seconds"]["sparsum plan"].get<double>(),
-             plan["build_seconds"].get<double>() / unplanned, plan["bytes_over_csr"].get<double>());
+  fmt::print("{:<22}", name);
+  for (const Figure& figure : suite.figures) fmt::print("{:11.4g}", figure.value(entry));
   for (const Comparison& comparison : suite.comparisons) {
     const auto ratio = Json::json_pointer("/ratios") / comparison.title / "ratio";
     fmt::print("{:>13}",
@@ -91,38 +75,10 @@ Json summarise(const Suite& suite, const Json& matrices) {
 
 }  // namespace
 
-void enter_sparsum(const std::string& name, const SparseMatrix& a, const Problem& problem,
-                   Field& field, Json& notes) {
-  const sparsum::Device device = a.device();
-  const Array x = problem.x.slice(0, a.cols()).to(device);
-  const auto& expected = a.is_csc() ? problem.transposed_product : problem.product;
-
-  // The very first calls include compilation; the others only the work on a new pattern.
-  field.push_back(writing_to_array(name, device, expected, [&](const Array& y) {
-    const auto first_call = [&] {
-      const SparseMatrix fresh = afresh(a);
-      return seconds_of(device, [&] { matmul(fresh, x, {.out = y}); });
-    };
-    notes[name] = {{"cold_seconds", first_call()},
-                   {"first_call_seconds", median_of_three(first_call)}};
-    return [a, x, y] { matmul(a, x, {.out = y}); };
-  }));
-  field.push_back(writing_to_array(name + " plan", device, expected, [&](const Array& y) {
-    const auto build = [&] {
-      const SparseMatrix fresh = afresh(a);
-      return seconds_of(device, [&] { const SpmvPlan plan(fresh); });
-    };
-    Json& note = notes[name + " plan"];
-    note = {{"cold_seconds", build()}, {"build_seconds", median_of_three(build)}};
-    SpmvPlan plan(a);
-    note["update_seconds"] =
-        median_of_three([&] { return seconds_of(device, [&] { plan.update(a); }); });
-    note["bytes"] = plan.bytes();
-    note["bytes_over_csr"] =
-        static_cast<double>(plan.bytes()) / static_cast<double>(12 * a.nnz() + 4 * (a.rows() + 1));
-    note["layout"] = plan.layout();
-    return [plan, x, y] { plan(x, {.out = y}); };
-  }));
+Figure milliseconds(const std::string& title, const std::string& contender) {
+  return {title, [=](const Json& matrix) {
+            return 1e3 * matrix["seconds"].value(contender, double{NAN});
+          }};
 }
 
 std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries) {
@@ -134,14 +90,17 @@ std::vector<std::string> with_real_matrices(std::vector<std::string> generators,
   return generators;
 }
 
-int run_suite(const std::function<Suite()>& make_suite, int argc, char** argv) try {
-  CLI::App app("Times Sparsum's SpMV beside its peers");
+int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int argc,
+              char** argv) try {
+  CLI::App app("Times Sparsum beside its peers");
+  std::string suite_name;
   std::vector<std::string> matrices;
   std::string only;
   std::string data;
   std::string json_file;
   std::string commit;
   int rounds = 7;
+  app.add_option("suite", suite_name)->required()->check(CLI::IsMember(suites));
   app.add_option("matrices", matrices, "Generators, or FILE*ENTRIES, in place of the suite's");
   app.add_option("--only", only, "A regular expression that picks among the matrices");
   app.add_option("--data", data, "The folder of real matrices")->envname("SPARSUM_DATA");
@@ -150,7 +109,7 @@ int run_suite(const std::function<Suite()>& make_suite, int argc, char** argv) t
   app.add_option("--rounds", rounds, "Samples of each contender")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
 
-  const Suite suite = make_suite();
+  const Suite suite = suites.at(suite_name)();
   const double bandwidth = suite.read_bandwidth();
   Json report = {{"suite", suite.title},
                  {"commit", commit},
@@ -162,8 +121,8 @@ int run_suite(const std::function<Suite()>& make_suite, int argc, char** argv) t
                  {"matrices", Json::object()}};
   fmt::print("{} on {}, {} host threads; reads {:.0f} GB/s. {}\n", suite.title,
              suite.device.model(), sparsum::thread_count(), bandwidth / 1e9, suite.versions.dump());
-  fmt::print("Times in ms; a plan's build time in unplanned products, its size over the CSR's.\n");
-  fmt::print("{:<22}{:>9}{:>9}{:>9}{:>6}{:>6}", "", "floor", "no plan", "plan", "build", "size");
+  fmt::print("{:<22}", "times in ms");
+  for (const Figure& figure : suite.figures) fmt::print("{:>11}", figure.title);
   for (const Comparison& comparison : suite.comparisons) fmt::print("{:>13}", comparison.title);
   fmt::print("\n");
 

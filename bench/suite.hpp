@@ -18,26 +18,31 @@ struct Comparison {
   std::string theirs;  ///< A regular expression.
 };
 
+/// A column of the table that shows one of a matrix's figures.
+struct Figure {
+  std::string title;
+  std::function<double(const Json&)> value;
+};
+
+/// A contender's time in milliseconds.
+Figure milliseconds(const std::string& title, const std::string& contender);
+
 struct Suite {
   std::string title;
   sparsum::Device device;
   std::vector<std::string> matrices;
-  bool with_transpose = false;
+  std::vector<Figure> figures;
   std::vector<Comparison> comparisons;
   Json versions = Json::object();
   std::function<double()> read_bandwidth;  ///< Bytes per second.
   /// Enters all contenders, and may note more about the matrix.
   std::function<void(const Problem&, Field&, Json&)> enter;
+  bool needs_transposed_product = false;
 };
 
 /// The six real matrices, each tiled to this many entries, after `generators`.
 std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries);
 
-int run_suite(const std::function<Suite()>& make_suite, int argc, char** argv);
-
-/// Enters "NAME" and "NAME plan", the products of `a` or a view of it through the public
-/// interface with default options, and notes what the plan cost.
-void enter_sparsum(const std::string& name, const sparsum::SparseMatrix& a, const Problem& problem,
-                   Field& field, Json& notes);
+int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int argc, char** argv);
 
 }  // namespace bench

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the CPU suite and, where there is a CUDA device and toolkit, the GPU suite.
-# Usage: bench.sh BUILD_DIR   (the JSON goes to BUILD_DIR/bench-cpu.json and bench-gpu.json)
+# Runs the CPU suites and, where there is a CUDA device and toolkit, the GPU suites.
+# Usage: bench.sh BUILD_DIR   (the JSON goes to BUILD_DIR/SUITE-cpu.json and SUITE-gpu.json)
 set -euo pipefail
 bin=$1/bin
 commit=$(git describe --always --dirty 2>/dev/null || echo unknown)
@@ -10,9 +10,14 @@ SPARSUM_CACHE_DIR=$(mktemp -d)
 trap 'rm -rf "$SPARSUM_CACHE_DIR"' EXIT
 export SPARSUM_CACHE_DIR CUDA_CACHE_DISABLE=1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 
-OMP_PROC_BIND=true "$bin/sparsum-bench-cpu" --commit "$commit" --json "$1/bench-cpu.json"
+for suite in spmv assembly; do
+  OMP_PROC_BIND=true "$bin/sparsum-bench-cpu" $suite --commit "$commit" --json "$1/$suite-cpu.json"
+done
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
-  "$bin/sparsum-bench-gpu" --commit "$commit" --json "$1/bench-gpu.json"
+  for suite in spmv assembly; do
+    "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"
+  done
+  "$bin/sparsum-bench-primitives"
 else
-  echo "The GPU suite is skipped: it needs a CUDA device, and the toolkit for cuSPARSE."
+  echo "The GPU suites are skipped: they need a CUDA device, and the toolkit for cuSPARSE."
 fi

@@ -37,18 +37,73 @@ sparsum::Array to_array(const Vector& vector, GrB_Index length) {
   return sparsum::Array(dense);
 }
 
+using Matrix = std::shared_ptr<GB_Matrix_opaque>;
+
+Matrix own(GrB_Matrix made) {
+  return {made, [](GrB_Matrix done) { GrB_Matrix_free(&done); }};
+}
+
+Matrix imported(const sparsum::SparseMatrix& a) {
+  [[maybe_unused]] static const GrB_Info started = GrB_init(GrB_NONBLOCKING);
+  const sparsum::Array offsets = a.offsets().astype(sparsum::DType::int64);
+  const sparsum::Array columns = a.indices().astype(sparsum::DType::int64);
+  GrB_Matrix made = nullptr;
+  check(GrB_Matrix_import_FP64(&made, GrB_FP64, a.rows(), a.cols(), pointer<GrB_Index>(offsets),
+                               pointer<GrB_Index>(columns), pointer<double>(a.values().value()),
+                               offsets.size(), a.nnz(), a.nnz(), GrB_CSR_FORMAT));
+  check(GrB_Matrix_wait(made, GrB_MATERIALIZE));
+  return own(made);
+}
+
+sparsum::SparseMatrix exported(const Matrix& a, sparsum::MatrixShape shape) {
+  std::array<GrB_Index, 3> sizes{};
+  check(GrB_Matrix_exportSize(sizes.data(), &sizes[1], &sizes[2], GrB_CSR_FORMAT, a.get()));
+  const auto room = [&](int i, sparsum::DType dtype) {
+    return sparsum::Array::empty({static_cast<int64_t>(sizes[i])}, dtype);
+  };
+  const sparsum::Array offsets = room(0, sparsum::DType::int64);
+  const sparsum::Array columns = room(1, sparsum::DType::int64);
+  const sparsum::Array values = room(2, sparsum::DType::float64);
+  check(GrB_Matrix_export_FP64(pointer<GrB_Index>(offsets), pointer<GrB_Index>(columns),
+                               pointer<double>(values), sizes.data(), &sizes[1], &sizes[2],
+                               GrB_CSR_FORMAT, a.get()));
+  return sparsum::SparseMatrix::from_csr(shape, offsets, columns, values, {.validate = false});
+}
+
 }  // namespace
 
+void enter_graphblas(const Operands& operands, Field& field) {
+  const auto enter = [&](const char* job, sparsum::MatrixShape shape,
+                         const std::function<GrB_Info(GrB_Matrix)>& work) {
+    const auto result = std::make_shared<Matrix>();
+    const auto run = [=] {
+      GrB_Matrix made = nullptr;
+      check(GrB_Matrix_new(&made, GrB_FP64, shape.rows, shape.cols));
+      *result = own(made);
+      check(work(made));
+      check(GrB_Matrix_wait(made, GrB_MATERIALIZE));
+    };
+    field.push_back(
+        operands.contender("graphblas", job, run, [=] { return exported(*result, shape); }));
+  };
+  const Matrix a = imported(operands.a);
+  const sparsum::Array rows = operands.rows.astype(sparsum::DType::int64);
+  const sparsum::Array columns = operands.columns.astype(sparsum::DType::int64);
+  enter("assemble", operands.a.shape(), [=](GrB_Matrix c) {
+    return GrB_Matrix_build_FP64(c, pointer<GrB_Index>(rows), pointer<GrB_Index>(columns),
+                                 pointer<double>(operands.values), rows.size(), GrB_PLUS_FP64);
+  });
+  enter("transpose", operands.transposed.shape(),
+        [=](GrB_Matrix c) { return GrB_transpose(c, nullptr, nullptr, a.get(), nullptr); });
+  if (!operands.can_add()) return;
+  enter("add", operands.a.shape(), [a, t = imported(operands.transposed)](GrB_Matrix c) {
+    return GrB_Matrix_eWiseAdd_BinaryOp(c, nullptr, nullptr, GrB_PLUS_FP64, a.get(), t.get(),
+                                        nullptr);
+  });
+}
+
 void enter_graphblas(const Problem& problem, Field& field) {
-  [[maybe_unused]] static const GrB_Info started = GrB_init(GrB_NONBLOCKING);
-  const std::vector<GrB_Index> offsets(problem.offsets.begin(), problem.offsets.end());
-  const std::vector<GrB_Index> columns(problem.columns.begin(), problem.columns.end());
-  GrB_Matrix made = nullptr;
-  check(GrB_Matrix_import_FP64(&made, GrB_FP64, problem.rows, problem.cols, offsets.data(),
-                               columns.data(), problem.values.data(), offsets.size(),
-                               columns.size(), columns.size(), GrB_CSR_FORMAT));
-  const std::shared_ptr<GB_Matrix_opaque> a(made, [](GrB_Matrix done) { GrB_Matrix_free(&done); });
-  check(GrB_Matrix_wait(made, GrB_MATERIALIZE));
+  const Matrix a = imported(problem.a);
 
   const Vector x = new_vector(problem.cols);
   std::vector<GrB_Index> all(problem.cols);
@@ -69,11 +124,9 @@ void enter_graphblas(const Problem& problem, Field& field) {
                     GrB_PLUS_TIMES_SEMIRING_FP64, a.get(), x.get(), nullptr));
       check(GrB_Vector_wait(y.get(), GrB_MATERIALIZE));
     };
-    field.push_back({accumulates ? "graphblas accumulate" : "graphblas",
-                     run,
-                     {},
-                     [=] { return to_array(y, rows); },
-                     problem.product});
+    field.push_back({accumulates ? "graphblas accumulate" : "graphblas", run, {}, [=, &problem] {
+                       return matches(to_array(y, rows), problem.product);
+                     }});
   }
 }
 

@@ -1,4 +1,6 @@
-// The CPU suite: against MKL, Eigen and GraphBLAS, all on the same OpenMP threads.
+// The CPU suites: against MKL, Eigen and GraphBLAS, all on the same OpenMP threads.
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -36,17 +38,18 @@ struct Peer {
   const char* name;
   std::string (*version)();
   void (*enter)(const Problem&, Field&);
+  void (*enter_assembly)(const Operands&, Field&);
 };
 
 constexpr std::array peers = {
-    Peer{"Eigen", eigen_version, enter_eigen},
+    Peer{"Eigen", eigen_version, enter_eigen, enter_eigen},
 #ifdef WITH_MKL_AND_GRAPHBLAS
-    Peer{"MKL", mkl_version, enter_mkl},
-    Peer{"GraphBLAS", graphblas_version, enter_graphblas},
+    Peer{"MKL", mkl_version, enter_mkl, enter_mkl},
+    Peer{"GraphBLAS", graphblas_version, enter_graphblas, enter_graphblas},
 #endif
 };
 
-Suite cpu_suite() {
+Suite spmv_suite() {
   Json versions;
   for (const Peer& peer : peers) versions[peer.name] = peer.version();
   return {.title = "SpMV",
@@ -54,6 +57,7 @@ Suite cpu_suite() {
           .matrices = with_real_matrices(
               {"stencil7:160", "fem3:64", "band:1048576:48:2000", "uniform:2000000:16", "rmat:21"},
               20'000'000),
+          .figures = spmv_figures(),
           .comparisons = {{"plan", "sparsum plan", "(mkl|eigen|graphblas).*"},
                           {"no plan", "sparsum", "mkl csr|eigen|graphblas.*"}},
           .versions = versions,
@@ -64,7 +68,26 @@ Suite cpu_suite() {
           }};
 }
 
+Suite assembly_suite() {
+  // The peers' results come from malloc. This keeps freed memory for them, as Sparsum's pool does.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  Suite suite = spmv_suite();
+  suite.title = "Assembly, transpose and add";
+  suite.figures = assembly_figures();
+  suite.comparisons = assembly_comparisons("(mkl|eigen|graphblas)");
+  suite.enter = [](const Problem& problem, Field& field, Json& notes) {
+    const Operands operands(problem, {});
+    enter_sparsum(operands, field, notes);
+    for (const Peer& peer : peers) peer.enter_assembly(operands, field);
+  };
+  return suite;
+}
+
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::run_suite(bench::cpu_suite, argc, argv); }
+int main(int argc, char** argv) {
+  return bench::run_suite({{"spmv", bench::spmv_suite}, {"assembly", bench::assembly_suite}}, argc,
+                          argv);
+}

@@ -57,6 +57,58 @@ void enter_mkl(const Problem& problem, Field& field) {
   }
 }
 
+void enter_mkl(const Operands& operands, Field& field) {
+  mkl_set_dynamic(0);
+  mkl_set_num_threads(sparsum::thread_count());
+  using Matrix = std::shared_ptr<sparse_matrix>;
+  const auto csr = [](const sparsum::SparseMatrix& a) {
+    sparse_matrix_t made = nullptr;
+    int* const offsets = pointer<int>(a.offsets());
+    check(mkl_sparse_d_create_csr(&made, SPARSE_INDEX_BASE_ZERO, static_cast<int>(a.rows()),
+                                  static_cast<int>(a.cols()), offsets, offsets + 1,
+                                  pointer<int>(a.indices()), pointer<double>(a.values().value())));
+    return Matrix(made, mkl_sparse_destroy);
+  };
+  // Only a transpose comes out with sorted rows.
+  const auto enter = [&](const char* job, bool sorts,
+                         const std::function<sparse_status_t(sparse_matrix_t*)>& work) {
+    const auto result = std::make_shared<Matrix>();
+    const auto run = [=] {
+      result->reset();
+      sparse_matrix_t made = nullptr;
+      check(work(&made));
+      result->reset(made, mkl_sparse_destroy);
+      if (sorts) check(mkl_sparse_order(made));
+    };
+    field.push_back(operands.contender("mkl", job, run, [=] {
+      sparse_index_base_t base{};
+      std::array<int, 2> shape{};
+      std::array<int*, 3> indices{};
+      double* values = nullptr;
+      check(mkl_sparse_d_export_csr(result->get(), &base, shape.data(), &shape[1], indices.data(),
+                                    &indices[1], &indices[2], &values));
+      return host_matrix({shape[0], shape[1]}, indices[0], indices[2], values);
+    }));
+  };
+  sparse_matrix_t made = nullptr;
+  check(mkl_sparse_d_create_coo(&made, SPARSE_INDEX_BASE_ZERO, static_cast<int>(operands.a.rows()),
+                                static_cast<int>(operands.a.cols()),
+                                static_cast<int>(operands.a.nnz()), pointer<int>(operands.rows),
+                                pointer<int>(operands.columns), pointer<double>(operands.values)));
+  const Matrix coo(made, mkl_sparse_destroy);
+  const Matrix a = csr(operands.a);
+  const Matrix t = csr(operands.transposed);
+  constexpr auto plain = SPARSE_OPERATION_NON_TRANSPOSE;
+  enter("assemble", true, [=](auto* out) { return mkl_sparse_convert_csr(coo.get(), plain, out); });
+  enter("transpose", false, [=](auto* out) {
+    return mkl_sparse_convert_csr(a.get(), SPARSE_OPERATION_TRANSPOSE, out);
+  });
+  if (operands.can_add()) {
+    enter("add", true,
+          [=](auto* out) { return mkl_sparse_d_add(plain, a.get(), 1, t.get(), out); });
+  }
+}
+
 std::string mkl_version() {
   MKLVersion version;
   mkl_get_version(&version);

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "suite.hpp"
+#include "assembly.hpp"
+#include "spmv.hpp"
 
 namespace bench {
 
 void enter_mkl(const Problem& problem, Field& field);
 void enter_eigen(const Problem& problem, Field& field);
 void enter_graphblas(const Problem& problem, Field& field);
+
+void enter_mkl(const Operands& operands, Field& field);
+void enter_eigen(const Operands& operands, Field& field);
+void enter_graphblas(const Operands& operands, Field& field);
 
 std::string mkl_version();
 std::string eigen_version();

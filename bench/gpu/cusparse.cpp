@@ -1,7 +1,5 @@
 // cuSPARSE with each algorithm and format that it has. Buffers are allocated, and preprocessing is
 // done, before the clock starts.
-#define DISABLE_CUSPARSE_DEPRECATED
-#include <cusparse.h>
 #include <fmt/core.h>
 
 #include "gpu/peers.hpp"
@@ -18,21 +16,6 @@ constexpr double zero = 0;
 constexpr auto index_type = CUSPARSE_INDEX_32I;
 constexpr auto index_base = CUSPARSE_INDEX_BASE_ZERO;
 constexpr auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-
-void check(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw std::runtime_error(std::string("cuSPARSE: ") + cusparseGetErrorString(status));
-  }
-}
-
-cusparseHandle_t handle() {
-  static auto* const made = [] {
-    cusparseHandle_t handle = nullptr;
-    check(cusparseCreate(&handle));
-    return handle;
-  }();
-  return made;
-}
 
 /// Makes a descriptor, which keeps the arrays behind it alive.
 template <class Create>
@@ -111,6 +94,21 @@ class Entries {
 };
 
 }  // namespace
+
+void check(cusparseStatus_t status) {
+  if (status != CUSPARSE_STATUS_SUCCESS) {
+    throw std::runtime_error(std::string("cuSPARSE: ") + cusparseGetErrorString(status));
+  }
+}
+
+cusparseHandle_t handle() {
+  static auto* const made = [] {
+    cusparseHandle_t handle = nullptr;
+    check(cusparseCreate(&handle));
+    return handle;
+  }();
+  return made;
+}
 
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field) {
   Entries entries(problem, a.device(), field);

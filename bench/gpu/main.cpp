@@ -1,4 +1,4 @@
-// The GPU suite: CUDA against cuSPARSE, and OpenCL on the same card against CUDA.
+// The GPU suites: CUDA against cuSPARSE, and OpenCL on the same card against CUDA.
 #include <cublas_v2.h>
 
 #include "gpu/peers.hpp"
@@ -42,7 +42,7 @@ std::optional<Device> opencl_twin(Device cuda) {
   return std::nullopt;
 }
 
-Suite gpu_suite() {
+Suite spmv_suite() {
   const Device cuda("cuda:0");
   return {.title = "SpMV",
           .device = cuda,
@@ -50,7 +50,7 @@ Suite gpu_suite() {
               {"stencil7:240", "stencil27:160", "fem3:80", "band:4194304:48:2000",
                "band:16777216:4:3000", "uniform:8388608:16", "rmat:22", "rmat:24"},
               60'000'000),
-          .with_transpose = true,
+          .figures = spmv_figures(),
           .comparisons = {{"plan:CSR", "sparsum plan", "cusparse csr .*"},
                           {"plan:any", "sparsum plan", "cusparse (csr|sell|bsr).*"},
                           {"plan T", "transposed plan", "cusparse transposed .*"},
@@ -67,10 +67,28 @@ Suite gpu_suite() {
                 enter_sparsum("transposed", a.T(), problem, field, notes);
                 if (opencl) enter_sparsum("opencl", problem.a.to(*opencl), problem, field, notes);
                 enter_cusparse(problem, a, field);
-              }};
+              },
+          .needs_transposed_product = true};
+}
+
+Suite assembly_suite() {
+  Suite suite = spmv_suite();
+  suite.title = "Assembly, transpose and add";
+  suite.figures = assembly_figures();
+  suite.comparisons = assembly_comparisons("cusparse");
+  suite.needs_transposed_product = false;
+  suite.enter = [cuda = suite.device](const Problem& problem, Field& field, Json& notes) {
+    const Operands operands(problem, cuda);
+    enter_sparsum(operands, field, notes);
+    enter_cusparse(operands, field);
+  };
+  return suite;
 }
 
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::run_suite(bench::gpu_suite, argc, argv); }
+int main(int argc, char** argv) {
+  return bench::run_suite({{"spmv", bench::spmv_suite}, {"assembly", bench::assembly_suite}}, argc,
+                          argv);
+}

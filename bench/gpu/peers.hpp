@@ -1,11 +1,20 @@
 #pragma once
 
-#include "suite.hpp"
+#define DISABLE_CUSPARSE_DEPRECATED
+#include <cusparse.h>
+
+#include "assembly.hpp"
+#include "spmv.hpp"
 
 namespace bench {
 
 /// `a` is the problem's matrix on the first CUDA device.
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field);
+void enter_cusparse(const Operands& operands, Field& field);
 std::string cusparse_version();
+
+cusparseHandle_t handle();
+/// Throws on a failure.
+void check(cusparseStatus_t status);
 
 }  // namespace bench
