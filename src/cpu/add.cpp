@@ -92,14 +92,18 @@ class Merge {
     for (int64_t row = from.row; row <= to.row; ++row) {
       const int64_t a_end = row < to.row ? a_offsets[row + 1] : to.a;
       const int64_t b_end = row < to.row ? b_offsets[row + 1] : to.b;
-      // A finished side reads as a column past all others, so that a row has one loop to leave.
-      while (i < a_end || j < b_end) {
-        const int32_t p = left[std::min(i, a_.nnz - 1)] | (i < a_end ? 0 : INT32_MAX);
-        const int32_t q = right[std::min(j, b_.nnz - 1)] | (j < b_end ? 0 : INT32_MAX);
+      while (i < a_end && j < b_end) {
+        const int32_t p = left[i];
+        const int32_t q = right[j];
         notes[count++] = static_cast<uint8_t>(int{p <= q} * from_a + int{q <= p} * from_b);
         i += int{p <= q};
         j += int{q <= p};
       }
+      const int64_t rest = a_end - i + b_end - j;
+      std::fill_n(notes + count, rest, i < a_end ? from_a : from_b);
+      count += static_cast<int32_t>(rest);
+      i = a_end;
+      j = b_end;
       if (row < to.row) row_ends[row] = count;
     }
     return count;

@@ -10,16 +10,11 @@ namespace {
 constexpr int max_digit_bits = 11;
 constexpr size_t shortest_for_radix = 128;
 
-/// Maps keys to smaller ones in the same order, and back.
+/// Maps keys to smaller ones in the same order.
 struct Packing {
   int64_t pack(int64_t key) const {
     const int64_t relative = key - lowest;
     return (relative >> column_bits << span_bits) | (relative & ((int64_t{1} << column_bits) - 1));
-  }
-
-  int64_t unpack(int64_t packed) const {
-    return lowest + (packed >> span_bits << column_bits) +
-           (packed & ((int64_t{1} << span_bits) - 1));
   }
 
   int64_t lowest;  ///< The lowest row with the lowest column.
@@ -31,35 +26,31 @@ template <int Passes>
 void radix_sort(std::span<Keyed> items, Keyed* other, const Packing packing, int bits) {
   const int digit_bits = static_cast<int>(ceil_div(bits, Passes));
   const int64_t digits = int64_t{1} << digit_bits;
-  std::vector<int64_t> all_cursors(Passes * digits);
-  int64_t* const cursors = all_cursors.data();
-  for (Keyed& item : items) {
-    int64_t key = item.key = packing.pack(item.key);
+  std::array<std::array<uint32_t, 1 << max_digit_bits>, Passes> cursors{};
+  for (const Keyed& item : items) {
+    int64_t key = packing.pack(item.key);
     for (int pass = 0; pass < Passes; ++pass, key >>= digit_bits) {
-      ++cursors[pass * digits + (key & (digits - 1))];
+      ++cursors[pass][key & (digits - 1)];
     }
   }
   Keyed* from = items.data();
   for (int pass = 0; pass < Passes; ++pass) {
-    int64_t* const cursor = cursors + pass * digits;
-    std::exclusive_scan(cursor, cursor + digits, cursor, int64_t{0});
+    uint32_t* const cursor = cursors[pass].data();
+    std::exclusive_scan(cursor, cursor + digits, cursor, uint32_t{0});
     const int shift = pass * digit_bits;
     for (const Keyed item : std::span(from, items.size())) {
-      other[cursor[item.key >> shift & (digits - 1)]++] = item;
+      other[cursor[packing.pack(item.key) >> shift & (digits - 1)]++] = item;
     }
     std::swap(from, other);
   }
-  for (Keyed& item : items) {
-    item = {packing.unpack(from->key), from->payload};
-    ++from;
-  }
+  if (Passes % 2 == 1) std::copy_n(from, items.size(), items.data());
 }
 
 }  // namespace
 
 void sort_positions(std::span<Keyed> items, int column_bits, Runtime& runtime) {
   if (std::ranges::is_sorted(items, {}, &Keyed::key)) return;
-  if (items.size() < shortest_for_radix) {
+  if (items.size() < shortest_for_radix || items.size() > UINT32_MAX) {
     std::ranges::stable_sort(items, {}, &Keyed::key);
     return;
   }
@@ -77,7 +68,8 @@ void sort_positions(std::span<Keyed> items, int column_bits, Runtime& runtime) {
   const Packing packing{(low_key & ~column_mask) | low_column, column_bits,
                         bit_width(high_column - low_column)};
   const int bits = bit_width(packing.pack(high_key));
-  const Buffer other = runtime.allocate<Keyed>(std::ssize(items));
+  // Few sizes, so that the pool gives back a block that is still in the cache.
+  const Buffer other = runtime.allocate<Keyed>(round_up(std::ssize(items), 1 << 15));
   constexpr std::array sorts = {radix_sort<1>, radix_sort<2>, radix_sort<3>,
                                 radix_sort<4>, radix_sort<5>, radix_sort<6>};
   sorts.at(ceil_div(bits, max_digit_bits) - 1)(items, other.as<Keyed>(), packing, bits);

@@ -13,8 +13,7 @@ constexpr int64_t items_per_thread = 7;
 Module& module(const Csr& a, const Algebra& algebra, DType result_offset_type) {
   Program program{"add"};
   program.over(algebra).type("Offset", a.offset_type).type("ResultOffset", result_offset_type);
-  return device_of(a.offsets).load(
-      program.constant("ITEMS", items_per_thread).registers((int)tune("AREGS", 48)));
+  return device_of(a.offsets).load(program.constant("ITEMS", items_per_thread).registers(48));
 }
 
 }  // namespace

@@ -19,15 +19,6 @@ std::string file_text(std::string_view name) {
 
 }  // namespace
 
-// TUNE
-int64_t tune(const char* name, int64_t fallback) {
-  const char* all = std::getenv("TUNE");
-  const std::string key = std::string(",") + name + "=";
-  const std::string text = std::string(",") + (all ? all : "");
-  const auto at = text.find(key);
-  return at == text.npos ? fallback : std::atoll(text.c_str() + at + key.size());
-}
-
 Program& Program::constant(std::string_view name, int64_t value) {
   fmt::format_to(std::back_inserter(definitions_), "#define {} {}\n", name, value);
   return *this;

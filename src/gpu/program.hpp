@@ -17,8 +17,6 @@ struct KernelFile {
 };
 
 std::span<const KernelFile> kernel_files();
-// TUNE
-int64_t tune(const char* name, int64_t fallback);
 
 /// The recipe for a program: the dialect, then some definitions, then kernel files in order.
 class Program {

@@ -1,7 +1,7 @@
 #include "gpu/runtime.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <cstdlib>
 
 #include "core/error.hpp"
 #include "core/math.hpp"
@@ -33,6 +33,11 @@ void ignoring_failure(const Function& function) noexcept {
 }
 
 }  // namespace
+
+GpuRuntime::GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> driver)
+    : Runtime(std::move(info)), traits_(traits), driver_(std::move(driver)) {
+  if (std::getenv("SPARSUM_PORTABLE_KERNELS") != nullptr) traits_.nvidia = 0;
+}
 
 Module& GpuRuntime::load(const Program& program) {
   const std::lock_guard lock(programs_mutex_);

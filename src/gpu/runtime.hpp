@@ -72,8 +72,7 @@ class Module {
 /// transposes, plans and the pool alike.
 class GpuRuntime final : public Runtime {
  public:
-  GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> driver)
-      : Runtime(std::move(info)), traits_(traits), driver_(std::move(driver)) {}
+  GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> driver);
 
   const Traits& traits() const { return traits_; }
 

@@ -1,21 +1,24 @@
 #include "gpu/scan.hpp"
 
 #include "core/math.hpp"
+#include "gpu/copy.hpp"
 #include "gpu/runtime.hpp"
 
 namespace sparsum::gpu {
-namespace {
-constexpr int64_t items_per_thread = 11;
-}
 
 void exclusive_scan(const Dense& items) {
   GpuRuntime& device = device_of(items.buffer);
+  // Odd, and as many as local memory is sure to hold.
+  const int64_t items_per_thread = items.dtype == DType::int64 ? 11 : 27;
   Module& module =
       device.load(Program{"scan"}.type("Item", items.dtype).constant("ITEMS", items_per_thread));
   const int64_t count = items.size() - 1;
   const int64_t tiles = ceil_div(items.size(), items_per_thread * device.traits().group_size);
   Dense tile_starts;
-  if (tiles > 1) {
+  if (device.traits().nvidia != 0) {
+    tile_starts = Dense::allocate(device, {tiles + 1}, DType::int64);
+    fill(tile_starts, Element::of(int64_t{0}));
+  } else if (tiles > 1) {
     tile_starts = Dense::allocate(device, {tiles}, items.dtype);
     module.launch("total_tiles", groups(tiles - 1), items.buffer, count, tile_starts.buffer);
     exclusive_scan(tile_starts);

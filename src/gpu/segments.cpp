@@ -6,7 +6,7 @@
 namespace sparsum::gpu {
 namespace {
 
-constexpr int64_t items_per_thread = 16;
+constexpr int64_t items_per_thread = 15;
 
 Module& module(const Dense& offsets) {
   return device_of(offsets.buffer)

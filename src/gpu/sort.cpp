@@ -8,6 +8,10 @@
 namespace sparsum::gpu {
 namespace {
 constexpr int max_digit_bits = 8;
+/// The larger a tile, the longer the runs that it writes. That outweighs having few groups in
+/// flight.
+constexpr int64_t most_per_thread = 32;
+constexpr int registers = 128;
 }  // namespace
 
 SortItems sort(SortItems items, int bits) {
@@ -19,16 +23,12 @@ SortItems sort(SortItems items, int bits) {
   // A tile lies in local memory beside 15 KiB of counters and mail at most.
   const int64_t room =
       (device.traits().local_bytes - (15 << 10)) / (widest * device.traits().group_size);
-  const int64_t per_thread = std::min(room, tune("ITEMS", 16));
+  const int64_t per_thread = std::min(room, most_per_thread);
 
   Program program{"sort"};
-  program.type("Key", key_type)
-      .type("Position", offset_type(count))
-      .registers((int)tune("REGS", 80));
+  program.type("Key", key_type).type("Position", offset_type(count)).registers(registers);
   program.type("Payload", size_of(payload_type) == 8 ? DType::int64 : DType::int32);
-  program.constant("ITEMS", per_thread)
-      .constant("HAS_PAYLOADS", items.payloads ? 1 : 0)
-      .constant("EARLY", tune("EARLY", 1));
+  program.constant("ITEMS", per_thread).constant("HAS_PAYLOADS", items.payloads ? 1 : 0);
   Module& module = device.load(program);
 
   // Digits as narrow as the number of passes allows make the longest runs.

@@ -11,6 +11,24 @@
 
 namespace sparsum::gpu {
 
+namespace {
+
+void move_entries(const Csr& a, const Dense& order, const Csr& result, const Cargo& cargo) {
+  constexpr int items = 7;
+  Program program{"segments", "transpose"};
+  program.type("Value", cargo.dtype).type("Offset", a.offset_type).type("Order", order.dtype);
+  Module& module = device_of(a.offsets).load(
+      program.constant("ITEMS", items).constant("VALUE_BYTES", size_of(cargo.dtype)));
+  const Grid grid = threads(ceil_div(a.nnz, items));
+  const Buffer entries =
+      a.runtime().allocate(a.nnz * std::max<int64_t>(2 * size_of(cargo.dtype), 8));
+  module.launch("pack_entries", grid, a.offsets, static_cast<int32_t>(a.rows), a.nnz, cargo.from,
+                entries);
+  module.launch("fetch_entries", grid, order.buffer, a.nnz, entries, result.columns, cargo.to);
+}
+
+}  // namespace
+
 Csr transpose(const Csr& a, const Cargo& cargo) {
   const int bits = bit_width(std::max<int64_t>(a.cols - 1, 0));
   const auto row_indices = [&] {
@@ -30,20 +48,13 @@ Csr transpose(const Csr& a, const Cargo& cargo) {
     return result;
   }
 
-  const Dense rows = row_indices();
   result.columns = a.runtime().allocate<int32_t>(a.nnz);
-  if (!cargo.from) {
-    copy(result.column_array(), Values{rows.buffer, payloads.buffer, payloads.dtype});
+  if (cargo.from) {
+    move_entries(a, payloads, result, cargo);
+  } else {
+    copy(result.column_array(), Values{row_indices().buffer, payloads.buffer, payloads.dtype});
     copy(Dense::vector(cargo.to, a.nnz, cargo.dtype), payloads, false);
-    return result;
   }
-  constexpr int items = 4;
-  Program program{"values", "transpose"};
-  program.over({cargo.dtype}).constant("ITEMS", items);
-  device_of(a.offsets)
-      .load(reading(program, {cargo.from, payloads.buffer, payloads.dtype}))
-      .launch("fetch_entries", threads(ceil_div(a.nnz, items)), payloads.buffer, a.nnz, rows.buffer,
-              cargo.from, result.columns, cargo.to);
   return result;
 }
 

@@ -1,5 +1,5 @@
 // Exclusive prefix sums: total each tile, scan the totals, then scan each tile from its total.
-// No group waits for another. The host defines the integer type Item, and an odd ITEMS, so that
+// The host defines the integer type Item, and an odd ITEMS, so that
 // threads that read their own stretch of the tile meet different banks.
 
 #define TILE (GROUP_SIZE * ITEMS)
@@ -19,11 +19,44 @@ KERNEL total_tiles(GLOBAL const Item* items, i64 count, GLOBAL Item* totals) {
   if (thread_index() == 0) totals[group_index()] = total;
 }
 
-// In place. Item `count` is not read, and receives the sum of all.
-KERNEL scan_tiles(GLOBAL Item* items, i64 count, GLOBAL const Item* tile_starts) {
+#if NVIDIA
+// NVIDIA's cards let a group wait for one that started earlier, which saves the first pass
+// (Merrill and Garland, 2016). Tiles are numbered as they start. Each posts its total, walks back
+// over the earlier ones to the first that has posted its whole prefix, and posts its own.
+// A post is the sum times four plus its kind, in one word; word 0 counts the tiles.
+enum { PENDING, TOTAL, PREFIX };
+
+FUNCTION Item look_back(Mail mail, volatile GLOBAL u64* posts, i64 tile, Item total) {
+  if (lane_index() == 0) posts[1 + tile] = (u64)total * 4 + TOTAL;
+  Item before = 0;
+  u32 prefixes = 0;
+  for (i64 other = tile - 1 - lane_index(); prefixes == 0; other -= TEAM_SIZE) {
+    u64 post = PENDING;
+    while (team_ballot(mail, post % 4 == PENDING) != 0) {
+      post = other < 0 ? PREFIX : posts[1 + other];
+    }
+    prefixes = team_ballot(mail, post % 4 == PREFIX);
+    before += team_reduce_item(mail, (prefixes & lanes_before()) == 0 ? (Item)(post / 4) : 0);
+  }
+  if (lane_index() == 0) posts[1 + tile] = (u64)(before + total) * 4 + PREFIX;
+  return before;
+}
+#endif
+
+// In place. Item `count` is not read, and receives the sum of all. `tile_starts` holds the scanned
+// totals or, for NVIDIA, posts that start at zero.
+KERNEL scan_tiles(GLOBAL Item* items, i64 count, GLOBAL u64* tile_starts) {
   USE_COLLECTIVES;
   SHARED Item tile[TILE];
+#if NVIDIA
+  SHARED u32 ticket;
+  SHARED Item before;
+  if (thread_index() == 0) ticket = atomic_add((GLOBAL u32*)tile_starts, 1u);
+  group_sync();
+  const i64 first = (i64)ticket * TILE;
+#else
   const i64 first = group_index() * TILE;
+#endif
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
@@ -37,7 +70,16 @@ KERNEL scan_tiles(GLOBAL Item* items, i64 count, GLOBAL const Item* tile_starts)
   for (i32 k = 0; k < ITEMS; ++k) sum += mine[k];
   Item total;
   sum = group_scan_item(mail, sum, false, &total);
-  if (group_index() > 0) sum += tile_starts[group_index()];
+#if NVIDIA
+  if (team_in_group() == 0) {
+    const Item found = look_back(mail, tile_starts, ticket, total);
+    if (lane_index() == 0) before = found;
+  }
+  group_sync();
+  sum += before;
+#else
+  if (group_index() > 0) sum += ((GLOBAL Item*)tile_starts)[group_index()];
+#endif
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const Item item = mine[k];

@@ -1,20 +1,40 @@
 // Between the two ways to say which segment an item is in: offsets, and an index for each item.
-// The host defines the type Offset, and ITEMS.
+// The host defines the type Offset, and an odd ITEMS.
 
-// A group first finds the segments of its tile's ends, which leaves each item a short search.
-KERNEL expand_offsets(GLOBAL const Offset* offsets, i32 segments, i64 count, GLOBAL i32* indices) {
-  SHARED i32 bounds[2];
-  const i64 first = group_index() * GROUP_SIZE * ITEMS;
+#define TILE (GROUP_SIZE * ITEMS)
+
+// Fills `tile` with the segments of this group's items. The segments of the tile's ends leave each
+// thread a short search for its first item; its others are mostly in that segment or the next.
+FUNCTION void find_segments(GLOBAL const Offset* offsets, i32 segments, LOCAL i32* bounds,
+                            LOCAL i32* tile) {
+  const i64 first = group_index() * TILE;
   if (thread_index() < 2) {
-    const i64 end = first + thread_index() * GROUP_SIZE * ITEMS;
-    PARTITION_POINT(segment, i32, s, 0, segments, offsets[s + 1] <= end)
-    bounds[thread_index()] = segment;
+    PARTITION_POINT(bound, i32, s, 0, segments - 1, offsets[s + 1] <= first + thread_index() * TILE)
+    bounds[thread_index()] = bound;
   }
   group_sync();
-  for (i32 k = 0; k < ITEMS; ++k) {
-    const i64 item = first + k * GROUP_SIZE + thread_index();
-    PARTITION_POINT(segment, i32, s, bounds[0], bounds[1], offsets[s + 1] <= item)
-    if (item < count) indices[item] = segment;
+  const i32 last = bounds[1];
+  i32 segment = bounds[0];
+  Offset end = offsets[segment + 1];
+  UNROLL_BY(1)
+  for (i32 i = thread_index() * ITEMS; i < (thread_index() + 1) * ITEMS; ++i) {
+    if (end <= first + i && segment < last) end = offsets[++segment + 1];
+    if (end <= first + i && segment < last) {
+      PARTITION_POINT(found, i32, s, segment + 1, last, offsets[s + 1] <= first + i)
+      segment = found;
+      end = offsets[segment + 1];
+    }
+    tile[i] = segment;
+  }
+  group_sync();
+}
+
+KERNEL expand_offsets(GLOBAL const Offset* offsets, i32 segments, i64 count, GLOBAL i32* indices) {
+  SHARED i32 bounds[2];
+  SHARED i32 tile[TILE];
+  find_segments(offsets, segments, bounds, tile);
+  for (i32 i = thread_index(); i < TILE; i += GROUP_SIZE) {
+    if (group_index() * TILE + i < count) indices[group_index() * TILE + i] = tile[i];
   }
 }
 

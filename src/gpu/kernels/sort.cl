@@ -86,16 +86,6 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
     rank[k] += counts[DIGIT(key[k])];
     ((LOCAL Key*)tile)[rank[k]] = key[k];
   }
-#if HAS_PAYLOADS
-  Payload payload[ITEMS];
-#if EARLY
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    const i32 i = own + k * TEAM_SIZE;
-    payload[k] = numbers || i > last ? (Payload)(first + i) : payloads[first + i];
-  }
-#endif
-#endif
   group_sync();
   Position target[ITEMS];
   UNROLL
@@ -106,13 +96,12 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
     if (i <= last) sorted_keys[target[k]] = ordered;
   }
 #if HAS_PAYLOADS
-#if !EARLY
+  Payload payload[ITEMS];
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = own + k * TEAM_SIZE;
     payload[k] = numbers || i > last ? (Payload)(first + i) : payloads[first + i];
   }
-#endif
   group_sync();
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) ((LOCAL Payload*)tile)[rank[k]] = payload[k];

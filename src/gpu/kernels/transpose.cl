@@ -1,26 +1,54 @@
-// The last step of a transpose: each entry, now in column order, fetches its row and its value.
-// The host defines ITEMS.
+// Moves rows and values into column order. Scattered loads cost by the request and not by the byte,
+// so each entry's row is first put beside its value, where one load fetches both.
 
-KERNEL fetch_entries(GLOBAL const Order* order, i64 count, GLOBAL const i32* rows,
-                     GLOBAL const Value* values, GLOBAL i32* moved_rows,
-                     GLOBAL Value* moved_values) {
-  const i64 first = group_index() * GROUP_SIZE * ITEMS + thread_index();
-  Order source[ITEMS];
-  i32 row[ITEMS];
+// Copying by whole words keeps the compiler from loading the fields one by one.
+#if VALUE_BYTES <= 4
+typedef uint2 Words;
+#else
+typedef uint4 Words;
+#endif
+
+typedef union {
+  struct {
+    Value value;
+    i32 row;
+  } fields;
+  Words words[sizeof(Value) > 8 ? 2 : 1];
+} Entry;
+
+#define COPY_ENTRY(to, from) \
+  for (u32 w = 0; w < sizeof(Entry) / sizeof(Words); ++w) (to).words[w] = (from).words[w]
+
+KERNEL pack_entries(GLOBAL const Offset* offsets, i32 rows, i64 count, GLOBAL const Value* values,
+                    GLOBAL Entry* entries) {
+  SHARED i32 bounds[2];
+  SHARED i32 tile[TILE];
+  const i64 first = group_index() * TILE + thread_index();
   Value value[ITEMS];
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    source[k] = stream_order(order + min(first + k * GROUP_SIZE, count - 1));
-  }
-  UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
-    row[k] = rows[source[k]];
-    value[k] = values[source[k]];
-  }
+  for (i32 k = 0; k < ITEMS; ++k) value[k] = values[min(first + k * GROUP_SIZE, count - 1)];
+  find_segments(offsets, rows, bounds, tile);
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     if (first + k * GROUP_SIZE >= count) break;
-    moved_rows[first + k * GROUP_SIZE] = row[k];
-    moved_values[first + k * GROUP_SIZE] = value[k];
+    Entry entry = {{value[k], tile[k * GROUP_SIZE + thread_index()]}};
+    COPY_ENTRY(entries[first + k * GROUP_SIZE], entry);
+  }
+}
+
+KERNEL fetch_entries(GLOBAL const Order* order, i64 count, GLOBAL const Entry* entries,
+                     GLOBAL i32* rows, GLOBAL Value* values) {
+  const i64 first = group_index() * TILE + thread_index();
+  Order source[ITEMS];
+  Entry entry[ITEMS];
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) source[k] = order[min(first + k * GROUP_SIZE, count - 1)];
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) COPY_ENTRY(entry[k], entries[source[k]]);
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    if (first + k * GROUP_SIZE >= count) break;
+    rows[first + k * GROUP_SIZE] = entry[k].fields.row;
+    values[first + k * GROUP_SIZE] = entry[k].fields.value;
   }
 }
