@@ -33,7 +33,7 @@ SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
   const int64_t copies = (entries + tile.nnz() - 1) / tile.nnz();
   const auto tile_offsets = tile.offsets().to_vector<int64_t>();
   const auto tile_columns = tile.indices().to_vector<int64_t>();
-  const auto [rows, cols] = tile.shape();
+  const int64_t rows = tile.rows();
   const int64_t nnz = tile.nnz();
   std::vector<int32_t> offsets(copies * rows + 1);
   std::vector<int32_t> columns(copies * nnz);
@@ -46,7 +46,8 @@ SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
       columns[copy * nnz + p] = static_cast<int32_t>(copy * tile.cols() + tile_columns[p]);
     }
   }
-  return SparseMatrix::from_csr({copies * rows, copies * cols}, Array::borrow(std::span(offsets)),
+  return SparseMatrix::from_csr({copies * rows, copies * tile.cols()},
+                                Array::borrow(std::span(offsets)),
                                 Array::borrow(std::span(columns)), random_values(copies * nnz, 1));
 }
 

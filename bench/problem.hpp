@@ -45,6 +45,6 @@ struct Padded {
 std::vector<Padded> block_forms(const Problem& problem);
 
 /// Sliced ELL, unless that would more than triple the values.
-std::optional<Padded> sliced_ell(const Problem& problem, int32_t slice);
+std::optional<Padded> sliced_ell(const Problem& a, int32_t slice);
 
 }  // namespace bench

@@ -7,7 +7,12 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
 add_executable(sparsum_tests native.cpp patterns.cpp reference.cpp ${test_sources})
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
-add_test(NAME library COMMAND sparsum_tests)
+# Most of the time goes to PoCL's compiler, which uses one core.
+foreach(shard 0 1)
+  add_test(NAME library-${shard} COMMAND sparsum_tests)
+  set_tests_properties(library-${shard} PROPERTIES ENVIRONMENT
+                                                   "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 if(SPARSUM_BUILD_CLI)
   find_package(nlohmann_json REQUIRED)

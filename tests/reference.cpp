@@ -75,7 +75,7 @@ testing::AssertionResult holds(const Array& array, const Numbers& expected, doub
   }
   const bool is_bool = array.dtype() == DType::boolean;
   for (size_t i = 0; i < actual.size(); ++i) {
-    const Number wanted = is_bool ? Number(expected[i] != 0.0) : expected[i];
+    const Number wanted = is_bool ? static_cast<double>(expected[i] != 0.0) : expected[i];
     if (actual[i] == wanted || std::abs(actual[i] - wanted) <= tolerance) continue;
     return testing::AssertionFailure()
            << "element " << i << " is " << actual[i] << ", not " << wanted;

@@ -63,6 +63,7 @@ Module& GpuRuntime::load(const Program& program) {
 std::vector<Program> GpuRuntime::programs() {
   const std::lock_guard lock(programs_mutex_);
   std::vector<Program> all;
+  all.reserve(modules_.size());
   for (const auto& [program, module] : modules_) all.push_back(program);
   return all;
 }

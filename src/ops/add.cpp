@@ -57,9 +57,7 @@ Matrix add_on_one_pattern(const std::shared_ptr<const Pattern>& pattern, Addend 
 /// Only the other operand has entries, so the sum is that one, scaled.
 Matrix add_to_nothing(const SparseMatrix& matrix, const Addend& lone, DType dtype) {
   // Adding -0 changes no number, not even a zero's sign.
-  const Scalar zero = kind_of(dtype) == Kind::complex ? Scalar(std::complex(-0.0, -0.0))
-                      : kind_of(dtype) == Kind::real  ? Scalar(-0.0)
-                                                      : Scalar(false);
+  const Scalar zero = kind_of(dtype) == Kind::complex ? Scalar(std::complex(-0.0, -0.0)) : -0.0;
   const Addend zeros{lone.csr, filled(lone.csr.runtime(), {lone.csr.nnz}, dtype, zero).buffer,
                      lone.factor, false};
   return add_on_one_pattern(unwrap(matrix).pattern, lone, zeros, dtype, {});

@@ -67,7 +67,8 @@ class OpenClDriver final : public Driver {
   void check_stream(void* stream) override {
     void* owner = nullptr;
     cl_command_queue_properties properties = 0;
-    api.clGetCommandQueueInfo(queue(stream), CL_QUEUE_CONTEXT, sizeof owner, &owner, nullptr);
+    api.clGetCommandQueueInfo(queue(stream), CL_QUEUE_CONTEXT, sizeof owner,
+                              static_cast<void*>(&owner), nullptr);
     api.clGetCommandQueueInfo(queue(stream), CL_QUEUE_PROPERTIES, sizeof properties, &properties,
                               nullptr);
     if (owner != context() || (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
@@ -153,7 +154,8 @@ class OpenClDriver final : public Driver {
           "measure a program");
     std::string binary(size, '\0');
     void* target = binary.data();
-    check(api.clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof target, &target, nullptr),
+    check(api.clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof target,
+                               static_cast<void*>(&target), nullptr),
           "save a program");
     return binary;
   }
@@ -185,7 +187,7 @@ class OpenClDriver final : public Driver {
     for (const Argument& argument : arguments) {
       if (const auto* buffer = std::get_if<const Buffer*>(&argument)) {
         const void* const handle = memory(**buffer);
-        pass(sizeof handle, &handle);
+        pass(sizeof handle, static_cast<const void*>(&handle));
         pass(sizeof(int64_t), &(*buffer)->offset);
       } else if (const auto* element = std::get_if<Element>(&argument)) {
         pass(element->size, element->bytes.data());
