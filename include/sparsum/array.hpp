@@ -4,6 +4,7 @@
 #include <memory>
 #include <ranges>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "sparsum/device.hpp"
@@ -70,6 +71,8 @@ class SPARSUM_API Array {
   Array slice(int64_t begin, int64_t end) const;
   /// A view with the dimensions swapped.
   Array T() const;
+  /// A view of the elements in row-major order. It fails where that would take a copy.
+  Array reshape(const Shape& shape) const;
 
   /// A row-major copy.
   Array copy() const { return copy_to(device()); }
@@ -93,6 +96,12 @@ class SPARSUM_API Array {
     return {elements.begin(), elements.end()};
   }
 
+  /// The only element, converted to `U`, from any device.
+  template <class U>
+  U item() const {
+    return reshape({1}).to_vector<U>().front();
+  }
+
  private:
   friend detail::Access;
   explicit Array(std::shared_ptr<const detail::Dense> impl) : impl_(std::move(impl)) {}
@@ -102,5 +111,8 @@ class SPARSUM_API Array {
 
   std::shared_ptr<const detail::Dense> impl_;
 };
+
+/// An array, or a number that stands for an array full of it.
+using ArrayOrScalar = std::variant<Array, Scalar>;
 
 }  // namespace sparsum

@@ -105,6 +105,23 @@ Array Array::slice(int64_t begin, int64_t end) const {
 
 Array Array::T() const { return wrap(impl_->transposed()); }
 
+Array Array::reshape(const Shape& shape) const {
+  const Operation operation("reshape");
+  Dense view = Dense::shaped(shape, dtype());
+  if (view.size() != size()) {
+    fail(ErrorKind::value, "the array has {} elements, not {}", size(), view.size());
+  }
+  const auto [rows, cols] = impl_->shape;
+  if (rows == 1 || cols == 1) {
+    for (int64_t& stride : view.strides) stride *= impl_->strides[cols == 1 ? 0 : 1];
+  } else if (!impl_->contiguous()) {
+    fail(ErrorKind::value, "the array is not row-major; use copy");
+  }
+  view.buffer = impl_->buffer;
+  view.read_only = read_only();
+  return wrap(std::move(view));
+}
+
 Array Array::astype(DType dtype) const {
   const Operation operation("astype");
   return dtype == impl_->dtype ? *this : wrap(copy_as(*impl_, dtype));
