@@ -1,0 +1,60 @@
+#include "ops/compressed.hpp"
+
+#include "ops/copy.hpp"
+#include "ops/transpose.hpp"
+
+namespace sparsum {
+
+Csr csr_of(int64_t cols, const Dense& offsets, const Dense& columns) {
+  const DType type = offset_type(columns.size());
+  return {.rows = offsets.size() - 1,
+          .cols = cols,
+          .nnz = columns.size(),
+          .offset_type = type,
+          .offsets = contiguous_as(offsets, type).buffer,
+          .columns = contiguous_as(columns, DType::int32).buffer};
+}
+
+SparseMatrix viewed_as(const Matrix& a, Compressed arrays) {
+  if (a.conjugated) arrays.values = copy_as(*arrays.values, arrays.values->dtype, true);
+  const SparseMatrix result = wrap(std::move(arrays.csr), std::move(arrays.values));
+  return a.transposed ? result.T() : result;
+}
+
+Compressed arranged(Matrix a, bool by_columns, std::optional<DType> dtype) {
+  a.transposed = a.transposed != by_columns;
+  if (!dtype) a.values.reset();
+  const auto [csr, values] = by_rows(a, dtype.value_or(DType::boolean));
+  if (!dtype) return {csr};
+  if (!values.data) return {csr, filled(a.runtime(), {csr.nnz}, *dtype, 1)};
+  if (!values.order && !values.conjugate) return {csr, Dense::vector(values.data, csr.nnz, *dtype)};
+  const Dense written = Dense::allocate(a.runtime(), {csr.nnz}, *dtype);
+  copy_into(written, values);
+  return {csr, written};
+}
+
+Compressed keep_entries(const Compressed& a, const Subset& kept) {
+  Compressed result{csr_of(a.csr.cols, take(kept.ranks, a.csr.offset_array()),
+                           take(a.csr.column_array(), kept.members))};
+  if (a.values) result.values = take(*a.values, kept.members);
+  return result;
+}
+
+Compressed keep_runs(const Compressed& a, const Dense& begins, const Dense& ends) {
+  Runtime& runtime = a.csr.runtime();
+  const Dense offsets = offsets_of(ends - begins);
+  const int64_t nnz = fetch_index(offsets, begins.size());
+  const Dense columns = Dense::allocate(runtime, {nnz}, DType::int32);
+  Compressed result{csr_of(a.csr.cols, offsets, columns)};
+  if (a.values) result.values = Dense::allocate(runtime, {nnz}, a.values->dtype);
+
+  const Dense shifts = begins - offsets.slice(0, begins.size());
+  for_each_batch(offsets, nnz, [&](int64_t begin, int64_t end, const Dense& rows) {
+    const Dense sources = iota(runtime, end - begin, begin) + take(shifts, rows);
+    take_into(columns.slice(begin, end), a.csr.column_array(), sources);
+    if (a.values) take_into(result.values->slice(begin, end), *a.values, sources);
+  });
+  return result;
+}
+
+}  // namespace sparsum

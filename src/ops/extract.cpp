@@ -1,0 +1,131 @@
+// The verbs that keep a part of a matrix: `extract`, the triangles and `prune`. Rows are sorted, so
+// a range of columns, or one side of a diagonal, is one run of entries in each.
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/math.hpp"
+#include "ops/compressed.hpp"
+#include "ops/copy.hpp"
+#include "ops/operands.hpp"
+#include "ops/transpose.hpp"
+#include "sparsum/structure.hpp"
+
+namespace sparsum {
+namespace {
+
+/// A checked selection: a list, or else `count` neighbours from `first` on.
+struct Picks {
+  Dense indices(Runtime& runtime) const { return list ? *list : iota(runtime, count, first); }
+
+  int64_t count = 0;
+  int64_t first = 0;
+  std::optional<Dense> list{};
+};
+
+Picks checked(std::string_view axis, const Selection& selection, Runtime& runtime, int64_t bound) {
+  if (const auto* list = std::get_if<Array>(&selection)) {
+    return {.count = list->size(), .list = checked_indices(axis, *list, runtime, bound)};
+  }
+  const auto& [begin, given_end, step] = std::get<IndexRange>(selection);
+  const int64_t end = given_end.value_or(bound);
+  if (begin < 0 || begin > end || end > bound) {
+    fail(ErrorKind::index, "[{}, {}) is not within the {} {}s", begin, end, bound, axis);
+  }
+  if (step < 1) fail(ErrorKind::value, "the step between {}s must be positive, not {}", axis, step);
+  const int64_t count = ceil_div(end - begin, std::min(step, max_dimension));
+  if (step == 1) return {count, begin};
+  return {.count = count, .list = iota(runtime, count, begin, step)};
+}
+
+/// These rows, cut down to the `count` columns from `first` on.
+Compressed window(const Compressed& a, const Dense& rows, int64_t first, int64_t count) {
+  const auto reach = [&](int64_t column) {
+    return lower_bounds(a.csr, rows, iota(rows.runtime(), rows.size(), column, 0));
+  };
+  Compressed result = keep_runs(a, reach(first), reach(first + count));
+  result.csr.cols = count;
+  if (first > 0) {
+    const Dense columns = result.csr.column_array();
+    map_into(columns, Arithmetic::add, {columns}, {.factor = Element::from(-first, DType::int32)});
+  }
+  return result;
+}
+
+Compressed whole_rows(const Compressed& a, const Dense& rows) {
+  const Dense offsets = a.csr.offset_array();
+  return keep_runs(a, take(offsets, rows), take(offsets.slice(1, offsets.size()), rows));
+}
+
+Compressed turned(const Compressed& a) {
+  const auto [csr, order] = transpose(a.csr);
+  if (!a.values) return {csr};
+  return {csr, take(*a.values, Dense::vector(order, csr.nnz, csr.offset_type))};
+}
+
+/// Drops the entries whose column is not in the list.
+Compressed within_columns(const Compressed& a, const Dense& columns) {
+  const auto zeros = [&](int64_t count) { return iota(columns.runtime(), count, 0, 0); };
+  const SparseMatrix wanted =
+      SparseMatrix::from_coo({1, a.csr.cols}, wrap(zeros(columns.size())), wrap(columns));
+  const Dense found =
+      find_entries(unwrap(wanted).pattern->csr(), zeros(a.csr.nnz), a.csr.column_array());
+  return keep_entries(a, where_unlike(found, -1));
+}
+
+Compressed submatrix(const Compressed& a, const Picks& rows, const Picks& columns) {
+  const Dense row_list = rows.indices(a.csr.runtime());
+  if (!columns.list) return window(a, row_list, columns.first, columns.count);
+  // Listed columns are whole rows of the transpose, and transposing back sorts them. Rows that may
+  // repeat shed their unwanted entries first, so that no step is larger than input or result.
+  const Compressed part = whole_rows(rows.list ? within_columns(a, *columns.list) : a, row_list);
+  return turned(whole_rows(turned(part), *columns.list));
+}
+
+SparseMatrix triangle(const Matrix& a, bool upper, int64_t offset) {
+  const Csr& csr = a.pattern->csr();
+  offset = std::clamp(offset, -max_dimension, max_dimension);
+  if (a.transposed) {
+    upper = !upper;
+    offset = -offset;
+  }
+  const Dense cuts = lower_bounds(csr, iota(a.runtime(), csr.rows),
+                                  iota(a.runtime(), csr.rows, upper ? offset : offset + 1));
+  const Dense offsets = csr.offset_array();
+  return viewed_as(a, upper ? keep_runs(stored(a), cuts, offsets.slice(1, csr.rows + 1))
+                            : keep_runs(stored(a), offsets.slice(0, csr.rows), cuts));
+}
+
+}  // namespace
+
+SparseMatrix extract(const SparseMatrix& a, const ExtractOptions& options) {
+  const Operation operation("extract");
+  const Matrix& matrix = unwrap(a);
+  Picks rows = checked("row", options.rows, matrix.runtime(), a.rows());
+  Picks columns = checked("column", options.columns, matrix.runtime(), a.cols());
+  check_shape(rows.count, columns.count);
+  if (matrix.transposed) std::swap(rows, columns);
+  return viewed_as(matrix, submatrix(stored(matrix), rows, columns));
+}
+
+SparseMatrix tril(const SparseMatrix& a, const DiagonalOptions& options) {
+  const Operation operation("tril");
+  return triangle(unwrap(a), false, options.offset);
+}
+
+SparseMatrix triu(const SparseMatrix& a, const DiagonalOptions& options) {
+  const Operation operation("triu");
+  return triangle(unwrap(a), true, options.offset);
+}
+
+SparseMatrix prune(const SparseMatrix& a, const PruneOptions& options) {
+  const Operation operation("prune");
+  if (!(options.tolerance >= 0)) {
+    fail(ErrorKind::value, "the tolerance must be 0 or more, not {}", options.tolerance);
+  }
+  const Matrix& matrix = unwrap(a);
+  const Dense values =
+      matrix.values ? *matrix.values : filled(matrix.runtime(), {a.nnz()}, DType::int32, 1);
+  return viewed_as(matrix, keep_entries(stored(matrix), where_larger(values, options.tolerance)));
+}
+
+}  // namespace sparsum

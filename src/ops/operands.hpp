@@ -1,0 +1,41 @@
+// Checks and conversions that the verbs apply to what they are given.
+#pragma once
+
+#include "core/handles.hpp"
+
+namespace sparsum {
+
+/// The promotion of those types that are there.
+std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType> b);
+
+/// The array as a row-major vector of all its elements: a view if it is contiguous.
+Dense flattened(const Dense& x);
+
+/// A view of `x` with this shape, in which lengths of 1 repeat. A vector is taken as one row.
+Dense broadcast(const Dense& x, MatrixShape shape);
+
+void require_rank(std::string_view name, const Dense& array, int rank);
+
+/// Refuses an array that is read-only, or whose elements are not distinct.
+void require_writable(std::string_view name, const Dense& array);
+
+/// Refuses an `out` that cannot take a result of this shape and type.
+void require_fit(const std::optional<Array>& out, const Runtime& runtime, const Shape& shape,
+                 DType dtype);
+
+/// Tells plans that the array is about to change.
+void note_write(const Dense& array);
+
+/// The result itself, or the checked `out` with the result copied into it.
+Array deliver(const Dense& result, const std::optional<Array>& out);
+
+/// A user's int32 or int64 vector as contiguous int64, once each item is known to be one of the
+/// `bound` numbers from `base` on. `axis` is what an error calls an item.
+Dense checked_indices(std::string_view axis, const Array& indices, const Runtime& runtime,
+                      int64_t bound, int64_t base = 0);
+
+/// `count` values to be written into `target`, as a new vector of its type. Values of a higher
+/// kind, such as reals for integers, are refused.
+Dense values_for(const Dense& target, const ArrayOrScalar& values, int64_t count);
+
+}  // namespace sparsum
