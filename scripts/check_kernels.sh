@@ -17,7 +17,9 @@ echo "== The small tests under Oclgrind"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 find /usr/lib -name 'liboclgrind-rt-icd.so' -print -quit >"$scratch/oclgrind.icd"
-small='Spmv.*:Primitives.*:Arrays.*:Matrices.*:Matmul.*:Plans.*:Assembly.*:Transposes.*:Sums.*-*Large*'
+# The simulator is slow, so these are the fewest tests that reach each kernel with local memory.
+small='Spmv.Awkward*:Spmv.WideOffsets*:Primitives.*:Matrices.*:Assembly.Other*:Sums.Other*'
+small+=':Transposes.Every*:Reductions.*:Elementwise.Shapes*:Entries.*-*Large*'
 shards=$(nproc)
 for ((shard = 0; shard < shards; ++shard)); do
   OCL_ICD_VENDORS=$scratch SPARSUM_TEST_DEVICES=opencl:0 SPARSUM_CACHE_DIR=$scratch/cache \

@@ -50,9 +50,9 @@ Program& reading(Program& program, const Values& values) {
   return program
       .type("Order", values.order_type)
 
-      .constant("HAS_VALUES", static_cast<bool>(values.data))
-      .constant("HAS_ORDER", static_cast<bool>(values.order))
-      .constant("CONJUGATES", values.conjugate);
+      .constant("HAS_VALUES", values.data ? 1 : 0)
+      .constant("HAS_ORDER", values.order ? 1 : 0)
+      .constant("CONJUGATES", values.conjugate ? 1 : 0);
 }
 
 }  // namespace sparsum::gpu

@@ -6,25 +6,9 @@
 #include "core/handles.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
+#include "ops/operands.hpp"
 
 namespace sparsum {
-namespace {
-
-void check_out(const Dense& out, const Runtime& runtime, const Dense& result) {
-  require_same_device("the matrix", runtime, "out", out.runtime());
-  if (out.rank != result.rank || out.shape != result.shape) {
-    fail(ErrorKind::value, "the result has shape ({}), but out has ({})",
-         fmt::join(result.public_shape(), ", "), fmt::join(out.public_shape(), ", "));
-  }
-  if (out.dtype != result.dtype) {
-    fail(ErrorKind::type, "the result is {}, but out is {}", name_of(result.dtype),
-         name_of(out.dtype));
-  }
-  if (out.read_only) fail(ErrorKind::value, "out is read-only");
-  if (!out.distinct()) fail(ErrorKind::value, "the strides of out do not keep its elements apart");
-}
-
-}  // namespace
 
 DType product_type(std::optional<DType> matrix, const Dense& x, const MatmulOptions& options) {
   if (options.dtype) return *options.dtype;
@@ -57,7 +41,7 @@ DenseProduct::DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtyp
 
   Dense result{.dtype = dtype, .rank = x.rank, .shape = {shape.rows, x_.shape[1]}};
   if (from_left) result = result.transposed();
-  if (out_) check_out(unwrap(*out_), runtime, result);
+  require_fit(out_, runtime, result.public_shape(), dtype);
   result = out_ ? unwrap(*out_) : Dense::allocate(runtime, result.public_shape(), dtype);
   y_ = from_left ? result.transposed() : result;
   if (overwrites(pattern.csr().offset_array()) || overwrites(pattern.csr().column_array())) {
@@ -67,7 +51,7 @@ DenseProduct::DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtyp
 
 Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) const {
   if (y_.size() > 0) {
-    if (out_) y_.buffer.allocation->note_write(y_.extent());
+    if (out_) note_write(y_);
     const bool staged = apart || !y_.column(0).contiguous();
     Dense y = y_;
     if (staged) {

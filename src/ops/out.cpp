@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
+#include "ops/operands.hpp"
 
 namespace sparsum {
 
@@ -16,7 +17,7 @@ const Dense& values_to_rewrite(const Matrix& out, const Csr& pattern, DType dtyp
   if (!equal(out.pattern->csr(), pattern)) {
     fail(ErrorKind::value, "out has another pattern than the result");
   }
-  out.values->buffer.allocation->note_write(out.values->extent());
+  note_write(*out.values);
   return *out.values;
 }
 
