@@ -43,7 +43,7 @@ Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, i
 
 void print_row(const Suite& suite, const std::string& name, const Json& entry) {
   fmt::print("{:<22}", name);
-  for (const Figure& figure : suite.figures) fmt::print("{:11.4g}", figure.value(entry));
+  for (const Figure& figure : suite.figures) fmt::print("{:>11.4g}", figure.value(entry));
   for (const Comparison& comparison : suite.comparisons) {
     const auto ratio = Json::json_pointer("/ratios") / comparison.title / "ratio";
     fmt::print("{:>13}",

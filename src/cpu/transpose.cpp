@@ -104,7 +104,7 @@ template <class Item, class ItemOf>
 void move_entries(const Csr& a, const Csr& result, Item* const items, const ItemOf item_of) {
   struct [[gnu::packed, gnu::aligned(4)]] Entry {
     int32_t row;
-    Item item;
+    [[no_unique_address]] Item item;
   };
   const auto* const columns = a.columns.as<const int32_t>();
   const auto produce = [&](int64_t begin, int64_t end, const auto& emit) {

@@ -24,7 +24,9 @@ namespace {
 Operator operator_for(const CooOptions& options) {
   constexpr std::array operators = {Operator::plus, Operator::min, Operator::max, Operator::first,
                                     Operator::second};
-  return operators.at(static_cast<size_t>(options.combine.value_or(Combine::plus)));
+  const auto index = static_cast<size_t>(options.combine.value_or(Combine::plus));
+  if (index >= operators.size()) fail(ErrorKind::value, "combine is none of Combine's values");
+  return operators[index];
 }
 
 /// One of the triplets' three arrays, contiguous.

@@ -16,8 +16,8 @@ typedef struct __attribute__((aligned(8))) {
 #define FIND_CUT(type, distance, rows, a, b, left, right)                                         \
   PARTITION_POINT(row, i32, r, 0, rows, (type)a[r + 1] + b[r + 1] + r < distance)                 \
   const type end_ = row < rows ? distance - row : (type)a[row] + b[row];                          \
-  const type a_end_ = a[min(row + 1, rows)];                                                      \
-  const type b_end_ = b[min(row + 1, rows)];                                                      \
+  const type a_end_ = a[row < rows ? row + 1 : rows];                                             \
+  const type b_end_ = b[row < rows ? row + 1 : rows];                                             \
   PARTITION_POINT(i, type, k, max((type)a[row], end_ - b_end_), min(a_end_, end_ - (type)b[row]), \
                   left[k] <= right[end_ - k - 1])                                                 \
   type j = end_ - i;                                                                              \
