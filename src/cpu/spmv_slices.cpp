@@ -11,8 +11,10 @@ namespace {
 
 /// Longer rows fill the lanes by themselves.
 constexpr int longest_in_lanes = 255;
-/// Shorter rows gain too little from shared shifts to pay for a change of kind between slices.
+/// Shorter rows gain too little from shared shifts to pay for a change of kind between slices, so
+/// they share them only after a streak of slices that could.
 constexpr int shortest_shifted = 3;
+constexpr int steady_streak = 8;
 /// Long rows go in pieces, each of which may be narrow or a run although the whole is not.
 constexpr int piece_length = 1024;
 constexpr int32_t narrow_span = UINT16_MAX;
@@ -46,9 +48,11 @@ class Encoder {
       diagonal = diagonal && ids[lane] == ids[0] + lane && columns[lane][0] - lane == columns[0][0];
     }
     const auto length = static_cast<int>(columns[0].size());
-    const bool shifted =
-        length >= shortest_shifted && highest_first - base <= narrow_span && in_parallel(columns);
-    if (shifted) return add_shifted(ids, columns, base, diagonal);
+    const bool parallel = highest_first - base <= narrow_span && in_parallel(columns);
+    parallel_streak_ = parallel ? parallel_streak_ + 1 : 0;
+    if (parallel_streak_ >= (length >= shortest_shifted ? 1 : steady_streak)) {
+      return add_shifted(ids, columns, base, diagonal);
+    }
 
     const bool narrow = highest - base <= narrow_span;
     add_header(narrow ? SliceKind::narrow : SliceKind::wide, ids[0], length, base);
@@ -112,6 +116,7 @@ class Encoder {
   const BlockRows& rows_;
   std::vector<Word> stream_;
   std::span<const int32_t> last_shifted_;
+  int parallel_streak_ = 0;
 };
 
 std::vector<Word> encode(const BlockRows& rows) {
