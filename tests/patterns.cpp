@@ -124,7 +124,7 @@ const std::vector<HostPattern>& large_patterns() {
   return patterns;
 }
 
-const HostPattern& pattern_named(const std::string& name) {
+const HostPattern& pattern_named(std::string_view name) {
   const auto& small = awkward_patterns();
   const auto found = std::ranges::find(small, name, &HostPattern::name);
   return found != small.end() ? *found

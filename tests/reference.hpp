@@ -26,7 +26,7 @@ struct HostPattern {
 const std::vector<HostPattern>& awkward_patterns();
 /// Patterns large enough to span many tiles and to bring out each layout of a plan.
 const std::vector<HostPattern>& large_patterns();
-const HostPattern& pattern_named(const std::string& name);
+const HostPattern& pattern_named(std::string_view name);
 
 /// The reference works in one type that holds all the others' test values exactly.
 using Number = std::complex<double>;
