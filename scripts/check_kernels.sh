@@ -29,7 +29,8 @@ for ((shard = 0; shard < shards; ++shard)); do
   running+=($!)
 done
 for process in "${running[@]}"; do wait "$process"; done
-if grep -q . "$scratch"/*.log; then
+# Its compiler counts warnings aloud even when told to give none; any other line is a fault.
+if grep -qvxE '[0-9]+ warnings? generated\.|' "$scratch"/*.log; then
   head -n 60 "$scratch"/*.log
   echo "Oclgrind found faults" >&2
   exit 1
