@@ -125,6 +125,51 @@ TEST_P(Assembly, LargeSumOfOnesStaysExact) {
   EXPECT_TRUE(is_csr_of(SparseMatrix::from_coo({1, 1}, zeros, zeros, ones), {{{0, 0}, 2e7}}));
 }
 
+TEST_P(Assembly, LargeCrowdsOfTriplets) {
+  // A third at one position and a third in a small corner, in a shape that is far larger.
+  Shuffled given(pattern_named("large stencil"), false);
+  given.shape = {1 << 20, 1 << 30};
+  for (size_t i = 0; i < given.rows.size(); ++i) {
+    if (i % 3 == 0) given.rows[i] = given.columns[i] = 7;
+    if (i % 3 == 1) given.rows[i] %= 2;
+  }
+  const Numbers values = fractions(std::ssize(given.rows), 1);
+  const EntryMap expected = given.combined(values, std::plus());
+  const Array data = to_array(values, DType::float64, device());
+  const AssemblyPlan plan(given.shape, array(given.rows), array(given.columns));
+  EXPECT_TRUE(is_csr_of(plan(data), expected));
+  EXPECT_TRUE(
+      is_csr_of(SparseMatrix::from_coo(given.shape, array(given.rows), array(given.columns), data),
+                expected));
+  const auto columns = plan.pattern().indices().to_vector<int32_t>();
+  const auto entries = plan.entries().to_vector<int64_t>();
+  for (size_t i = 0; i < entries.size(); ++i) ASSERT_EQ(columns.at(entries[i]), given.columns[i]);
+}
+
+TEST_P(Assembly, LargeInputsNeedAtMostTwiceTheirBytes) {
+  const SparseMatrix pattern = generate("uniform:131072:16").to(device()).with_values({});
+  const auto triplets = to_coo(pattern);
+  // The pool rounds sizes up by as much as a sixteenth.
+  const auto bound = [](int64_t input) { return 2 * input * 17 / 16; };
+  EXPECT_LE(
+      scratch_of(device(),
+                 [&] { return AssemblyPlan(pattern.shape(), triplets.rows, triplets.columns); }),
+      bound(8 * pattern.nnz()));
+  for (const auto dtype : std::vector<std::optional<DType>>{
+           {}, DType::boolean, DType::float32, DType::float64, DType::complex128}) {
+    const SparseMatrix a = dtype ? pattern.astype(*dtype) : pattern;
+    SCOPED_TRACE(dtype ? name_of(*dtype) : "pattern");
+    EXPECT_LE(scratch_of(device(),
+                         [&] {
+                           return SparseMatrix::from_coo(a.shape(), triplets.columns, triplets.rows,
+                                                         a.values());
+                         }),
+              bound(a.nnz() * (8 + (dtype ? size_of(*dtype) : 0))));
+    EXPECT_LE(scratch_of(device(), [&] { return transpose(a, {.conjugate = true}); }),
+              bound(bytes_of(a)));
+  }
+}
+
 TEST_P(Assembly, BadInputNamesTheTriplet) {
   std::vector<int32_t> indices(1000);
   const Array zeros = array(indices);

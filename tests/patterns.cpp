@@ -111,6 +111,8 @@ const std::vector<HostPattern>& large_patterns() {
            [](int32_t row, Dice&) { return row % 400'000 == 7 ? run(0, 10) : Row{}; }),
       make("every length", 600, 100'000,
            [](int32_t row, Dice& dice) { return dice.row(row, 0, 100'000); }),
+      make("busy column", 200'000, 2'000'000,
+           [](int32_t, Dice& dice) { return Row{5, dice.below(2'000'000)}; }),
       make("rows of 254", 700, 254, [](int32_t, Dice&) { return run(0, 254); }),
       make("rows of 255", 700, 255, [](int32_t, Dice&) { return run(0, 255); }),
       make("diagonal", 200'000, 200'000, [](int32_t row, Dice&) { return Row{row}; }),

@@ -48,6 +48,17 @@ testing::Matcher<std::function<void()>> fails(ErrorKind kind,
                                        testing::AllOfArray(holds))));
 }
 
+int64_t scratch_of(Device device, const std::function<std::any()>& work) {
+  device.reset_peak();
+  const std::any result = work();
+  return device.memory().peak - device.memory().in_use;
+}
+
+int64_t bytes_of(const SparseMatrix& a) {
+  return a.offsets().size() * size_of(a.offsets().dtype()) +
+         a.nnz() * (4 + (a.dtype() ? size_of(*a.dtype()) : 0));
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "sparsum-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);

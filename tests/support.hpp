@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <any>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -64,6 +65,11 @@ testing::Matcher<std::function<void()>> fails(ErrorKind kind,
 #define EXPECT_ERROR(statement, kind, ...)                       \
   EXPECT_THAT(std::function<void()>([&] { (void)(statement); }), \
               test::fails(ErrorKind::kind, {__VA_ARGS__}))
+
+/// The most bytes that `work` holds at once, beyond those of what it returns.
+int64_t scratch_of(Device device, const std::function<std::any()>& work);
+
+int64_t bytes_of(const SparseMatrix& a);
 
 /// A folder that is removed, with what it holds, at the end of the scope.
 class TemporaryFolder {

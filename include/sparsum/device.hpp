@@ -26,6 +26,7 @@ struct MemoryUse {
   int64_t total = 0;   ///< What the device has.
   int64_t in_use = 0;  ///< What Sparsum's arrays, matrices and plans hold; borrowed memory aside.
   int64_t cached = 0;  ///< What the pool keeps for later.
+  int64_t peak = 0;    ///< The most that was in use at once, scratch too, since `reset_peak`.
 };
 
 /// Where data lives, and so where work on it runs.
@@ -48,6 +49,8 @@ class SPARSUM_API Device {
 
   /// Waits for the work on this thread's current stream.
   void synchronize() const;
+  /// Lets `MemoryUse::peak` start again from what is in use.
+  void reset_peak() const;
   /// Gives the pool's cached memory back to the system.
   void trim() const;
   /// Takes later allocations from `allocator`. An empty function brings the pool back.

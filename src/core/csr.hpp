@@ -67,12 +67,11 @@ struct Transpose {
   Buffer order;  ///< Of the offsets' type.
 };
 
-/// What the entries take along into a transpose: nothing, if there is no `to`; else their values,
-/// or their old positions if there is no `from`.
+/// What the entries take along into a transpose: nothing, if there is no `dtype`; else their
+/// values, or their old positions if there are none.
 struct Cargo {
-  Buffer from{};
-  Buffer to{};
-  DType dtype = DType::int32;
+  std::optional<DType> dtype{};
+  Buffer values{};
 };
 
 /// How a kernel comes by the value of entry p: `data[order[p]]`, perhaps conjugated.

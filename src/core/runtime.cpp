@@ -40,7 +40,9 @@ Buffer Runtime::allocate(int64_t bytes) {
     block = pooled_block(std::min(Pool::size_class(bytes), info_.largest_allocation));
   }
   if (block.handle == nullptr) out_of_memory(bytes);
-  in_use_ += block.bytes;
+  const int64_t in_use = in_use_ += block.bytes;
+  for (int64_t peak = peak_; peak < in_use && !peak_.compare_exchange_weak(peak, in_use);) {
+  }
   const auto source = allocator ? Allocation::Source::allocator : Allocation::Source::pool;
   return {std::make_shared<Allocation>(*this, std::move(block), source, std::move(owner))};
 }

@@ -45,7 +45,8 @@ class detail::Runtime {
   Buffer borrow(void* handle, int64_t bytes, std::shared_ptr<const void> owner);
   void set_allocator(Allocator allocator);
   void trim() { shrink_pool(0); }
-  MemoryUse memory() const { return {info_.memory, in_use_, pool_.bytes()}; }
+  MemoryUse memory() const { return {info_.memory, in_use_, pool_.bytes(), peak_}; }
+  void reset_peak() { peak_ = in_use_.load(); }
 
   /// Both transfers are done with the host's memory when they return.
   virtual void upload(const Buffer& to, const void* from, int64_t bytes) = 0;
@@ -81,6 +82,7 @@ class detail::Runtime {
   DeviceInfo info_;
   Pool pool_;
   std::atomic<int64_t> in_use_ = 0;
+  std::atomic<int64_t> peak_ = 0;
   std::mutex allocator_mutex_;
   std::shared_ptr<const Allocator> allocator_;
   std::mutex watches_mutex_;

@@ -2,6 +2,7 @@
 // travel with their keys, which spares a gather that would miss the cache at every triplet.
 #include "cpu/assemble.hpp"
 
+#include <atomic>
 #include <bit>
 
 #include "cpu/sort.hpp"
@@ -9,10 +10,20 @@
 namespace sparsum::cpu {
 namespace {
 
-/// Folds `value_of(0)` ... `value_of(count - 1)`.
+/// Folds `count` values from `value_of(first)` on: neighbours in pairs, then the pairs in pairs.
 template <class T>
 T fold(Operator op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_of) {
   if (count == 1) return value_of(first);
+  if (count > default_grain) {
+    // Stretches of a power of two are subtrees, so threads can share the work.
+    constexpr int64_t most_parts = 256;
+    const int64_t grain = std::max(default_grain, int64_t{1} << bit_width(count / most_parts));
+    std::array<T, most_parts> parts;
+    parallel_ranges(count, grain, [&](int64_t begin, int64_t end) {
+      parts[begin / grain] = fold(op, first + begin, end - begin, value_of);
+    });
+    return fold<T>(op, 0, ceil_div(count, grain), [&](int64_t i) { return parts[i]; });
+  }
   const int64_t left = int64_t{1} << (bit_width(count - 1) - 1);
   return apply_operator(op, fold(op, first, left, value_of),
                         fold(op, first + left, count - left, value_of));
@@ -46,6 +57,10 @@ class SortedTriplets {
     Runtime& runtime = positions.row_indices.runtime();
     parallel_for(buckets_.size(), [&](int64_t bucket) {
       const std::span<Keyed> items = buckets_[bucket];
+      if (buckets_.has_one_key(bucket)) {
+        first_entries_[bucket + 1] = items.empty() ? 0 : 1;
+        return;
+      }
       sort_positions(items, column_bits_, runtime);
       int64_t entries = std::ssize(items);
       for (size_t i = 1; i < items.size(); ++i) entries -= items[i].key == items[i - 1].key ? 1 : 0;
@@ -64,13 +79,14 @@ class SortedTriplets {
     auto* const columns = csr_.columns.as<int32_t>();
     const int column_bits = column_bits_;
     const int64_t row_span = int64_t{1} << column_bits;
-    parallel_for(buckets_.size(), [&](int64_t bucket) {
+    buckets_.for_each([&](int64_t bucket) {
       // A bucket writes the offsets of the rows whose column 0 falls in it.
       int64_t row = ceil_div(buckets_.first_key(bucket), row_span);
       int64_t entry = first_entries_[bucket];
       const std::span<const Keyed> items = buckets_[bucket];
       const int64_t first_item = buckets_.first_item(bucket);
-      for (int64_t begin = 0, end = 1; begin < std::ssize(items); begin = end++, ++entry) {
+      int64_t end = buckets_.has_one_key(bucket) ? std::ssize(items) : 1;
+      for (int64_t begin = 0; begin < std::ssize(items); begin = end++, ++entry) {
         const int64_t key = items[begin].key;
         while (end < std::ssize(items) && items[end].key == key) ++end;
         while (row <= key >> column_bits) offsets.set(row++, entry);
@@ -90,6 +106,46 @@ class SortedTriplets {
   std::vector<int64_t> first_entries_;
   Csr csr_;
 };
+
+/// Calls `visit` for each of a run's `count` triplets.
+template <class Visit>
+void share_if_long(int64_t count, const Visit& visit) {
+  const auto some = [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) visit(i);
+  };
+  count > default_grain ? parallel_ranges(count, default_grain, some) : some(0, count);
+}
+
+/// Calls `visit(entry, place of its first triplet, its number of triplets)`, with equal numbers of
+/// triplets for each task. Long runs come last and one at a time, for `visit` to share out.
+template <class Visit>
+void for_each_run(const Grouping& grouping, const Visit visit) {
+  const IndexView starts(grouping.starts, grouping.order.dtype);
+  const int64_t count = grouping.order.size();
+  const auto run_from = [&](int64_t place) {
+    return partition_point(grouping.csr.nnz, [&](int64_t entry) { return starts[entry] < place; });
+  };
+  const auto length = [=](int64_t entry) { return starts[entry + 1] - starts[entry]; };
+  std::atomic<bool> any_long = false;
+  parallel_ranges(count, default_grain, [&](int64_t begin, int64_t end) {
+    if (!grouping.starts) {
+      for (int64_t entry = begin; entry < end; ++entry) visit(entry, entry, 1);
+      return;
+    }
+    for (int64_t entry = run_from(begin), stop = run_from(end); entry < stop; ++entry) {
+      if (length(entry) > default_grain) {
+        any_long = true;
+      } else {
+        visit(entry, starts[entry], length(entry));
+      }
+    }
+  });
+  for (int64_t place = 0; any_long && place < count; place += default_grain) {
+    const int64_t entry = run_from(place + 1) - 1;
+    const bool first_seen = place - starts[entry] < default_grain;
+    if (first_seen && length(entry) > default_grain) visit(entry, starts[entry], length(entry));
+  }
+}
 
 template <class T>
 T from_bits(const Keyed& item) {
@@ -114,7 +170,7 @@ Grouping group(const Positions& positions, bool keeps_order) {
   const IndexView starts(grouping.starts, type);
   sorted.merge([=](int64_t entry, int64_t place, std::span<const Keyed> items) {
     if (repeats) starts.set(entry, place);
-    for (const Keyed& item : items) order.set(place++, item.payload);
+    share_if_long(std::ssize(items), [&](int64_t i) { order.set(place + i, items[i].payload); });
   });
   if (repeats) starts.set(grouping.csr.nnz, positions.count());
   return grouping;
@@ -123,22 +179,16 @@ Grouping group(const Positions& positions, bool keeps_order) {
 void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
   constexpr int64_t lookahead = 64;
   const IndexView order(grouping.order.buffer, grouping.order.dtype);
-  const IndexView starts(grouping.starts, grouping.order.dtype);
-  const bool repeats = static_cast<bool>(grouping.starts);
   const int64_t last = values.size() - 1;
   dispatch(to.dtype, [&]<class T>() {
     const auto value_of = [order, last, given = values.buffer.as<const T>()](int64_t place) {
       __builtin_prefetch(given + order[std::min(place + lookahead, last)], 0, 2);
       return given[order[place]];
     };
-    parallel_ranges(
-        to.size(), default_grain, [=, sums = to.buffer.as<T>()](int64_t begin, int64_t end) {
-          for (int64_t entry = begin; entry < end; ++entry) {
-            const int64_t first = repeats ? starts[entry] : entry;
-            const int64_t count = repeats ? starts[entry + 1] - first : 1;
-            sums[entry] = count == 1 ? value_of(first) : fold<T>(op, first, count, value_of);
-          }
-        });
+    for_each_run(grouping,
+                 [=, sums = to.buffer.as<T>()](int64_t entry, int64_t first, int64_t count) {
+                   sums[entry] = count == 1 ? value_of(first) : fold<T>(op, first, count, value_of);
+                 });
   });
 }
 
@@ -177,14 +227,9 @@ std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, 
 
 void list_entries(const Dense& to, const Grouping& grouping) {
   const IndexView order(grouping.order.buffer, grouping.order.dtype);
-  const IndexView starts(grouping.starts, grouping.order.dtype);
-  auto* const entries = to.buffer.as<int64_t>();
-  parallel_ranges(grouping.csr.nnz, default_grain, [&](int64_t begin, int64_t end) {
-    for (int64_t entry = begin, place = grouping.starts ? starts[begin] : begin; entry < end;
-         ++entry) {
-      const int64_t stop = grouping.starts ? starts[entry + 1] : entry + 1;
-      for (; place < stop; ++place) entries[order[place]] = entry;
-    }
+  for_each_run(grouping, [order, entries = to.buffer.as<int64_t>()](int64_t entry, int64_t first,
+                                                                    int64_t count) {
+    share_if_long(count, [&](int64_t i) { entries[order[first + i]] = entry; });
   });
 }
 

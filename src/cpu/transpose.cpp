@@ -102,7 +102,7 @@ struct Nothing {};
 /// Moves each entry with the `Item` that `item_of` gives for it.
 template <class Item, class ItemOf>
 void move_entries(const Csr& a, const Csr& result, Item* const items, const ItemOf item_of) {
-  struct [[gnu::packed, gnu::aligned(4)]] Entry {
+  struct [[gnu::packed]] Entry {
     int32_t row;
     [[no_unique_address]] Item item;
   };
@@ -144,38 +144,40 @@ struct TwoWords {
 };
 
 template <class Item>
-void move_cargo(const Csr& a, const Csr& result, const Cargo& cargo) {
+void move_cargo(const Csr& a, const Csr& result, const Cargo& cargo, const Buffer& moved) {
   if constexpr (std::signed_integral<Item>) {
-    if (!cargo.from) {
-      return move_entries(a, result, cargo.to.as<Item>(),
+    if (!cargo.values) {
+      return move_entries(a, result, moved.as<Item>(),
                           [](int64_t entry) { return static_cast<Item>(entry); });
     }
   }
-  move_entries(a, result, cargo.to.as<Item>(),
-               [from = cargo.from.as<const Item>()](int64_t entry) { return from[entry]; });
+  move_entries(a, result, moved.as<Item>(),
+               [from = cargo.values.as<const Item>()](int64_t entry) { return from[entry]; });
 }
 
 }  // namespace
 
-Csr transpose(const Csr& a, const Cargo& cargo) {
+std::pair<Csr, Buffer> transpose(const Csr& a, const Cargo& cargo) {
   const Csr result = Csr::allocate(a.runtime(), a.cols, a.rows, a.nnz);
-  switch (cargo.to ? size_of(cargo.dtype) : 0) {
+  const int64_t width = cargo.dtype ? size_of(*cargo.dtype) : 0;
+  const Buffer moved = cargo.dtype ? a.runtime().allocate(a.nnz * width) : Buffer{};
+  switch (width) {
     case 0:
       move_entries<Nothing>(a, result, nullptr, [](int64_t) { return Nothing{}; });
       break;
     case 1:
-      move_cargo<uint8_t>(a, result, cargo);
+      move_cargo<uint8_t>(a, result, cargo, moved);
       break;
     case 4:
-      move_cargo<int32_t>(a, result, cargo);
+      move_cargo<int32_t>(a, result, cargo, moved);
       break;
     case 8:
-      move_cargo<int64_t>(a, result, cargo);
+      move_cargo<int64_t>(a, result, cargo, moved);
       break;
     default:
-      move_cargo<TwoWords>(a, result, cargo);
+      move_cargo<TwoWords>(a, result, cargo, moved);
   }
-  return result;
+  return {result, moved};
 }
 
 }  // namespace sparsum::cpu

@@ -4,6 +4,7 @@
 
 namespace sparsum::cpu {
 
-Csr transpose(const Csr& a, const Cargo& cargo);
+/// The transposed pattern, and the cargo in its order.
+std::pair<Csr, Buffer> transpose(const Csr& a, const Cargo& cargo);
 
 }  // namespace sparsum::cpu

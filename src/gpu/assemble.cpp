@@ -23,9 +23,10 @@ Module& module(const Buffer& on, DType row_type, DType column_type, DType key_ty
       program.constant("SPAN", Misplaced::span).constant("ITEMS", keys_per_lane));
 }
 
-}  // namespace
-
-Grouping group(const Positions& positions, bool keeps_order) {
+/// Sorts the `payloads` along with the positions, and gives them back as the grouping's order.
+/// The input has `value_bytes` for each triplet beside its position.
+Grouping group_with(const Positions& positions, const std::optional<Dense>& payloads,
+                    int64_t value_bytes) {
   const Dense& rows = positions.row_indices;
   const Dense& columns = positions.column_indices;
   Runtime& device = rows.runtime();
@@ -42,9 +43,8 @@ Grouping group(const Positions& positions, bool keeps_order) {
   if (const auto stretch = fetch<int32_t>(misplaced); stretch != INT32_MAX) {
     throw Misplaced(stretch * Misplaced::span);
   }
-  const SortItems sorted =
-      sort(keeps_order ? numbered(std::move(keys), place_type) : SortItems{std::move(keys)},
-           positions.key_bits());
+  const int64_t input_bytes = size_of(rows.dtype) + size_of(columns.dtype) + value_bytes;
+  const SortItems sorted = sort({std::move(keys), payloads}, positions.key_bits(), 2 * input_bytes);
 
   const int64_t tiles = ceil_div(count, keys_per_lane * team_size);
   const Dense first_runs = Dense::allocate(device, {tiles + 1}, DType::int64);
@@ -60,7 +60,7 @@ Grouping group(const Positions& positions, bool keeps_order) {
   const int64_t nnz = fetch_index(first_runs, tiles);
   grouping.csr = Csr::allocate(device, positions.rows, positions.cols, nnz);
   entry_rows = Dense::allocate(device, {nnz}, DType::int32);
-  if (keeps_order && nnz < count) {
+  if (payloads && nnz < count) {
     grouping.starts = Dense::allocate(device, {nnz + 1}, place_type).buffer;
   }
   encode(true);
@@ -68,25 +68,44 @@ Grouping group(const Positions& positions, bool keeps_order) {
   return grouping;
 }
 
-void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
-  const Values ordered{values.buffer, grouping.order.buffer, grouping.order.dtype};
-  if (!grouping.starts) {
-    copy(to, ordered);
+Dense numbers(const Positions& positions) {
+  return Dense::vector({}, positions.count(), offset_type(positions.count()));
+}
+
+void fold_runs(const Dense& to, const Values& values, const Buffer& starts, Operator op) {
+  if (!starts) {
+    copy(to, values);
     return;
   }
+  Program program{"values", "combine"};
   device_of(to.buffer)
-      .load(Program{"combine"}
-                .over({to.dtype})
-                .function("combine", op)
-                .type("Order", ordered.order_type))
-      .launch("fold_segments", threads(to.size()), ordered.data, ordered.order, grouping.starts,
-              to.size(), to.buffer);
+      .load(reading(program.over({to.dtype}).function("combine", op), values))
+      .launch("fold_segments", threads(to.size()), values.data, values.order, starts, to.size(),
+              to.buffer);
+}
+
+}  // namespace
+
+Grouping group(const Positions& positions, bool keeps_order) {
+  return group_with(positions, keeps_order ? std::optional(numbers(positions)) : std::nullopt, 0);
+}
+
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
+  fold_runs(to, {values.buffer, grouping.order.buffer, grouping.order.dtype}, grouping.starts, op);
 }
 
 std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op) {
-  const Grouping grouping = group(positions, true);
+  // Values that are no wider than their numbers travel in their place, which spares a gather.
+  const Dense places = numbers(positions);
+  const bool travel = values.bytes() <= places.bytes();
+  const Grouping grouping = group_with(positions, travel ? values : places, size_of(values.dtype));
+  if (travel && !grouping.starts) return {grouping.csr, grouping.order};
   const Dense sums = Dense::allocate(values.runtime(), {grouping.csr.nnz}, values.dtype);
-  combine(sums, values, grouping, op);
+  if (travel) {
+    fold_runs(sums, {grouping.order.buffer, {}, places.dtype}, grouping.starts, op);
+  } else {
+    combine(sums, values, grouping, op);
+  }
   return {grouping.csr, sums};
 }
 

@@ -10,52 +10,56 @@
 #include "gpu/sort.hpp"
 
 namespace sparsum::gpu {
-
 namespace {
 
-void move_entries(const Csr& a, const Dense& order, const Csr& result, const Cargo& cargo) {
+Dense row_indices(const Csr& a) {
+  Dense rows = Dense::allocate(a.runtime(), {a.nnz}, DType::int32);
+  expand_offsets(rows, a.offset_array());
+  return rows;
+}
+
+void move_entries(const Csr& a, const Dense& order, const Csr& result, const Buffer& from,
+                  const Dense& to) {
   constexpr int items = 7;
   Program program{"segments", "transpose"};
-  program.type("Value", cargo.dtype).type("Offset", a.offset_type).type("Order", order.dtype);
+  program.type("Value", to.dtype).type("Offset", a.offset_type).type("Order", order.dtype);
   Module& module = device_of(a.offsets).load(
-      program.constant("ITEMS", items).constant("VALUE_BYTES", size_of(cargo.dtype)));
+      program.constant("ITEMS", items).constant("VALUE_BYTES", size_of(to.dtype)));
   const Grid grid = threads(ceil_div(a.nnz, items));
-  const Buffer entries =
-      a.runtime().allocate(a.nnz * std::max<int64_t>(2 * size_of(cargo.dtype), 8));
-  module.launch("pack_entries", grid, a.offsets, static_cast<int32_t>(a.rows), a.nnz, cargo.from,
+  const Buffer entries = a.runtime().allocate(2 * to.bytes());
+  module.launch("pack_entries", grid, a.offsets, static_cast<int32_t>(a.rows), a.nnz, from,
                 entries);
-  module.launch("fetch_entries", grid, order.buffer, a.nnz, entries, result.columns, cargo.to);
+  module.launch("fetch_entries", grid, order.buffer, a.nnz, entries, result.columns, to.buffer);
 }
 
 }  // namespace
 
-Csr transpose(const Csr& a, const Cargo& cargo) {
+std::pair<Csr, Buffer> transpose(const Csr& a, const Cargo& cargo) {
   const int bits = bit_width(std::max<int64_t>(a.cols - 1, 0));
-  const auto row_indices = [&] {
-    Dense rows = Dense::allocate(a.runtime(), {a.nnz}, DType::int32);
-    expand_offsets(rows, a.offset_array());
-    return rows;
-  };
+  const int64_t width = cargo.dtype ? size_of(*cargo.dtype) : 0;
+  // Twice the input, and what the result will take anyway.
+  const int64_t room = 2 * (4 + (cargo.values ? width : 0)) + 4 + width;
   Csr result{a.cols, a.rows, a.nnz, offset_type(a.nnz)};
-  SortItems sorted = sort(cargo.to ? numbered(a.column_array(), result.offset_type)
-                                   : SortItems{a.column_array(), row_indices()},
-                          bits);
+  SortItems sorted = sort(cargo.dtype ? numbered(a.column_array(), result.offset_type)
+                                      : SortItems{a.column_array(), row_indices(a)},
+                          bits, room);
   result.offsets = Dense::allocate(a.runtime(), {a.cols + 1}, result.offset_type).buffer;
   compress_indices(result.offset_array(), std::exchange(sorted.keys, {}));
-  const Dense& payloads = *sorted.payloads;
-  if (!cargo.to) {
-    result.columns = payloads.buffer;
-    return result;
+  const Dense& order = *sorted.payloads;
+  if (!cargo.dtype) {
+    result.columns = order.buffer;
+    return {result, {}};
   }
 
   result.columns = a.runtime().allocate<int32_t>(a.nnz);
-  if (cargo.from) {
-    move_entries(a, payloads, result, cargo);
+  const Dense moved = cargo.values ? Dense::allocate(a.runtime(), {a.nnz}, *cargo.dtype) : order;
+  if (cargo.values && width >= 4) {
+    move_entries(a, order, result, cargo.values, moved);
   } else {
-    copy(result.column_array(), Values{row_indices().buffer, payloads.buffer, payloads.dtype});
-    copy(Dense::vector(cargo.to, a.nnz, cargo.dtype), payloads, false);
+    copy(result.column_array(), Values{row_indices(a).buffer, order.buffer, order.dtype});
+    if (cargo.values) copy(moved, Values{cargo.values, order.buffer, order.dtype});
   }
-  return result;
+  return {result, moved.buffer};
 }
 
 }  // namespace sparsum::gpu

@@ -6,6 +6,7 @@
 #include "gpu/add.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
+#include "ops/operands.hpp"
 #include "ops/out.hpp"
 #include "sparsum/transpose.hpp"
 
@@ -14,8 +15,7 @@ namespace {
 
 DType sum_type(const SparseMatrix& a, const SparseMatrix& b, const SparseAddOptions& options) {
   if (options.dtype) return *options.dtype;
-  const DType either = a.dtype().value_or(b.dtype().value_or(DType::int64));
-  DType dtype = promote(either, b.dtype().value_or(either));
+  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
   for (const auto& scalar : {options.alpha, options.beta}) {
     if (scalar) dtype = promote(dtype, *scalar);
   }

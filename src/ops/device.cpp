@@ -91,6 +91,8 @@ void Device::synchronize() const {
   impl_->synchronize();
 }
 
+void Device::reset_peak() const { impl_->reset_peak(); }
+
 void Device::trim() const { impl_->trim(); }
 
 void Device::set_allocator(Allocator allocator) const {

@@ -7,6 +7,7 @@
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
 #include "ops/dense_product.hpp"
+#include "ops/operands.hpp"
 #include "ops/transpose.hpp"
 
 namespace sparsum {
@@ -88,7 +89,7 @@ Dense aligned_workspace(const Dense& given, const Matrix& a) {
                             ? given.buffer.offset
                             : reinterpret_cast<intptr_t>(given.buffer.as<void>());
   const int64_t skipped = std::min(round_up(start, Arena::alignment) - start, given.bytes());
-  given.buffer.allocation->note_write(given.extent());
+  note_write(given);
   return Dense::vector(given.buffer + skipped, given.bytes() - skipped, DType::boolean);
 }
 

@@ -12,8 +12,8 @@
 namespace sparsum {
 
 Transpose transpose(const Csr& a) {
-  const Dense order = Dense::allocate(a.runtime(), {a.nnz}, offset_type(a.nnz));
-  return {ON_BACKEND(a.runtime(), transpose(a, {{}, order.buffer, order.dtype})), order.buffer};
+  auto [csr, order] = ON_BACKEND(a.runtime(), transpose(a, {offset_type(a.nnz)}));
+  return {std::move(csr), std::move(order)};
 }
 
 SparseMatrix transpose(const SparseMatrix& a, const TransposeOptions& options) {
@@ -21,18 +21,16 @@ SparseMatrix transpose(const SparseMatrix& a, const TransposeOptions& options) {
   const SparseMatrix view = options.conjugate ? a.H() : a.T();
   Matrix result = unwrap(view);
   std::optional<Dense>& values = result.values;
+  if (result.transposed) {
+    const Cargo cargo = values ? Cargo{values->dtype, values->buffer} : Cargo{};
+    auto [csr, moved] = ON_BACKEND(result.runtime(), transpose(result.pattern->csr(), cargo));
+    if (values) values = Dense::vector(std::move(moved), csr.nnz, values->dtype);
+    result.pattern = std::make_shared<const Pattern>(std::move(csr));
+  }
   if (values && (result.conjugated || !result.transposed)) {
     values = copy_as(*values, values->dtype, result.conjugated);
   }
-  if (!result.transposed) return wrap(Matrix{result.pattern, values});
-
-  const Csr& csr = result.pattern->csr();
-  Cargo cargo;
-  if (values) {
-    cargo = {values->buffer, csr.runtime().allocate(values->bytes()), values->dtype};
-    values = Dense::vector(cargo.to, csr.nnz, cargo.dtype);
-  }
-  return wrap(ON_BACKEND(csr.runtime(), transpose(csr, cargo)), values);
+  return wrap(Matrix{result.pattern, values});
 }
 
 SparseMatrix to_csr(const SparseMatrix& a) {

@@ -5,14 +5,14 @@
 #define LONGEST_FOR_A_THREAD 128
 
 // The stack holds a finished subtree for each set bit of the count so far.
-FUNCTION Value fold(GLOBAL const Value* values, GLOBAL const Order* order, i64 count) {
-  Value value = values[order[0]];
+FUNCTION Value fold(GLOBAL const Value* values, GLOBAL const Order* order, i64 first, i64 count) {
+  Value value = value_of(values, order, first, false);
   if (count == 1) return value;
   Value stack[40];
   i32 depth = 0;
   for (i64 i = 1; i < count; ++i) {
     stack[depth++] = value;
-    value = values[order[i]];
+    value = value_of(values, order, first + i, false);
     for (i64 bits = i; bits & 1; bits >>= 1) value = combine(stack[--depth], value);
   }
   while (depth > 0) value = combine(stack[--depth], value);
@@ -33,7 +33,7 @@ KERNEL fold_segments(GLOBAL const Value* values, GLOBAL const Order* order,
     if (length > LONGEST_FOR_A_THREAD) {
       long_segments[atomic_add(&long_count, 1)] = thread_index();
     } else {
-      results[global_index()] = fold(values, order + start, length);
+      results[global_index()] = fold(values, order, start, length);
     }
   }
   group_sync();
@@ -46,7 +46,7 @@ KERNEL fold_segments(GLOBAL const Value* values, GLOBAL const Order* order,
     const i64 first = thread_index() * share;
     if (first < length) {
       parts[thread_index()] =
-          fold(values, order + starts[segment] + first, min(share, length - first));
+          fold(values, order, starts[segment] + first, min(share, length - first));
     }
     for (i32 distance = 1; distance < GROUP_SIZE; distance *= 2) {
       group_sync();

@@ -32,8 +32,8 @@ KERNEL count_digits(GLOBAL const Key* keys, i64 count, i32 shift, i32 digit_bits
 // With `numbers`, the payloads are not read: each is its key's position.
 KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i32 numbers,
                       i64 count, i32 shift, i32 digit_bits, i64 tiles,
-                      GLOBAL const Position* starts, GLOBAL Key* sorted_keys,
-                      GLOBAL Payload* sorted_payloads) {
+                      GLOBAL const Position* starts, i32 moves_keys, GLOBAL Key* sorted_keys,
+                      i32 moves_payloads, GLOBAL Payload* sorted_payloads) {
   USE_COLLECTIVES;
   SHARED i32 team_counts[GROUP_TEAMS][DIGITS];
   SHARED Position moves[DIGITS];  // From a digit's place in the ordered tile to that in the result.
@@ -93,9 +93,10 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
     const i32 i = k * GROUP_SIZE + thread_index();
     const Key ordered = ((LOCAL Key*)tile)[i];
     target[k] = moves[DIGIT(ordered)] + i;
-    if (i <= last) sorted_keys[target[k]] = ordered;
+    if (moves_keys && i <= last) sorted_keys[target[k]] = ordered;
   }
 #if HAS_PAYLOADS
+  if (!moves_payloads) return;
   Payload payload[ITEMS];
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
