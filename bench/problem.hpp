@@ -11,7 +11,7 @@
 namespace bench {
 
 /// A generator's specification, or "FILE*ENTRIES": a file below the data folder, repeated along
-/// the diagonal with fresh random values until it has that many entries.
+/// the diagonal with fresh random values until it has that many entries. "FILE*1" is one copy.
 sparsum::SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder);
 
 /// The specification, or a tiled file's bare name.

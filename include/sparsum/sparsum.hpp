@@ -14,6 +14,7 @@
 #include "sparsum/matmul.hpp"
 #include "sparsum/matrix.hpp"
 #include "sparsum/reduce.hpp"
+#include "sparsum/spgemm.hpp"
 #include "sparsum/spmv_plan.hpp"
 #include "sparsum/structure.hpp"
 #include "sparsum/transpose.hpp"

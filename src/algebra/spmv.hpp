@@ -3,22 +3,16 @@
 
 #include <string>
 
+#include "algebra/scaling.hpp"
 #include "algebra/semiring.hpp"
 #include "core/csr.hpp"
 
 namespace sparsum {
 
-/// What becomes of y's old value: beta is 0, 1, or anything else.
-enum class OldY : int32_t { ignored, added, scaled };
-
 /// The dense side of one product. The vectors are contiguous, of the algebra's type, and apart.
-struct SpmvVectors {
-  Buffer x;
-  Buffer y;
-  Element alpha;
-  Element beta;
-  bool scales = false;  ///< Otherwise alpha is left out: one times a complex infinity is NaN.
-  OldY old_y = OldY::ignored;
+struct SpmvVectors : Scaling {
+  Buffer x{};
+  Buffer y{};
 };
 
 /// A pattern in the form that a plan chose for it, with room for its values.

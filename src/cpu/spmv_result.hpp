@@ -4,6 +4,7 @@
 #include <span>
 
 #include "algebra/spmv.hpp"
+#include "cpu/scaling.hpp"
 #include "cpu/simd.hpp"
 
 namespace sparsum::cpu {
@@ -30,28 +31,18 @@ class SpmvResult {
  public:
   using T = Semiring::Value;
 
-  explicit SpmvResult(const SpmvVectors& vectors)
-      : y_(vectors.y.as<T>()),
-        alpha_(vectors.alpha.as<T>()),
-        beta_(vectors.beta.as<T>()),
-        scales_(vectors.scales),
-        old_y_(vectors.old_y) {}
+  explicit SpmvResult(const SpmvVectors& vectors) : y_(vectors.y.as<T>()), scaler_(vectors) {}
 
-  void store(int64_t row, T sum) const {
-    if (scales_) sum = Semiring::multiply(alpha_, sum);
-    if (old_y_ == OldY::added) sum = Semiring::add(sum, y_[row]);
-    if (old_y_ == OldY::scaled) sum = Semiring::add(sum, Semiring::multiply(beta_, y_[row]));
-    y_[row] = sum;
-  }
+  void store(int64_t row, T sum) const { scaler_.store(y_[row], sum); }
 
   /// Neighbouring rows at once. `sums` is used up.
   void store(int64_t first_row, std::span<T> sums, bool around_cache) const {
-    if (old_y_ != OldY::ignored || !around_cache) {
+    if (scaler_.reads_old() || !around_cache) {
       for (const T sum : sums) store(first_row++, sum);
       return;
     }
-    if (scales_) {
-      for (T& sum : sums) sum = Semiring::multiply(alpha_, sum);
+    if (!scaler_.changes_nothing()) {
+      for (T& sum : sums) sum = scaler_.scaled(sum);
     }
     stream_out(y_ + first_row, sums.data(), std::ssize(std::as_bytes(sums)));
   }
@@ -70,10 +61,7 @@ class SpmvResult {
 
  private:
   T* y_;
-  T alpha_;
-  T beta_;
-  bool scales_;
-  OldY old_y_;
+  Scaler<Semiring> scaler_;
 };
 
 }  // namespace sparsum::cpu

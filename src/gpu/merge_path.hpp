@@ -42,7 +42,7 @@ struct Tiling {
   /// Finishes the rows that were summed in pieces. The module is any that holds spmv_result.cl.
   void join(Module& module, const SpmvVectors& v) const {
     module.launch("join_rows", threads(tiles), cuts, tiles, heads, tails, v.y, v.alpha, v.beta,
-                  v.scales, v.old_y);
+                  v.scales, v.old);
   }
 
   int64_t tiles = 0;

@@ -24,7 +24,7 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& algebra) {
 
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& v,
           const Buffer& scratch) {
-  Program program{"values", "merge_path", "spmv_result", "spmv"};
+  Program program{"values", "merge_path", "scaling", "spmv_result", "spmv"};
   program.over(algebra)
       .type("Offset", a.offset_type)
       .constant("ITEMS", items_per_thread(algebra.dtype));
@@ -36,7 +36,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
   path.cut(module, a.offsets, a.rows, a.nnz, tiling.cuts);
   module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a.offsets, a.columns,
                 values.data, values.order, v.x, tiling.heads, tiling.tails, v.y, v.alpha, v.beta,
-                v.scales, v.old_y);
+                v.scales, v.old);
   tiling.join(module, v);
 }
 

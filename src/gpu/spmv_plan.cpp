@@ -102,7 +102,7 @@ class SlicedLayout final : public SpmvLayout {
     }
     for (const SlicedPanel& panel : panels_) {
       panel.run(vectors);
-      vectors.old_y = OldY::added;
+      vectors.old = OldValue::added;
     }
   }
 

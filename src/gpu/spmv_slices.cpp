@@ -80,7 +80,7 @@ SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_va
   }
   KernelShape shape = summary_.windows > 0 ? windowed : streaming;
   if (panel.busiest_first > 0) shape = scattered;
-  Program program{"values", "merge_path", "spmv_result", "slices", "slices_spmv"};
+  Program program{"values", "merge_path", "scaling", "spmv_result", "slices", "slices_spmv"};
   program.over(algebra).type("Offset", offset_type_).registers(shape.registers);
   program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
   module_ = &device_of(blocks_).load(reading(program, {values_}));
@@ -148,7 +148,7 @@ void SlicedPanel::load(const Values& values) const {
 void SlicedPanel::run(const SpmvVectors& v) const {
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
                   slots_, values_, v.x, tiling_.heads, tiling_.tails, v.y, v.alpha, v.beta,
-                  v.scales, v.old_y, LocalBytes{summary_.local_bytes});
+                  v.scales, v.old, LocalBytes{summary_.local_bytes});
   if (summary_.split_rows != 0) tiling_.join(*module_, v);
 }
 

@@ -28,16 +28,10 @@ DenseProduct::DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtyp
     fail(ErrorKind::value, "the matrix has {} {}, but the dense operand has shape ({})", shape.cols,
          from_left ? "rows" : "columns", fmt::join(x.public_shape(), ", "));
   }
-  const Scalar alpha = options.alpha.value_or(1);
-  const Scalar beta = options.beta.value_or(0);
-  scalars_.alpha = Element::from(alpha, dtype);
-  scalars_.beta = Element::from(beta, dtype);
-  const Element one = Element::from(1, dtype);
-  scalars_.scales = scalars_.alpha.bytes != one.bytes;
-  if (!is_zero(beta)) {
-    scalars_.old_y = scalars_.beta.bytes == one.bytes ? OldY::added : OldY::scaled;
+  scaling_ = Scaling::of(options.alpha, options.beta, dtype);
+  if (scaling_.old != OldValue::ignored && !out_) {
+    fail(ErrorKind::value, "a beta other than 0 needs out");
   }
-  if (!is_zero(beta) && !out_) fail(ErrorKind::value, "a beta other than 0 needs out");
 
   Dense result{.dtype = dtype, .rank = x.rank, .shape = {shape.rows, x_.shape[1]}};
   if (from_left) result = result.transposed();
@@ -56,9 +50,9 @@ Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) 
     Dense y = y_;
     if (staged) {
       y = Dense::allocate(y_.runtime(), y_.transposed().public_shape(), y_.dtype).transposed();
-      if (scalars_.old_y != OldY::ignored) copy_into(y, y_);
+      if (scaling_.old != OldValue::ignored) copy_into(y, y_);
     }
-    SpmvVectors vectors = scalars_;
+    SpmvVectors vectors{scaling_};
     for (int64_t column = 0; column < y.shape[1]; ++column) {
       vectors.x = contiguous_as(x_.column(column), y.dtype).buffer;
       vectors.y = y.column(column).buffer;

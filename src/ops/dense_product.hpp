@@ -28,7 +28,7 @@ class DenseProduct {
   Dense x_;
   Dense y_;
   std::optional<Array> out_;
-  SpmvVectors scalars_;
+  Scaling scaling_;
   bool from_left_;
 };
 

@@ -5,15 +5,6 @@
 
 DEFINE_COLLECTIVES(sum, Value, add, identity())
 
-enum { IGNORED, ADDED, SCALED };  // As `OldY` in algebra/spmv.hpp.
-
-FUNCTION void store_row(GLOBAL Value* y, Value sum, Value alpha, Value beta, i32 scales,
-                        i32 old_y) {
-  if (scales) sum = multiply(alpha, sum);
-  if (old_y != IGNORED) sum = add(sum, old_y == SCALED ? multiply(beta, *y) : *y);
-  *y = sum;
-}
-
 // Takes the sum of row `r` of this group's tile, which starts at `from` and ends `rows` rows.
 FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* heads,
                          GLOBAL Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
@@ -23,7 +14,7 @@ FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* hea
   } else if (r == 0 && from.splits_row) {
     heads[group_index()] = sum;
   } else {
-    store_row(y + from.row + r, sum, alpha, beta, scales, old_y);
+    store_scaled(y + from.row + r, sum, alpha, beta, scales, old_y);
   }
 }
 
@@ -48,7 +39,7 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
     } else {
       Value sum = heads[tile];
       for (i64 t = tile; t > 0 && cuts[t].row == row; --t) sum = add(tails[t - 1], sum);
-      store_row(y + row, sum, alpha, beta, scales, old_y);
+      store_scaled(y + row, sum, alpha, beta, scales, old_y);
     }
   }
   group_sync();
@@ -62,7 +53,7 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* heads,
     Value total;
     group_scan_sum(mail, sum, false, &total);
     if (thread_index() == 0) {
-      store_row(y + row, add(total, heads[last]), alpha, beta, scales, old_y);
+      store_scaled(y + row, add(total, heads[last]), alpha, beta, scales, old_y);
     }
   }
 }

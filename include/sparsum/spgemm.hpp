@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "sparsum/matrix.hpp"
+
+namespace sparsum {
+
+namespace detail {
+struct SpgemmPlanState;
+}
+
+/// The options of a product with a sparse result: alpha · product + beta · out.
+struct SparseMatmulOptions {
+  /// One by default.
+  std::optional<Scalar> alpha{};
+  /// Zero by default, and then `out` is never read. Any other value needs `out`.
+  std::optional<Scalar> beta{};
+  /// The type to compute in. By default the operands and scalars promote as in NumPy.
+  std::optional<DType> dtype{};
+  /// A matrix of the result's type whose values are rewritten. It has the product's pattern or,
+  /// with a `beta`, any that includes it. It may overlap an operand.
+  std::optional<SparseMatrix> out{};
+  /// The most bytes of scratch: by default those of the operands and the result, and 64 MB.
+  std::optional<int64_t> memory_limit{};
+};
+
+/// Sparse matrix times sparse matrix. Each sum runs in ascending k, so every device gives the bits
+/// of the serial loop. An entry whose products cancel stays.
+SPARSUM_API SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
+                                const SparseMatmulOptions& options = {});
+
+struct SpgemmPlanOptions {
+  /// The type to compute in. By default the operands promote, and give float64 if neither has
+  /// values.
+  std::optional<DType> dtype{};
+  /// The most bytes that the analysis may use and the plan hold, beside the product's pattern.
+  /// The default is as for `matmul`.
+  std::optional<int64_t> memory_limit{};
+};
+
+/// The symbolic phase of a product, done once for many sets of values.
+/// It runs one call at a time, and a copy of the handle is the same plan.
+class SPARSUM_API SpgemmPlan {
+ public:
+  /// Analyses the patterns of `a` and `b`, which may be `T` or `H` views.
+  SpgemmPlan(const SparseMatrix& a, const SparseMatrix& b, const SpgemmPlanOptions& options = {});
+
+  /// The number of entries in the product, found without storing any of them.
+  static int64_t count(const SparseMatrix& a, const SparseMatrix& b,
+                       const SpgemmPlanOptions& options = {});
+
+  /// As `matmul(a, b, options)`, bit for bit, for operands whose patterns equal those analysed.
+  /// `out` may not overlap them. With operands of the plan's type and an `out` on the product's
+  /// pattern, nothing is allocated.
+  SparseMatrix operator()(const SparseMatrix& a, const SparseMatrix& b,
+                          const SparseMatmulOptions& options = {}) const;
+
+  /// The pattern that all its results share, without values.
+  SparseMatrix pattern() const;
+  DType dtype() const;
+  /// The memory that the plan holds beside that pattern and the operands' own.
+  int64_t bytes() const;
+
+ private:
+  std::shared_ptr<detail::SpgemmPlanState> state_;
+};
+
+}  // namespace sparsum

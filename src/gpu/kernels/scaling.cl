@@ -1,0 +1,10 @@
+// The last step of a product: see `Scaling` in algebra/scaling.hpp.
+
+enum { IGNORED, ADDED, SCALED };
+
+FUNCTION void store_scaled(GLOBAL Value* result, Value sum, Value alpha, Value beta, i32 scales,
+                           i32 old) {
+  if (scales) sum = multiply(alpha, sum);
+  if (old != IGNORED) sum = add(sum, old == SCALED ? multiply(beta, *result) : *result);
+  *result = sum;
+}
