@@ -1,8 +1,20 @@
 #include "reference.hpp"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 namespace sparsum::test {
+namespace {
+
+template <class Real>
+Number plus_product(Number sum, Number a, Number b) {
+  const auto re = [](Number x) { return static_cast<Real>(x.real()); };
+  const auto im = [](Number x) { return static_cast<Real>(x.imag()); };
+  return {re(sum) + (re(a) * re(b) - im(a) * im(b)), im(sum) + (re(a) * im(b) + im(a) * re(b))};
+}
+
+}  // namespace
 
 void HostPattern::add_row(std::vector<int32_t> row) {
   std::ranges::sort(row);
@@ -44,6 +56,48 @@ Numbers reference_product(const HostPattern& pattern, const Numbers& values, Op 
     }
   }
   return y;
+}
+
+HostMatrix view(const HostMatrix& matrix, Op op) {
+  if (op == Op::none) return matrix;
+  const auto& [pattern, values] = matrix;
+  HostMatrix turned{
+      {pattern.name, pattern.rows(), std::vector<int64_t>(pattern.cols + 1), pattern.columns},
+      values};
+  std::vector<int64_t>& offsets = turned.pattern.offsets;
+  for (const int32_t column : pattern.columns) ++offsets[column + 1];
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  std::vector<int64_t> next = offsets;
+  for (int32_t row = 0; row < pattern.rows(); ++row) {
+    for (int64_t p = pattern.offsets[row]; p < pattern.offsets[row + 1]; ++p) {
+      const int64_t place = next[pattern.columns[p]]++;
+      turned.pattern.columns[place] = row;
+      turned.values[place] = op == Op::adjoint ? std::conj(values[p]) : values[p];
+    }
+  }
+  return turned;
+}
+
+HostMatrix reference_product(const HostMatrix& a, const HostMatrix& b, DType dtype) {
+  const bool is_single = dtype == DType::float32 || dtype == DType::complex64;
+  HostMatrix c{{.name = "product", .cols = b.pattern.cols}};
+  for (int64_t row = 0; row < a.pattern.rows(); ++row) {
+    std::map<int32_t, Number> sums;
+    for (int64_t p = a.pattern.offsets[row]; p < a.pattern.offsets[row + 1]; ++p) {
+      const int32_t k = a.pattern.columns[p];
+      for (int64_t q = b.pattern.offsets[k]; q < b.pattern.offsets[k + 1]; ++q) {
+        Number& sum = sums[b.pattern.columns[q]];
+        sum = is_single ? plus_product<float>(sum, a.values[p], b.values[q])
+                        : plus_product<double>(sum, a.values[p], b.values[q]);
+      }
+    }
+    for (const auto& [column, sum] : sums) {
+      c.pattern.columns.push_back(column);
+      c.values.push_back(sum);
+    }
+    c.pattern.offsets.push_back(c.pattern.nnz());
+  }
+  return c;
 }
 
 Array to_array(const Numbers& numbers, DType dtype, Device device) {

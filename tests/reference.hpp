@@ -42,6 +42,17 @@ enum class Op { none, transpose, adjoint };
 Numbers reference_product(const HostPattern& pattern, const Numbers& values, Op op,
                           const Numbers& x);
 
+struct HostMatrix {
+  HostPattern pattern;
+  Numbers values{};
+};
+
+HostMatrix view(const HostMatrix& matrix, Op op);
+
+/// Each sum starts from zero and takes its products in ascending k. Every multiplication and
+/// addition is rounded to `dtype`, which the values fit.
+HostMatrix reference_product(const HostMatrix& a, const HostMatrix& b, DType dtype);
+
 Array to_array(const Numbers& numbers, DType dtype, Device device);
 Numbers to_numbers(const Array& array);
 SparseMatrix to_matrix(const HostPattern& pattern, Device device);

@@ -23,6 +23,12 @@ class Pattern {
     return *transpose_;
   }
 
+  /// Null until the transpose has been needed.
+  const Transpose* kept_transpose() const {
+    const std::lock_guard lock(mutex_);
+    return transpose_ ? &*transpose_ : nullptr;
+  }
+
  private:
   Csr csr_;
   mutable std::mutex mutex_;

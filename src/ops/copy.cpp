@@ -42,10 +42,14 @@ Dense copy_to(const Dense& from, Runtime& runtime) {
   return to;
 }
 
+void fill(const Dense& to, const Scalar& value) {
+  const Element element = Element::from(value, to.dtype);
+  if (to.size() > 0) ON_BACKEND(to.runtime(), fill(to, element));
+}
+
 Dense filled(Runtime& runtime, const Shape& shape, DType dtype, const Scalar& value) {
-  const Element element = Element::from(value, dtype);
   const Dense array = Dense::allocate(runtime, shape, dtype);
-  if (array.size() > 0) ON_BACKEND(runtime, fill(array, element));
+  fill(array, value);
   return array;
 }
 

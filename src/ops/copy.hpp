@@ -20,6 +20,9 @@ Dense contiguous_as(const Dense& from, DType dtype);
 /// A new row-major array on any device.
 Dense copy_to(const Dense& from, Runtime& runtime);
 
+/// `to` is contiguous.
+void fill(const Dense& to, const Scalar& value);
+
 Dense filled(Runtime& runtime, const Shape& shape, DType dtype, const Scalar& value);
 
 /// Whether the two hold the same positions. They are on one device.

@@ -105,9 +105,11 @@ void put(const Dense& to, const Dense& places, const Dense& from) {
 Dense offsets_of(const Dense& lengths) {
   const Dense offsets = new_indices(lengths.runtime(), lengths.size() + 1);
   copy_into(offsets.slice(0, lengths.size()), lengths);
-  ON_BACKEND(offsets.runtime(), exclusive_scan(offsets));
+  scan_in_place(offsets);
   return offsets;
 }
+
+void scan_in_place(const Dense& items) { ON_BACKEND(items.runtime(), exclusive_scan(items)); }
 
 Dense lengths_of(const Dense& offsets) {
   return offsets.slice(1, offsets.size()) - offsets.slice(0, offsets.size() - 1);

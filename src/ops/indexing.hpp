@@ -38,6 +38,8 @@ void put(const Dense& to, const Dense& places, const Dense& from);
 /// From n lengths to n + 1 offsets, and back.
 Dense offsets_of(const Dense& lengths);
 Dense lengths_of(const Dense& offsets);
+/// `offsets_of` for lengths that have one item to spare.
+void scan_in_place(const Dense& items);
 
 /// For each item from `begin` up to `end`, the segment that the offsets put it in, as int32.
 Dense segments_of(const Dense& offsets, int64_t begin, int64_t end);

@@ -1,3 +1,5 @@
+// The product of two sparse matrices in one call, and its count. Each is done in one piece where
+// the memory limit allows, and else by tiles.
 #include "sparsum/spgemm.hpp"
 
 #include "core/error.hpp"
@@ -5,36 +7,96 @@
 #include "cpu/spgemm.hpp"
 #include "gpu/spgemm.hpp"
 #include "ops/backend.hpp"
+#include "ops/copy.hpp"
 #include "ops/operands.hpp"
-#include "ops/out.hpp"
-#include "ops/transpose.hpp"
+#include "ops/spgemm_out.hpp"
 
 namespace sparsum {
-
-struct detail::SpgemmPlanState {
-  DType dtype;
-  std::unique_ptr<SpgemmLayout> layout;
-  std::shared_ptr<const Pattern> pattern;
-};
-
 namespace {
 
-DType type_of(const SparseMatrix& a, const SparseMatrix& b, std::optional<DType> dtype) {
-  return dtype.value_or(promote_present(a.dtype(), b.dtype()).value_or(DType::int64));
+DType product_type(const SparseMatrix& a, const SparseMatrix& b,
+                   const SparseMatmulOptions& options) {
+  if (options.dtype) return *options.dtype;
+  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
+  for (const auto& scalar : {options.alpha, options.beta}) {
+    if (scalar) dtype = promote(dtype, *scalar);
+  }
+  return dtype;
 }
 
-Factors factors_of(const SparseMatrix& a, const SparseMatrix& b, std::optional<int64_t> limit) {
-  return {by_rows(unwrap(a.with_values({})), DType::int64).csr,
-          by_rows(unwrap(b.with_values({})), DType::int64).csr,
-          {limit.value_or(12 * (a.nnz() + b.nnz()) + 64'000'000), !limit}};
+/// The operands in one piece. The back end gets what they and `reserved` leave of the limit.
+std::pair<Factors, FactorValues> whole_operands(const Product& product, const Scaling& scaling,
+                                                int64_t reserved = 0) {
+  Allowance allowance = product.allowance;
+  allowance.spend(product.whole_cost().kept + reserved);
+  const Factor a = product.factor(product.a);
+  Factor b = product.factor(product.b);
+  allowance.spend(gather_within(b, product.dtype, allowance.left()));
+  return {{a.csr, b.csr, allowance.rest()}, {{product.dtype}, a.values, b.values, scaling}};
 }
 
-FactorValues values_of(const SparseMatrix& a, const SparseMatrix& b, DType dtype,
-                       const SparseMatmulOptions& options) {
-  return {{dtype},
-          by_rows(unwrap(a), dtype).values,
-          by_rows(unwrap(b), dtype).values,
-          Scaling::of(options.alpha, options.beta, dtype)};
+std::pair<Csr, Buffer> compute(Product product, const Scaling& scaling) {
+  if (product.has_empty_operand()) return {product.empty_pattern(), product.runtime().allocate(0)};
+  const Cost whole = product.whole_cost();
+  if (const auto tiling = Tiling::if_needed(product, whole.peak())) {
+    // The count may show a result so large that the default limit needs no tiles after all.
+    const int64_t nnz = tiling->survey();
+    product.allowance.settle(nnz * (4 + size_of(product.dtype)));
+    if (whole.peak() > product.allowance.left()) return tiling->assemble(nnz, scaling);
+    // It may have left a pattern with its transpose.
+    product.allowance.spend(whole.kept - product.whole_cost().kept);
+  }
+  const auto [factors, values] = whole_operands(product, scaling);
+  return ON_BACKEND(product.runtime(), spgemm(factors, values));
+}
+
+/// Gives the operands copies of the values that `out` is about to overwrite.
+void keep_apart(Product& product, const ProductOut& out) {
+  for (Matrix* operand : {&product.a, &product.b}) {
+    if (!out.overlaps(*operand)) continue;
+    const int64_t bytes = array_bytes(operand->values->size(), operand->values->dtype);
+    product.allowance.require(bytes + ScratchLimit::least);
+    product.allowance.spend(bytes);
+    operand->values = copy_as(*operand->values, operand->values->dtype);
+  }
+}
+
+/// `target` is stored by rows.
+void compute_into(Product product, const Scaling& scaling, const Matrix& target) {
+  const ProductOut out(target, product, scaling);
+  if (product.has_empty_operand()) {
+    out.require_count(0);
+    out.begin();
+    return;
+  }
+  product.allowance.settle(bytes_of(target));
+  keep_apart(product, out);
+
+  // In one piece, the product's pattern is scratch, and so are its values if `out` may be wider.
+  const Csr& csr = target.pattern->csr();
+  const bool may_be_wider = scaling.old != OldValue::ignored;
+  const int64_t reserved =
+      array_bytes(csr.rows + 1, offset_type(csr.nnz)) + array_bytes(csr.nnz, DType::int32) +
+      (may_be_wider ? array_bytes(csr.nnz, product.dtype) : 0) + ScratchLimit::least;
+  if (const auto tiling = Tiling::if_needed(product, product.whole_cost().peak() + reserved)) {
+    out.require_count(tiling->survey());
+    tiling->for_each({}, [&](const Tile& tile) { out.require_entries(tile, tiling->share()); });
+    tiling->for_each(out.begin(), [&](const Tile& tile) { out.add(tile, tiling->share()); });
+    return;
+  }
+
+  auto [factors, values] = whole_operands(product, scaling, reserved);
+  const auto layout = ON_BACKEND(product.runtime(), plan_spgemm(factors, values.algebra));
+  if (out.lies_as(layout->pattern())) {
+    note_write(out.values());
+    if (csr.nnz > 0) layout->run(values, out.values().buffer);
+    return;
+  }
+  const int64_t room = factors.limit.bytes - layout->bytes() + ScratchLimit::least;
+  out.deliver(layout->pattern(), room, [&](const Scaling& rest, const Buffer& sums) {
+    values.scaling = rest;
+    layout->run(values, sums);
+  });
 }
 
 }  // namespace
@@ -42,43 +104,34 @@ FactorValues values_of(const SparseMatrix& a, const SparseMatrix& b, DType dtype
 SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
                     const SparseMatmulOptions& options) {
   const Operation operation("matmul");
-  const DType dtype = type_of(a, b, options.dtype);
-  auto [csr, values] =
-      ON_BACKEND(unwrap(a).runtime(),
-                 spgemm(factors_of(a, b, options.memory_limit), values_of(a, b, dtype, options)));
-  return wrap(csr, Dense::vector(values, csr.nnz, dtype));
-}
-
-SpgemmPlan::SpgemmPlan(const SparseMatrix& a, const SparseMatrix& b,
-                       const SpgemmPlanOptions& options)
-    : state_(std::make_shared<detail::SpgemmPlanState>()) {
-  const Operation operation("SpgemmPlan");
-  state_->dtype = type_of(a, b, options.dtype);
-  state_->layout = ON_BACKEND(unwrap(a).runtime(),
-                              plan_spgemm(factors_of(a, b, options.memory_limit), {state_->dtype}));
-  state_->pattern = std::make_shared<const Pattern>(state_->layout->pattern());
+  const DType dtype = product_type(a, b, options);
+  const Product product(unwrap(a), unwrap(b), dtype, options.memory_limit);
+  const Scaling scaling = scaling_of(options, dtype);
+  if (!options.out) {
+    const auto [csr, values] = compute(product, scaling);
+    return wrap(csr, Dense::vector(values, csr.nnz, dtype));
+  }
+  const SparseMatrix& out = *options.out;
+  if (out.is_csc() && out.shape() == product.shape()) {
+    // Multiplication commutes bit for bit, and the transposed product sums over the same k.
+    compute_into({unwrap(b.T()), unwrap(a.T()), dtype, options.memory_limit}, scaling,
+                 unwrap(out.T()));
+  } else {
+    compute_into(product, scaling, unwrap(out));
+  }
+  return out;
 }
 
 int64_t SpgemmPlan::count(const SparseMatrix& a, const SparseMatrix& b,
                           const SpgemmPlanOptions& options) {
   const Operation operation("SpgemmPlan::count");
-  return ON_BACKEND(unwrap(a).runtime(), count_product(factors_of(a, b, options.memory_limit)));
+  Product product(unwrap(a), unwrap(b), std::nullopt, options.memory_limit);
+  if (product.has_empty_operand()) return 0;
+  product.allowance.settle(0);
+  if (const auto tiling = Tiling::if_needed(product, product.whole_cost().peak())) {
+    return tiling->count();
+  }
+  return ON_BACKEND(product.runtime(), count_product(whole_operands(product, {}).first));
 }
-
-SparseMatrix SpgemmPlan::operator()(const SparseMatrix& a, const SparseMatrix& b,
-                                    const SparseMatmulOptions& options) const {
-  const Operation operation("SpgemmPlan");
-  const Csr& csr = state_->pattern->csr();
-  const Dense values = options.out ? values_to_rewrite(unwrap(*options.out), csr, dtype())
-                                   : Dense::allocate(csr.runtime(), {csr.nnz}, dtype());
-  state_->layout->run(values_of(a, b, dtype(), options), values.buffer);
-  return options.out ? *options.out : wrap(Matrix{state_->pattern, values});
-}
-
-SparseMatrix SpgemmPlan::pattern() const { return wrap(Matrix{state_->pattern}); }
-
-DType SpgemmPlan::dtype() const { return state_->dtype; }
-
-int64_t SpgemmPlan::bytes() const { return state_->layout->bytes(); }
 
 }  // namespace sparsum
