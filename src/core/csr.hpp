@@ -30,6 +30,8 @@ class IndexView {
     return wide_ ? static_cast<const int64_t*>(data_)[i] : static_cast<const int32_t*>(data_)[i];
   }
 
+  const void* address(int64_t i) const { return static_cast<char*>(data_) + i * (wide_ ? 8 : 4); }
+
   void set(int64_t i, int64_t value) const {
     if (wide_) {
       static_cast<int64_t*>(data_)[i] = value;

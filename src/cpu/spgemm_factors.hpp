@@ -1,0 +1,108 @@
+// The patterns of A and B, as the kernels of a product read them.
+#pragma once
+
+#include "algebra/spgemm.hpp"
+#include "cpu/rows.hpp"
+
+namespace sparsum::cpu {
+
+/// The rows, columns or entries [begin, end).
+struct Range {
+  int64_t size() const { return end - begin; }
+
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// How a row's columns follow from those of the row above: they are the same, as for the unknowns
+/// of one mesh node, or each is one higher, as along a grid line or a band.
+enum class Kinship : uint8_t { none, twin, shifted };
+
+/// Kernels copy this, since the compiler must assume that their stores change what is not local.
+struct FactorRows {
+  explicit FactorRows(const Factors& factors)
+      : a_offsets(factors.a.host_offsets()),
+        b_offsets(factors.b.host_offsets()),
+        a_columns(factors.a.columns.as<const int32_t>()),
+        b_columns(factors.b.columns.as<const int32_t>()),
+        a_nnz(factors.a.nnz),
+        b_nnz(factors.b.nnz),
+        cols(factors.b.cols) {}
+
+  Range a_row(int64_t row) const { return {a_offsets[row], a_offsets[row + 1]}; }
+
+  /// The entries of B that entry `p` of A multiplies.
+  Range b_row(int64_t p) const {
+    const int64_t k = a_columns[p];
+    return {b_offsets[k], b_offsets[k + 1]};
+  }
+
+  /// Those of them that lie in `columns`.
+  Range b_row(int64_t p, Range columns) const {
+    const Range all = b_row(p);
+    return columns.size() == cols ? all : clip(all, columns);
+  }
+
+  int64_t products(Range entries) const {
+    int64_t sum = 0;
+    for (int64_t p = entries.begin; p < entries.end; ++p) sum += b_row(p).size();
+    return sum;
+  }
+
+  /// Whether entry `p` of A meets the same columns of B as the entry before it.
+  bool meets_twin(int64_t p) const {
+    return b_kinship && b_kinship[a_columns[p]] == Kinship::twin &&
+           a_columns[p - 1] == a_columns[p] - 1;
+  }
+
+  /// That of a row of the product, whose products then pair off with those of the row above.
+  Kinship kinship(int64_t row) const {
+    const Kinship of_a = kinship(a_offsets, a_columns, row);
+    if (of_a != Kinship::shifted) return of_a;
+    const Range entries = a_row(row);
+    return b_kinship && std::all_of(a_columns + entries.begin, a_columns + entries.end,
+                                    [&](int32_t k) { return b_kinship[k] == Kinship::shifted; })
+               ? of_a
+               : Kinship::none;
+  }
+
+  static Kinship kinship(IndexView offsets, const int32_t* columns, int64_t row) {
+    const int64_t length = offsets[row + 1] - offsets[row];
+    if (length == 0 || offsets[row] - offsets[row - 1] != length) return Kinship::none;
+    const int32_t* const here = columns + offsets[row];
+    const int32_t shift = here[0] - here[-length];
+    if (shift != 0 && shift != 1) return Kinship::none;
+    for (int64_t i = 1; i < length; ++i) {
+      if (here[i] - here[i - length] != shift) return Kinship::none;
+    }
+    return shift == 0 ? Kinship::twin : Kinship::shifted;
+  }
+
+  /// Asks for what later entries of A will meet in one of B's arrays, and before that for the
+  /// offsets that say where.
+  template <class T>
+  void fetch_for(int64_t p, const T* b_array) const {
+    constexpr int64_t distance = 16;
+    if (p + 2 * distance >= a_nnz) return;
+    __builtin_prefetch(b_offsets.address(a_columns[p + 2 * distance]));
+    const Range row = b_row(p + distance);
+    __builtin_prefetch(b_array + row.begin);
+    __builtin_prefetch(b_array + row.end - 1);
+  }
+
+  Range clip(Range entries, Range columns) const;
+
+  IndexView a_offsets;
+  IndexView b_offsets;
+  const int32_t* a_columns;
+  const int32_t* b_columns;
+  const Kinship* b_kinship = nullptr;  ///< By row, if it is known.
+  int64_t a_nnz;
+  int64_t b_nnz;
+  int64_t cols;
+};
+
+/// Notes each row's kinship, and returns the length of the longest row.
+int64_t survey_rows(const Csr& csr, Kinship* kinship);
+
+}  // namespace sparsum::cpu
