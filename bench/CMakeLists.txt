@@ -1,6 +1,7 @@
 # The CPU peers come from the prefix in SPARSUM_PEERS, which scripts/bench.sh fills.
 # The GPU suite is built where there is a CUDA toolkit.
 set(SPARSUM_PEERS "${PROJECT_SOURCE_DIR}/build/peers" CACHE PATH "Where MKL and GraphBLAS are installed")
+set(SPARSUM_PETSC "${SPARSUM_PEERS}-petsc" CACHE PATH "Where PETSc is installed, with its MPI")
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -24,6 +25,14 @@ if(EXISTS ${SPARSUM_PEERS}/include/mkl_spblas.h)
     target_link_libraries(sparsum-bench-cpu PRIVATE ${SPARSUM_PEERS}/lib/lib${peer}.so)
   endforeach()
   target_link_options(sparsum-bench-cpu PRIVATE LINKER:--no-as-needed)
+endif()
+if(EXISTS ${SPARSUM_PETSC}/include/petscmat.h)
+  target_sources(sparsum-bench-cpu PRIVATE cpu/petsc.cpp)
+  target_compile_definitions(sparsum-bench-cpu PRIVATE WITH_PETSC)
+  # Last in the search, since the prefix holds the headers of much else.
+  set_source_files_properties(cpu/petsc.cpp PROPERTIES COMPILE_OPTIONS -idirafter${SPARSUM_PETSC}/include)
+  target_link_libraries(sparsum-bench-cpu PRIVATE ${SPARSUM_PETSC}/lib/libpetsc.so
+                                                  ${SPARSUM_PETSC}/lib/libmpi.so)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(cpu/eigen.cpp cpu/main.cpp PROPERTIES COMPILE_OPTIONS

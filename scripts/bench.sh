@@ -10,7 +10,7 @@ SPARSUM_CACHE_DIR=$(mktemp -d)
 trap 'rm -rf "$SPARSUM_CACHE_DIR"' EXIT
 export SPARSUM_CACHE_DIR CUDA_CACHE_DISABLE=1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 
-for suite in spmv assembly; do
+for suite in spmv assembly spgemm; do
   OMP_PROC_BIND=true "$bin/sparsum-bench-cpu" $suite --commit "$commit" --json "$1/$suite-cpu.json"
 done
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then

@@ -102,6 +102,32 @@ void enter_graphblas(const Operands& operands, Field& field) {
   });
 }
 
+void enter_graphblas(const Square& square, Field& field) {
+  const Matrix a = imported(square.a);
+  const sparsum::MatrixShape shape = square.a.shape();
+  for (const auto& [name, method] : {std::pair{"graphblas", GxB_DEFAULT},
+                                     {"graphblas gustavson", GxB_AxB_GUSTAVSON},
+                                     {"graphblas hash", GxB_AxB_HASH}}) {
+    GrB_Descriptor options = nullptr;
+    check(GrB_Descriptor_new(&options));
+    const std::shared_ptr<GB_Descriptor_opaque> descriptor(
+        options, [](GrB_Descriptor done) { GrB_Descriptor_free(&done); });
+    check(GrB_Descriptor_set_INT32(options, method, static_cast<GrB_Field>(GxB_AxB_METHOD)));
+    // Rows are then sorted as they are made, in the cache, and not by the wait.
+    check(GrB_Descriptor_set_INT32(options, 1, static_cast<GrB_Field>(GxB_SORT)));
+    const auto c = std::make_shared<Matrix>();
+    const auto run = [=] {
+      GrB_Matrix made = nullptr;
+      check(GrB_Matrix_new(&made, GrB_FP64, shape.rows, shape.cols));
+      *c = own(made);
+      check(GrB_mxm(made, nullptr, nullptr, GrB_PLUS_TIMES_SEMIRING_FP64, a.get(), a.get(),
+                    descriptor.get()));
+      check(GrB_Matrix_wait(made, GrB_MATERIALIZE));
+    };
+    field.push_back(square.contender(name, "whole", run, [=] { return exported(*c, shape); }));
+  }
+}
+
 void enter_graphblas(const Problem& problem, Field& field) {
   const Matrix a = imported(problem.a);
 

@@ -1,4 +1,4 @@
-// The CPU suites: against MKL, Eigen and GraphBLAS, all on the same OpenMP threads.
+// The CPU suites: against MKL, Eigen, GraphBLAS and PETSc, all on the same OpenMP threads.
 #include <malloc.h>
 
 #include <algorithm>
@@ -68,10 +68,14 @@ Suite spmv_suite() {
           }};
 }
 
-Suite assembly_suite() {
-  // The peers' results come from malloc. This keeps freed memory for them, as Sparsum's pool does.
+/// The peers' results come from malloc. This keeps freed memory for them, as Sparsum's pool does.
+void keep_freed_memory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
+}
+
+Suite assembly_suite() {
+  keep_freed_memory();
   Suite suite = spmv_suite();
   suite.title = "Assembly, transpose and add";
   suite.figures = assembly_figures();
@@ -84,10 +88,42 @@ Suite assembly_suite() {
   return suite;
 }
 
+Suite spgemm_suite() {
+  keep_freed_memory();
+  Json versions = Json::object();
+  std::vector<void (*)(const Square&, Field&)> entrants;
+#ifdef WITH_MKL_AND_GRAPHBLAS
+  versions["MKL"] = mkl_version();
+  versions["GraphBLAS"] = graphblas_version();
+  entrants = {enter_mkl, enter_graphblas};
+#endif
+#ifdef WITH_PETSC
+  versions["PETSc"] = petsc_version();
+  entrants.push_back(enter_petsc);
+#endif
+  return {.title = "SpGEMM",
+          .device = {},
+          .matrices = {"stencil7:128", "fem3:32", "uniform:500000:8", "rmat:15",
+                       "matrices/cage11.mtx.gz*1", "matrices/bcsstk33.mtx.gz*1",
+                       "graphs/Cornell5.mtx.gz*1", "graphs/email-Enron.txt.gz*1"},
+          .figures = spgemm_figures(),
+          .comparisons = {{"whole", "sparsum whole", "(mkl|graphblas).* whole"},
+                          {"reuse", "sparsum reuse", "(mkl|petsc).* reuse"}},
+          .versions = versions,
+          .read_bandwidth = read_bandwidth,
+          .enter = [=](const Problem& problem, Field& field, Json& notes) {
+            const Square square(problem, {});
+            enter_sparsum("sparsum", square, field, notes);
+            for (const auto enter : entrants) enter(square, field);
+          }};
+}
+
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  return bench::run_suite({{"spmv", bench::spmv_suite}, {"assembly", bench::assembly_suite}}, argc,
-                          argv);
+  return bench::run_suite({{"spmv", bench::spmv_suite},
+                           {"assembly", bench::assembly_suite},
+                           {"spgemm", bench::spgemm_suite}},
+                          argc, argv);
 }

@@ -7,6 +7,10 @@
 namespace bench {
 namespace {
 
+using Matrix = std::shared_ptr<sparse_matrix>;
+using Work = std::function<sparse_status_t(sparse_matrix_t*)>;
+
+constexpr auto plain = SPARSE_OPERATION_NON_TRANSPOSE;
 constexpr matrix_descr general = {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
                                   SPARSE_DIAG_NON_UNIT};
 
@@ -14,6 +18,38 @@ void check(sparse_status_t status) {
   if (status != SPARSE_STATUS_SUCCESS) {
     throw std::runtime_error(fmt::format("MKL: status {}", static_cast<int>(status)));
   }
+}
+
+void use_all_threads() {
+  mkl_set_dynamic(0);
+  mkl_set_num_threads(sparsum::thread_count());
+}
+
+Matrix csr(const sparsum::SparseMatrix& a) {
+  sparse_matrix_t made = nullptr;
+  int* const offsets = pointer<int>(a.offsets());
+  check(mkl_sparse_d_create_csr(&made, SPARSE_INDEX_BASE_ZERO, static_cast<int>(a.rows()),
+                                static_cast<int>(a.cols()), offsets, offsets + 1,
+                                pointer<int>(a.indices()), pointer<double>(a.values().value())));
+  return {made, mkl_sparse_destroy};
+}
+
+sparsum::SparseMatrix exported(const Matrix& a) {
+  sparse_index_base_t base{};
+  std::array<int, 2> shape{};
+  std::array<int*, 3> indices{};
+  double* values = nullptr;
+  check(mkl_sparse_d_export_csr(a.get(), &base, shape.data(), &shape[1], indices.data(),
+                                &indices[1], &indices[2], &values));
+  return host_matrix({shape[0], shape[1]}, indices[0], indices[2], values);
+}
+
+void replace(Matrix& result, bool sorts, const Work& work) {
+  result.reset();
+  sparse_matrix_t made = nullptr;
+  check(work(&made));
+  result.reset(made, mkl_sparse_destroy);
+  if (sorts) check(mkl_sparse_order(made));
 }
 
 void enter(const std::string& name, const Problem& problem, const Padded& form, bool optimises,
@@ -46,8 +82,7 @@ void enter(const std::string& name, const Problem& problem, const Padded& form, 
 }  // namespace
 
 void enter_mkl(const Problem& problem, Field& field) {
-  mkl_set_dynamic(0);
-  mkl_set_num_threads(sparsum::thread_count());
+  use_all_threads();
   const Padded csr{1, problem.a.offsets(), problem.a.indices(), problem.a.values().value()};
   enter("mkl csr", problem, csr, false, field);
   enter("mkl csr optimised", problem, csr, true, field);
@@ -58,37 +93,12 @@ void enter_mkl(const Problem& problem, Field& field) {
 }
 
 void enter_mkl(const Operands& operands, Field& field) {
-  mkl_set_dynamic(0);
-  mkl_set_num_threads(sparsum::thread_count());
-  using Matrix = std::shared_ptr<sparse_matrix>;
-  const auto csr = [](const sparsum::SparseMatrix& a) {
-    sparse_matrix_t made = nullptr;
-    int* const offsets = pointer<int>(a.offsets());
-    check(mkl_sparse_d_create_csr(&made, SPARSE_INDEX_BASE_ZERO, static_cast<int>(a.rows()),
-                                  static_cast<int>(a.cols()), offsets, offsets + 1,
-                                  pointer<int>(a.indices()), pointer<double>(a.values().value())));
-    return Matrix(made, mkl_sparse_destroy);
-  };
+  use_all_threads();
   // Only a transpose comes out with sorted rows.
-  const auto enter = [&](const char* job, bool sorts,
-                         const std::function<sparse_status_t(sparse_matrix_t*)>& work) {
+  const auto enter = [&](const char* job, bool sorts, const Work& work) {
     const auto result = std::make_shared<Matrix>();
-    const auto run = [=] {
-      result->reset();
-      sparse_matrix_t made = nullptr;
-      check(work(&made));
-      result->reset(made, mkl_sparse_destroy);
-      if (sorts) check(mkl_sparse_order(made));
-    };
-    field.push_back(operands.contender("mkl", job, run, [=] {
-      sparse_index_base_t base{};
-      std::array<int, 2> shape{};
-      std::array<int*, 3> indices{};
-      double* values = nullptr;
-      check(mkl_sparse_d_export_csr(result->get(), &base, shape.data(), &shape[1], indices.data(),
-                                    &indices[1], &indices[2], &values));
-      return host_matrix({shape[0], shape[1]}, indices[0], indices[2], values);
-    }));
+    const auto run = [=] { replace(*result, sorts, work); };
+    field.push_back(operands.contender("mkl", job, run, [=] { return exported(*result); }));
   };
   sparse_matrix_t made = nullptr;
   check(mkl_sparse_d_create_coo(&made, SPARSE_INDEX_BASE_ZERO, static_cast<int>(operands.a.rows()),
@@ -98,7 +108,6 @@ void enter_mkl(const Operands& operands, Field& field) {
   const Matrix coo(made, mkl_sparse_destroy);
   const Matrix a = csr(operands.a);
   const Matrix t = csr(operands.transposed);
-  constexpr auto plain = SPARSE_OPERATION_NON_TRANSPOSE;
   enter("assemble", true, [=](auto* out) { return mkl_sparse_convert_csr(coo.get(), plain, out); });
   enter("transpose", false, [=](auto* out) {
     return mkl_sparse_convert_csr(a.get(), SPARSE_OPERATION_TRANSPOSE, out);
@@ -107,6 +116,35 @@ void enter_mkl(const Operands& operands, Field& field) {
     enter("add", true,
           [=](auto* out) { return mkl_sparse_d_add(plain, a.get(), 1, t.get(), out); });
   }
+}
+
+void enter_mkl(const Square& square, Field& field) {
+  use_all_threads();
+  const Matrix a = csr(square.a);
+  const auto stage = [=](sparse_request_t request) {
+    return [=](sparse_matrix_t* out) {
+      return mkl_sparse_sp2m(plain, general, a.get(), plain, general, a.get(), request, out);
+    };
+  };
+  const auto enter_whole = [&](const char* name, const Work& work) {
+    const auto c = std::make_shared<Matrix>();
+    field.push_back(square.contender(
+        name, "whole", [=] { replace(*c, true, work); }, [=] { return exported(*c); }));
+  };
+  enter_whole("mkl spmm", [=](auto* out) { return mkl_sparse_spmm(plain, a.get(), a.get(), out); });
+  enter_whole("mkl sp2m", stage(SPARSE_STAGE_FULL_MULT));
+
+  Matrix c;
+  replace(c, false, stage(SPARSE_STAGE_NNZ_COUNT));
+  const auto finalize = [=] {
+    sparse_matrix_t counted = c.get();
+    check(stage(SPARSE_STAGE_FINALIZE_MULT)(&counted));
+  };
+  // The rows come out in no order. They are sorted off the clock, for the check alone.
+  field.push_back(square.contender("mkl", "reuse", finalize, [=] {
+    check(mkl_sparse_order(c.get()));
+    return exported(c);
+  }));
 }
 
 std::string mkl_version() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "assembly.hpp"
+#include "spgemm.hpp"
 #include "spmv.hpp"
 
 namespace bench {
@@ -13,8 +14,13 @@ void enter_mkl(const Operands& operands, Field& field);
 void enter_eigen(const Operands& operands, Field& field);
 void enter_graphblas(const Operands& operands, Field& field);
 
+void enter_mkl(const Square& square, Field& field);
+void enter_graphblas(const Square& square, Field& field);
+void enter_petsc(const Square& square, Field& field);
+
 std::string mkl_version();
 std::string eigen_version();
 std::string graphblas_version();
+std::string petsc_version();
 
 }  // namespace bench
