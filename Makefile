@@ -1,7 +1,7 @@
 # Shortcuts over the CMake presets. Each first installs the packages that it needs and lacks.
 #
 #   make                  the library, and the tool at build/release/bin/sparsum
-#   make demo [FILE=...]  a product on the best device, with a generated matrix or your own
+#   make demo [FILE=...]  SpMV and SpGEMM on the best device, with a generated matrix or your own
 #   make test             the tests
 #   make lint             formatting, layering, clang-tidy and ShellCheck
 #   make check-kernels    the GPU kernels under Oclgrind and NVRTC, which needs no GPU
@@ -38,8 +38,15 @@ configure:
 everything: configure
 	cmake --build --preset release
 
+# A matrix that is not square meets its transpose, in the order that gives the smaller result. The
+# first two numbers from `info` are its rows and columns.
 demo: all
 	$(BUILD)/bin/sparsum spmv -- "$$FILE"
+	@echo; set -- $$($(BUILD)/bin/sparsum info --json -- "$$FILE" | tr -c 0-9 ' '); \
+	  if [ "$$1" -gt "$$2" ]; then set -- --transpose-a; \
+	  elif [ "$$1" -lt "$$2" ]; then set -- --transpose-b; else set --; fi; \
+	  echo $(BUILD)/bin/sparsum spgemm "$$@" -- '"$$FILE"'; \
+	  $(BUILD)/bin/sparsum spgemm "$$@" -- "$$FILE"
 
 test: everything
 	@$(INSTALL) $(OPENCL_PACKAGES)

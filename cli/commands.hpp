@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "product.hpp"
 #include "report.hpp"
 #include "sparsum/sparsum.hpp"
 
@@ -20,19 +21,23 @@ Report list_devices();
 Report info(const std::string& matrix);
 
 struct SpmvArguments {
-  std::string matrix;
+  MatrixArgument a;
   std::optional<std::string> x;
-  std::optional<std::string> device;
-  std::optional<std::string> dtype;
-  std::optional<std::string> output;
-  double alpha = 1;
-  bool transpose = false;
-  bool adjoint = false;
+  ProductArguments product;
   bool plan = false;
-  int repeat = 10;
-  int threads = 0;
 };
 
 Report spmv(const SpmvArguments& arguments);
+
+struct SpgemmArguments {
+  MatrixArgument a;
+  MatrixArgument b;  ///< A, if it has no name.
+  ProductArguments product;
+  std::optional<int64_t> memory_limit;
+  std::optional<std::string> verify;
+  bool count = false;
+};
+
+Report spgemm(const SpgemmArguments& arguments);
 
 }  // namespace sparsum::cli

@@ -6,27 +6,12 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "options.hpp"
 
 namespace sparsum::cli {
 namespace {
 
 enum Status { success = 0, failure = 1, bad_usage = 2 };
-
-/// Checks a name with the library's own lookup. A device that is well spelled but absent is no
-/// fault of usage, and fails later.
-template <class Lookup>
-CLI::Validator known_to(Lookup lookup) {
-  return {[lookup](const std::string& name) -> std::string {
-            try {
-              lookup(name);
-            } catch (const Error& error) {
-              const std::string message = error.what();
-              if (error.kind() != ErrorKind::device) return message.substr(message.find(' ') + 1);
-            }
-            return {};
-          },
-          ""};
-}
 
 class Tool {
  public:
@@ -37,6 +22,7 @@ class Tool {
     add_devices();
     add_info();
     add_spmv();
+    add_spgemm();
   }
 
   int run(int argc, char** argv) {
@@ -53,6 +39,7 @@ class Tool {
     std::cout << (json_ ? report.json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
                         : report.table());
     if (!std::cout.flush()) throw Error(ErrorKind::file, "cannot write to standard output");
+    if (report.failure) throw Error(ErrorKind::value, *report.failure);
     return success;
   }
 
@@ -64,15 +51,6 @@ class Tool {
     command.add_flag("--json", json_, "Print one JSON object");
     command.callback([this, action = std::move(action)] { chosen_ = action; });
     return command;
-  }
-
-  static void add_matrix(CLI::App& command, std::string& matrix) {
-    command
-        .add_option("A", matrix,
-                    "A Matrix Market file or an edge list, plain or compressed,\n"
-                    "or a generator such as gen:stencil7:100")
-        ->type_name("")
-        ->required();
   }
 
   void add_devices() {
@@ -90,30 +68,36 @@ class Tool {
     CLI::App& command =
         add_command("spmv", "Multiply a matrix by a vector, and time it",
                     "stiffness.mtx.gz --x x.mtx --plan -o y.mtx", [this] { return spmv(spmv_); });
-    const auto option = [&](const char* name, const char* value, auto& target, const char* help) {
-      return command.add_option(name, target, help)->option_text(value);
-    };
-    add_matrix(command, spmv_.matrix);
-    option("--x", "FILE", spmv_.x, "The vector, in Matrix Market (default: all ones)");
-    option("-o", "FILE", spmv_.output, "Write the result as a Matrix Market array");
-    option("--device", "NAME", spmv_.device,
-           "cpu, gpu, cuda:N or opencl:N (default: the best GPU, else cpu)")
-        ->check(known_to([](const std::string& name) { return Device(name); }));
-    option("--dtype", "TYPE", spmv_.dtype,
-           "bool, int32, uint32, int64, float32, float64, complex64 or\n"
-           "complex128 (default: float64, or complex128 if A or x is complex)")
-        ->check(known_to(dtype_named));
-    option("--alpha", "NUMBER", spmv_.alpha, "Scale the product")->check(CLI::Number);
-    auto* const transpose = command.add_flag("--transpose", spmv_.transpose, "Use the transpose");
-    command.add_flag("--adjoint", spmv_.adjoint, "Use the conjugate transpose")
-        ->excludes(transpose)
-        ->option_text(" ");
-    transpose->option_text(" ");
+    add_matrix(command, spmv_.a.name);
+    add_option(command, "--x", "FILE", spmv_.x, "The vector, in Matrix Market (default: all ones)");
+    add_views(command, spmv_.a, "", "A");
     command.add_flag("--plan", spmv_.plan, "Analyse A first, for faster products");
-    option("--repeat", "N", spmv_.repeat, "Products to time after the first (default: 10)")
-        ->check(CLI::Range(1, 10'000'000));
-    option("--threads", "N", spmv_.threads, "Threads on the CPU (default: all)")
-        ->check(CLI::Range(1, 4096));
+    add_product_options(command, spmv_.product, "Products to time after the first (default: 10)");
+  }
+
+  void add_spgemm() {
+    CLI::App& command = add_command("spgemm", "Multiply two sparse matrices, and time it",
+                                    "features.mtx --transpose-a --memory-limit 2GiB -o gram.mtx",
+                                    [this] { return spgemm(spgemm_); });
+    add_matrix(command, spgemm_.a.name);
+    command.add_option("B", spgemm_.b.name, "Likewise (default: A)")->type_name("");
+    add_views(command, spgemm_.a, "-a", "A");
+    add_views(command, spgemm_.b, "-b", "B");
+    add_product_options(command, spgemm_.product,
+                        "Products to time after the first (default: 10, or as\n"
+                        "many as begin within two seconds)");
+    add_option(command, "--memory-limit", "SIZE", spgemm_.memory_limit,
+               "The most scratch, such as 512M or 2GiB (default: the size\n"
+               "of A, B and the result, and 64M)")
+        ->transform(CLI::Validator(to_bytes, ""));
+    add_option(command, "--verify", "NAME", spgemm_.verify,
+               "Compute again on this device, or by the serial loop with\n"
+               "'reference', and count the differences")
+        ->check(known_to(
+            [](const std::string& name) { return name == "reference" ? Device() : Device(name); }));
+    command.add_flag("--count", spgemm_.count, "Only count the result's entries")
+        ->excludes("-o", "--verify")
+        ->option_text(" ");
   }
 
   CLI::App app_{"Sparse linear algebra on CPU, CUDA and OpenCL", "sparsum"};
@@ -121,6 +105,7 @@ class Tool {
   bool json_ = false;
   std::string info_;
   SpmvArguments spmv_;
+  SpgemmArguments spgemm_;
 };
 
 }  // namespace

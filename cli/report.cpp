@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <span>
+
+#include "elements.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -21,9 +22,9 @@ std::string scaled(double amount, double step, std::span<const char* const> unit
 
 template <class Sum, class T>
 Sum sum_as(const Array& values) {
-  const Array host = values.to(Device()).astype(dtype_of<T>());
-  const auto elements = host.span<const T>();
-  return std::accumulate(elements.begin(), elements.end(), Sum{});
+  Sum sum{};
+  for (Elements<T> elements(values); !elements.done();) sum += elements.next();
+  return sum;
 }
 
 }  // namespace
@@ -34,6 +35,12 @@ std::string Report::table() const {
   std::string text;
   for (const Row& row : rows) text += fmt::format("{:{}}  {}\n", row.label, width, row.text);
   return text;
+}
+
+void Report::append(const Report& other) {
+  json.update(other.json);
+  rows.insert(rows.end(), other.rows.begin(), other.rows.end());
+  if (other.failure) failure = other.failure;
 }
 
 std::string grouped(int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }

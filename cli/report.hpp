@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,12 @@ struct Report {
 
   /// The rows, with their texts aligned.
   std::string table() const;
+  void append(const Report& other);
 
   Json json = Json::object();
   std::vector<Row> rows{};
+  /// Why the command has failed, although it has something to report.
+  std::optional<std::string> failure{};
 };
 
 /// "1,234,567"

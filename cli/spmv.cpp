@@ -1,29 +1,10 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-
 #include "commands.hpp"
 #include "output.hpp"
 
 namespace sparsum::cli {
 namespace {
-
-/// The seconds until the device has finished `work`.
-template <class Work>
-double timed(Device device, const Work& work) {
-  device.synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  device.synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> times) {
-  std::ranges::sort(times);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-}
 
 /// A file of one column or one row, with zeros where it has no entry.
 Array load_vector(const std::string& name, int64_t length) {
@@ -34,40 +15,6 @@ Array load_vector(const std::string& name, int64_t length) {
                                               grouped(length), name, shape_of(file)));
   }
   return matmul(column, Array::full({1}, 1, DType::int64));
-}
-
-DType product_type(const SpmvArguments& arguments, const SparseMatrix& a, const Array& x) {
-  const bool complex = is_complex(a.dtype().value_or(DType::float64)) || is_complex(x.dtype());
-  if (!arguments.dtype) return complex ? DType::complex128 : DType::float64;
-  const DType dtype = dtype_named(*arguments.dtype);
-  if (complex && !is_complex(dtype)) {
-    throw Error(ErrorKind::type, fmt::format("spmv: --dtype {} would drop the imaginary parts; use "
-                                             "complex64 or complex128",
-                                             name_of(dtype)));
-  }
-  return dtype;
-}
-
-/// A whole number is given as an integer, which suits every type.
-std::optional<Scalar> scale(double alpha) {
-  if (alpha == 1) return std::nullopt;
-  const bool whole = alpha == std::trunc(alpha) && std::abs(alpha) < 0x1p63;
-  return whole ? Scalar(static_cast<int64_t>(alpha)) : Scalar(alpha);
-}
-
-std::string formula(const SpmvArguments& arguments) {
-  std::string matrix = "A";
-  if (arguments.transpose) matrix += "^T";
-  if (arguments.adjoint) matrix += "^H";
-  return fmt::format("y = {}{} x", arguments.alpha == 1 ? "" : fmt::format("{} ", arguments.alpha),
-                     matrix);
-}
-
-std::string describe(Device device) {
-  const int threads = thread_count();
-  return fmt::format(
-      "{} ({}{})", device.name(), device.model(),
-      device == Device() ? fmt::format(", {} thread{}", threads, threads == 1 ? "" : "s") : "");
 }
 
 SpmvPlan make_plan(const SparseMatrix& a, DType dtype, Report& report) {
@@ -99,38 +46,37 @@ void add_times(Report& report, const SparseMatrix& a, int repeat, const Product&
 }  // namespace
 
 Report spmv(const SpmvArguments& arguments) {
-  set_thread_count(arguments.threads);
-  const Device device = arguments.device ? Device(*arguments.device) : Device::best();
-  const SparseMatrix given = load(arguments.matrix);
-  const int64_t length = arguments.transpose || arguments.adjoint ? given.rows() : given.cols();
+  const ProductArguments& product = arguments.product;
+  const Device device = product.prepare();
+  const SparseMatrix given = load(arguments.a.name);
+  const int64_t length = arguments.a.view(given).cols();
   Array x =
       arguments.x ? load_vector(*arguments.x, length) : Array::full({length}, 1, DType::int32);
-  const DType dtype = product_type(arguments, given, x);
+  const DType dtype = product.type_for("spmv", is_complex(given) || is_complex(x.dtype()));
 
-  // Converted here, or every timed product would convert. A pattern stays one: it is faster so.
-  SparseMatrix a = (given.dtype() ? given.astype(dtype) : given).to(device);
-  if (arguments.transpose) a = a.T();
-  if (arguments.adjoint) a = a.H();
+  const SparseMatrix a = arguments.a.view(ready_on(device, given, dtype));
   x = x.astype(dtype).to(device);
   const Array y = Array::empty({a.rows()}, dtype, device);
-  const MatmulOptions options = {.alpha = scale(arguments.alpha), .dtype = dtype, .out = y};
+  const MatmulOptions options = {.alpha = product.scale(), .dtype = dtype, .out = y};
 
   Report report{
       .json = {{"device", device.name()}, {"dtype", name_of(dtype)}},
-      .rows = {{"matrix", fmt::format("{}, {} entries", shape_of(given), grouped(a.nnz()))},
-               {"product", fmt::format("{} in {}, with x {}", formula(arguments), name_of(dtype),
+      .rows = {{"matrix", describe(given)},
+               {"product", fmt::format("y = {}{} x in {}, with x {}", product.scale_text(),
+                                       arguments.a.symbol("A"), name_of(dtype),
                                        arguments.x ? "from " + *arguments.x : "all ones")},
                {"device", describe(device)}}};
+  const int repeat = product.repeat.value_or(10);
   if (arguments.plan) {
     const SpmvPlan plan = make_plan(a, dtype, report);
-    add_times(report, a, arguments.repeat, [&] { plan(x, options); });
+    add_times(report, a, repeat, [&] { plan(x, options); });
   } else {
-    add_times(report, a, arguments.repeat, [&] { matmul(a, x, options); });
+    add_times(report, a, repeat, [&] { matmul(a, x, options); });
   }
   add_sum(report, "sum of y", y);
-  if (arguments.output) {
-    write_vector(*arguments.output, y);
-    report.rows.push_back({"written to", *arguments.output});
+  if (product.output) {
+    write_vector(*product.output, y);
+    report.rows.push_back({"written to", *product.output});
   }
   return report;
 }

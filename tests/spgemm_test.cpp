@@ -208,7 +208,7 @@ TEST_P(Spgemm, RandomProducts) {
   const auto below = [&](unsigned bound) { return static_cast<int32_t>(random() % bound); };
   for (unsigned seed = 1; seed <= 40; ++seed) {
     SCOPED_TRACE(seed);
-    const std::array sizes = {below(1U << below(8)), below(2U << below(7)), below(4U << below(12))};
+    const std::array sizes = {below(8U << below(5)), below(8U << below(5)), below(8U << below(12))};
     const HostMatrix a = with_values(scattered(sizes[0], sizes[1], 1 << below(6), seed));
     const HostMatrix b = with_values(scattered(sizes[1], sizes[2], 1 << below(8), seed + 50));
     const SparseMatrix left = as_view(a, seed % 2 == 0 ? Op::none : Op::transpose, device());

@@ -1,0 +1,71 @@
+#include "product.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report.hpp"
+#include "sparsum/error.hpp"
+
+namespace sparsum::cli {
+
+SparseMatrix MatrixArgument::view(const SparseMatrix& matrix) const {
+  if (adjoint) return matrix.H();
+  return transpose ? matrix.T() : matrix;
+}
+
+std::string MatrixArgument::symbol(const std::string& letter) const {
+  if (adjoint) return letter + "^H";
+  return transpose ? letter + "^T" : letter;
+}
+
+Device ProductArguments::prepare() const {
+  set_thread_count(threads);
+  return device ? Device(*device) : Device::best();
+}
+
+DType ProductArguments::type_for(std::string_view command, bool complex_operands) const {
+  if (!dtype) return complex_operands ? DType::complex128 : DType::float64;
+  const DType named = dtype_named(*dtype);
+  if (complex_operands && !is_complex(named)) {
+    throw Error(ErrorKind::type, fmt::format("{}: --dtype {} would drop the imaginary parts; use "
+                                             "complex64 or complex128",
+                                             command, name_of(named)));
+  }
+  return named;
+}
+
+std::optional<Scalar> ProductArguments::scale() const {
+  if (alpha == 1) return std::nullopt;
+  const bool whole = alpha == std::trunc(alpha) && std::abs(alpha) < 0x1p63;
+  return whole ? Scalar(static_cast<int64_t>(alpha)) : Scalar(alpha);
+}
+
+std::string ProductArguments::scale_text() const {
+  return alpha == 1 ? "" : fmt::format("{} ", alpha);
+}
+
+bool is_complex(const SparseMatrix& a) { return is_complex(a.dtype().value_or(DType::float64)); }
+
+SparseMatrix ready_on(Device device, const SparseMatrix& a, DType dtype) {
+  return (a.dtype() ? a.astype(dtype) : a).to(device);
+}
+
+std::string describe(Device device) {
+  const int threads = thread_count();
+  return fmt::format(
+      "{} ({}{})", device.name(), device.model(),
+      device == Device() ? fmt::format(", {} thread{}", threads, threads == 1 ? "" : "s") : "");
+}
+
+std::string describe(const SparseMatrix& a) {
+  return fmt::format("{}, {} entries", shape_of(a), grouped(a.nnz()));
+}
+
+double median(std::vector<double> times) {
+  std::ranges::sort(times);
+  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+}  // namespace sparsum::cli

@@ -1,0 +1,63 @@
+// What the commands that multiply have in common.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sparsum/matrix.hpp"
+
+namespace sparsum::cli {
+
+/// A matrix on the command line, and the view of it that is multiplied.
+struct MatrixArgument {
+  SparseMatrix view(const SparseMatrix& matrix) const;
+  /// "A", "A^T" or "A^H", for the letter A.
+  std::string symbol(const std::string& letter) const;
+
+  std::string name;
+  bool transpose = false;
+  bool adjoint = false;
+};
+
+struct ProductArguments {
+  /// Sets the thread count, and gives the device.
+  Device prepare() const;
+  /// `command` is for the error, if the operands are complex and the type is not.
+  DType type_for(std::string_view command, bool complex_operands) const;
+  /// Alpha; a whole number as an integer, which suits every type.
+  std::optional<Scalar> scale() const;
+  /// Alpha and a space, unless it is one.
+  std::string scale_text() const;
+
+  std::optional<std::string> device;
+  std::optional<std::string> dtype;
+  std::optional<std::string> output;
+  double alpha = 1;
+  std::optional<int> repeat;
+  int threads = 0;
+};
+
+bool is_complex(const SparseMatrix& a);
+
+/// Converted now, or every timed product would convert. A pattern stays one: it is faster so.
+SparseMatrix ready_on(Device device, const SparseMatrix& a, DType dtype);
+
+std::string describe(Device device);
+/// "2 x 3, 4 entries"
+std::string describe(const SparseMatrix& a);
+
+/// The seconds until the device has finished `work`.
+template <class Work>
+double timed(Device device, const Work& work) {
+  device.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  device.synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median(std::vector<double> times);
+
+}  // namespace sparsum::cli

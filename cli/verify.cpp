@@ -1,0 +1,158 @@
+#include "verify.hpp"
+
+#include <cmath>
+#include <complex>
+
+#include "elements.hpp"
+#include "sparsum/transpose.hpp"
+
+namespace sparsum::cli {
+namespace {
+
+template <class T>
+constexpr bool is_complex_type = !std::is_arithmetic_v<T>;
+
+template <class Function>
+Differences with_type(DType dtype, const Function& function) {
+  if (dtype == DType::boolean) return function(bool{});
+  if (dtype == DType::int32) return function(int32_t{});
+  if (dtype == DType::uint32) return function(uint32_t{});
+  if (dtype == DType::int64) return function(int64_t{});
+  if (dtype == DType::float32) return function(float{});
+  if (dtype == DType::float64) return function(double{});
+  if (dtype == DType::complex64) return function(std::complex<float>{});
+  return function(std::complex<double>{});
+}
+
+template <class T>
+bool same(T a, T b) {
+  if constexpr (is_complex_type<T>) {
+    return same(a.real(), b.real()) && same(a.imag(), b.imag());
+  } else if constexpr (std::floating_point<T>) {
+    return a == b ? std::signbit(a) == std::signbit(b) : std::isnan(a) && std::isnan(b);
+  } else {
+    return a == b;
+  }
+}
+
+/// Counts where a vector differs from the elements that it is shown, one after another.
+template <class T>
+class Tally {
+ public:
+  explicit Tally(Array vector) : elements_(std::move(vector)) {}
+
+  void expect(T element) { differing_ += elements_.done() || !same(elements_.next(), element); }
+  int64_t total() const { return differing_ + elements_.left(); }
+
+ private:
+  Elements<T> elements_;
+  int64_t differing_ = 0;
+};
+
+template <class T>
+int64_t differing(const Array& vector, const Array& other) {
+  Tally<T> tally(vector);
+  for (Elements<T> expected(other); !expected.done();) tally.expect(expected.next());
+  return tally.total();
+}
+
+// Integers wrap, and a complex product is the four real ones with no special cases.
+template <class T>
+T plus(T a, T b) {
+  if constexpr (std::integral<T>) {
+    return static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+  } else {
+    return a + b;
+  }
+}
+
+template <class T>
+T times(T a, T b) {
+  if constexpr (std::same_as<T, bool>) {
+    return a && b;
+  } else if constexpr (std::integral<T>) {
+    return static_cast<T>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  } else if constexpr (is_complex_type<T>) {
+    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+  } else {
+    return a * b;
+  }
+}
+
+template <class T>
+struct HostRows {
+  explicit HostRows(const SparseMatrix& matrix) {
+    const SparseMatrix rows = to_csr(matrix.to(Device())).astype(dtype_of<T>());
+    offsets = rows.offsets().to_vector<int64_t>();
+    columns = rows.indices().to_vector<int32_t>();
+    values = rows.values().value().to_vector<T>();
+  }
+
+  std::vector<int64_t> offsets;
+  std::vector<int32_t> columns;
+  std::vector<T> values;
+};
+
+/// Renumbers the columns without gaps, and returns their old numbers.
+std::vector<int32_t> renumber(std::vector<int32_t>& columns) {
+  std::vector<int32_t> used = columns;
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  for (int32_t& column : columns) {
+    column = static_cast<int32_t>(std::ranges::lower_bound(used, column) - used.begin());
+  }
+  return used;
+}
+
+/// Gustavson's method, with a sum for each column that `b` uses.
+template <class T>
+Differences against_serial_loop(const SparseMatrix& c, const HostRows<T>& a, HostRows<T> b,
+                                T alpha) {
+  Tally<int64_t> offsets(c.offsets());
+  Tally<int32_t> columns(c.indices());
+  Tally<T> values(c.values().value());
+  const std::vector<int32_t> names = renumber(b.columns);
+  std::vector<std::optional<T>> sums(names.size());
+  std::vector<int32_t> present;
+  int64_t nnz = 0;
+  offsets.expect(0);
+  for (int64_t row = 0; row < c.rows(); ++row) {
+    for (int64_t p = a.offsets[row]; p < a.offsets[row + 1]; ++p) {
+      for (int64_t q = b.offsets[a.columns[p]]; q < b.offsets[a.columns[p] + 1]; ++q) {
+        std::optional<T>& sum = sums[b.columns[q]];
+        if (!sum) present.push_back(b.columns[q]);
+        sum = plus(sum.value_or(T{}), times<T>(a.values[p], b.values[q]));
+      }
+    }
+    std::ranges::sort(present);
+    for (const int32_t column : present) {
+      const T sum = std::exchange(sums[column], std::nullopt).value_or(T{});
+      columns.expect(names[column]);
+      values.expect(alpha == T{1} ? sum : times(alpha, sum));
+    }
+    nnz += std::ssize(present);
+    offsets.expect(nnz);
+    present.clear();
+  }
+  return {offsets.total(), columns.total(), values.total()};
+}
+
+}  // namespace
+
+Differences compare(const SparseMatrix& c, const SparseMatrix& other) {
+  return with_type(c.dtype().value(), [&]<class T>(T) {
+    return Differences{differing<int64_t>(c.offsets(), other.offsets()),
+                       differing<int32_t>(c.indices(), other.indices()),
+                       differing<T>(c.values().value(), other.values().value())};
+  });
+}
+
+Differences compare_with_reference(const SparseMatrix& c, const SparseMatrix& a,
+                                   const SparseMatrix& b, const std::optional<Scalar>& alpha) {
+  return with_type(c.dtype().value(), [&]<class T>(T) {
+    const Array scale = Array::full({1}, alpha.value_or(1), dtype_of<T>());
+    return against_serial_loop(c, HostRows<T>(a), HostRows<T>(b), scale.item<T>());
+  });
+}
+
+}  // namespace sparsum::cli

@@ -1,0 +1,27 @@
+// Holding a sparse product against a second computation of it, place by place in the three arrays.
+#pragma once
+
+#include <optional>
+
+#include "sparsum/matrix.hpp"
+
+namespace sparsum::cli {
+
+/// Values are the same if their bits are, or if both are NaN. A place that only one side has
+/// differs.
+struct Differences {
+  bool any() const { return offsets + columns + values > 0; }
+
+  int64_t offsets = 0;
+  int64_t columns = 0;
+  int64_t values = 0;
+};
+
+/// Both are CSR, of one type.
+Differences compare(const SparseMatrix& c, const SparseMatrix& other);
+
+/// Against alpha · a · b by the plain serial loop, of which one row is held at a time.
+Differences compare_with_reference(const SparseMatrix& c, const SparseMatrix& a,
+                                   const SparseMatrix& b, const std::optional<Scalar>& alpha);
+
+}  // namespace sparsum::cli
