@@ -70,7 +70,8 @@ TEST(CliSpgemmOnCpu, EveryTypeAgreesWithTheReference) {
 
 TEST(CliSpgemmOnCpu, ObeysALimitThatAllowsNoPlan) {
   const Shell shell;
-  const std::string command = "spgemm gen:stencil27:24 --transpose-a --device cpu --repeat 1 ";
+  const std::string command =
+      "spgemm gen:stencil27:24 --transpose-a --device cpu --repeat 1 --threads 1 ";
   const Json report = shell.json(command + "--memory-limit 1.5MiB --verify reference -o out.mtx");
   EXPECT_LE(report["scratch_bytes"], 3 << 19);
   EXPECT_EQ(report["verify"], agreement_with("reference"));

@@ -47,12 +47,12 @@ Compressed column_slab(const Compressed& a, Range columns, int64_t room) {
 
 }  // namespace
 
-Slabs::Slabs(const Product& product, Side side, int64_t room)
+Slabs::Slabs(const Product& product, Side side, int64_t room, int64_t batch_room)
     : product_(product),
       side_(side),
       operand_(side == Side::left ? product.a : product.b),
       stored_(operand_.pattern->csr()),
-      batch_room_(room) {
+      batch_room_(batch_room) {
   // Even the thinnest slab may have an offset for each k. With as much room again for entries,
   // making all the slabs is about as much work as reading the operand.
   const int64_t whole = product.factor_cost(operand_).peak();

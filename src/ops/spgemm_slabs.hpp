@@ -12,8 +12,8 @@ enum class Side { left, right };
 class Slabs {
  public:
   /// Finds slabs that can each be made a factor in `room` bytes, if there are any such. Finding
-  /// and making them takes `room` bytes more.
-  Slabs(const Product& product, Side side, int64_t room);
+  /// and making them takes `batch_room` bytes more.
+  Slabs(const Product& product, Side side, int64_t room, int64_t batch_room);
 
   /// More than was given, if no slabs are that small.
   int64_t room() const { return room_; }

@@ -11,6 +11,11 @@ namespace {
 
 constexpr int64_t shares = 4;
 
+/// An operand that is a factor as it stands leaves its share to the other.
+int64_t shares_beside(const Product& product, const Matrix& other) {
+  return other.transposed || product.factor_cost(other).peak() > 0 ? 1 : 2;
+}
+
 /// Its entries, its offsets and its left factor's, and the vectors that add up its rows' lengths.
 int64_t tile_bytes(int64_t rows, int64_t nnz, DType dtype) {
   return array_bytes(nnz, DType::int32) + array_bytes(nnz, dtype) +
@@ -22,7 +27,9 @@ int64_t tile_bytes(int64_t rows, int64_t nnz, DType dtype) {
 std::unique_ptr<Tiling> Tiling::if_needed(const Product& product, int64_t whole_bytes) {
   if (whole_bytes <= product.allowance.left()) return nullptr;
   auto tiling = std::make_unique<Tiling>(product);
-  const int64_t tiled_bytes = shares * std::max(tiling->left_.room(), tiling->right_.room());
+  const int64_t tiled_bytes =
+      shares * std::max(ceil_div(tiling->left_.room(), shares_beside(product, product.b)),
+                        ceil_div(tiling->right_.room(), shares_beside(product, product.a)));
   product.allowance.require(std::min(whole_bytes, tiled_bytes));
   return tiled_bytes < whole_bytes ? std::move(tiling) : nullptr;
 }
@@ -30,8 +37,8 @@ std::unique_ptr<Tiling> Tiling::if_needed(const Product& product, int64_t whole_
 Tiling::Tiling(const Product& product)
     : product_(product),
       share_(std::max(product.allowance.left() / shares, ScratchLimit::least)),
-      left_(product, Side::left, share_),
-      right_(product, Side::right, share_) {}
+      left_(product, Side::left, share_ * shares_beside(product, product.b), share_),
+      right_(product, Side::right, share_ * shares_beside(product, product.a), share_) {}
 
 std::pair<Factors, FactorValues> Tiling::operands_at(const Place& place) {
   const Factor& a = left_.factor(place.left);
