@@ -40,7 +40,7 @@ int64_t least_limit_for(const std::function<void(int64_t)>& work) {
 }
 
 TEST_P(SpgemmMemory, TransposesThatDoNotFitGoBySlabs) {
-  const HostMatrix a = with_values(scattered(1500, 900, 20, 1));
+  const HostMatrix a = with_values(scattered(1500, 900, 28, 1));
   const HostMatrix b = with_values(scattered(900, 700, 3, 2));
   const SparseMatrix left = as_view(a, Op::transpose, device());
   const SparseMatrix right = on_device(b, device());

@@ -100,7 +100,7 @@ TEST_P(SpgemmPlans, RefuseOtherPatternsTypesAndOverlap) {
   EXPECT_TRUE(holds(out.values().value(), {1, 8, 9}));
   EXPECT_TRUE(holds(other.values().value(), {1, 2, 3}));
   if (device() == Device()) return;
-  EXPECT_ERROR(plan(a.to(Device()), a.to(Device())), device, "the plan");
+  EXPECT_ERROR(plan(a.to(Device()), a.to(Device())), value, "the plan");
 }
 
 TEST_P(SpgemmPlans, ConvertOperandsToTheirType) {

@@ -199,8 +199,8 @@ TEST_P(Spgemm, Refusals) {
   EXPECT_ERROR(matmul(a, b, {.memory_limit = -1}), value, "negative");
   EXPECT_ERROR(matmul(a, b, {.memory_limit = 1000}), memory, "65536 bytes", "1000");
   if (device() == Device()) return;
-  EXPECT_ERROR(matmul(a, b.to(Device())), device, "matmul: ", device().name());
-  EXPECT_ERROR(matmul(a, b, {.out = a.to(Device())}), device, "out");
+  EXPECT_ERROR(matmul(a, b.to(Device())), value, "matmul: ", device().name());
+  EXPECT_ERROR(matmul(a, b, {.out = a.to(Device())}), value, "out");
 }
 
 TEST_P(Spgemm, RandomProducts) {

@@ -24,6 +24,7 @@ struct SparseMatmulOptions {
   /// with a `beta`, any that includes it. It may overlap an operand.
   std::optional<SparseMatrix> out{};
   /// The most bytes of scratch: by default those of the operands and the result, and 64 MB.
+  /// A limit that is too low is refused with the bytes needed; the default never is.
   std::optional<int64_t> memory_limit{};
 };
 
@@ -53,8 +54,8 @@ class SPARSUM_API SpgemmPlan {
                        const SpgemmPlanOptions& options = {});
 
   /// As `matmul(a, b, options)`, bit for bit, for operands whose patterns equal those analysed.
-  /// `out` may not overlap them. With operands of the plan's type and an `out` on the product's
-  /// pattern, nothing is allocated.
+  /// `out` may not overlap them. With operands of the plan's type on the very patterns analysed,
+  /// and an `out` on `pattern()`, nothing is allocated.
   SparseMatrix operator()(const SparseMatrix& a, const SparseMatrix& b,
                           const SparseMatmulOptions& options = {}) const;
 

@@ -13,15 +13,6 @@
 namespace sparsum {
 namespace {
 
-DType sum_type(const SparseMatrix& a, const SparseMatrix& b, const SparseAddOptions& options) {
-  if (options.dtype) return *options.dtype;
-  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
-  for (const auto& scalar : {options.alpha, options.beta}) {
-    if (scalar) dtype = promote(dtype, *scalar);
-  }
-  return dtype;
-}
-
 /// `matrix` is stored by rows.
 Addend addend(const SparseMatrix& matrix, const std::optional<Scalar>& scalar, DType dtype) {
   const Element factor = Element::from(scalar.value_or(1), dtype);
@@ -76,7 +67,7 @@ Matrix add_on_union(Addend a, Addend b, DType dtype) {
 
 SparseMatrix add_by_rows(const SparseMatrix& a, const SparseMatrix& b,
                          const SparseAddOptions& options) {
-  const DType dtype = sum_type(a, b, options);
+  const DType dtype = options.dtype.value_or(promoted_type(a, b, options.alpha, options.beta));
   const Addend left = addend(a, options.alpha, dtype);
   const Addend right = addend(b, options.beta, dtype);
   if (equal(left.csr, right.csr)) {

@@ -16,6 +16,15 @@ std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType
   return a ? a : b;
 }
 
+DType promoted_type(const SparseMatrix& a, const SparseMatrix& b,
+                    const std::optional<Scalar>& alpha, const std::optional<Scalar>& beta) {
+  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
+  for (const auto& scalar : {alpha, beta}) {
+    if (scalar) dtype = promote(dtype, *scalar);
+  }
+  return dtype;
+}
+
 Dense flattened(const Dense& x) {
   return Dense::vector(contiguous_as(x, x.dtype).buffer, x.size(), x.dtype);
 }

@@ -8,6 +8,10 @@ namespace sparsum {
 /// The promotion of those types that are there.
 std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType> b);
 
+/// The type of arithmetic on two matrices and their scalars.
+DType promoted_type(const SparseMatrix& a, const SparseMatrix& b,
+                    const std::optional<Scalar>& alpha, const std::optional<Scalar>& beta);
+
 /// The array as a row-major vector of all its elements: a view if it is contiguous.
 Dense flattened(const Dense& x);
 

@@ -14,16 +14,6 @@
 namespace sparsum {
 namespace {
 
-DType product_type(const SparseMatrix& a, const SparseMatrix& b,
-                   const SparseMatmulOptions& options) {
-  if (options.dtype) return *options.dtype;
-  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
-  for (const auto& scalar : {options.alpha, options.beta}) {
-    if (scalar) dtype = promote(dtype, *scalar);
-  }
-  return dtype;
-}
-
 /// The operands in one piece. The back end gets what they and `reserved` leave of the limit.
 std::pair<Factors, FactorValues> whole_operands(const Product& product, const Scaling& scaling,
                                                 int64_t reserved = 0) {
@@ -104,7 +94,7 @@ void compute_into(Product product, const Scaling& scaling, const Matrix& target)
 SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
                     const SparseMatmulOptions& options) {
   const Operation operation("matmul");
-  const DType dtype = product_type(a, b, options);
+  const DType dtype = options.dtype.value_or(promoted_type(a, b, options.alpha, options.beta));
   const Product product(unwrap(a), unwrap(b), dtype, options.memory_limit);
   const Scaling scaling = scaling_of(options, dtype);
   if (!options.out) {
