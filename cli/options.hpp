@@ -39,7 +39,8 @@ inline std::string to_bytes(std::string& size) {
   const std::string rest = unit.substr(power == 0 ? 0 : 1);
   const bool binary = power > 0 && (rest == "i" || rest == "ib");
   amount *= std::pow(binary ? 1024 : 1000, power);
-  if (!(amount >= 0 && amount < 0x1p63) || !(binary || rest.empty() || rest == "b")) {
+  const bool is_size = amount >= 0 && amount < 0x1p63 && (binary || rest.empty() || rest == "b");
+  if (!is_size) {
     return fmt::format("'{}' is not a size such as 512M or 2GiB", size);
   }
   size = std::to_string(std::llround(amount));

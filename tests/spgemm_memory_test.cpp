@@ -140,8 +140,8 @@ TEST_P(SpgemmMemory, LargeSquareOfOnesNeedsNoScratchForItsProducts) {
 TEST_P(SpgemmMemory, LargeGramMatrix) {
   HostPattern pattern{.name = "X", .cols = 1000};
   for (int32_t row = 0; row < 10'000; ++row) {
-    std::vector<int32_t> columns;
-    for (int32_t i = 0; i < 50; ++i) columns.push_back(i * 20 + (row * (i + 1) + row / 20) % 20);
+    std::vector<int32_t> columns(50);
+    for (int32_t i = 0; i < 50; ++i) columns[i] = i * 20 + (row * (i + 1) + row / 20) % 20;
     pattern.add_row(columns);
   }
   for (const std::optional<int64_t> limit : {std::optional<int64_t>(), {6'000'000}}) {
