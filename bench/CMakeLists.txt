@@ -40,7 +40,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 if(CUDAToolkit_FOUND)
-  add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp)
+  add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp
+                                   gpu/cusparse_spgemm.cpp)
   target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas
                                                   CUDA::cudart_static)
 

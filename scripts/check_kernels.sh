@@ -10,7 +10,7 @@ echo "== The CUDA function table, against NVIDIA's headers"
 
 echo "== Every program that the tests load, through NVRTC"
 SPARSUM_CHECK_NVRTC=1 SPARSUM_NVRTC=$2 "$tests" --gtest_brief=1 \
-  --gtest_filter='*/opencl0-Assembly.Large*:Plans.Large*:*RepeatTheirBits*'
+  --gtest_filter='*/opencl0-Assembly.Large*:Plans.Large*:Spgemm*.Large*:*RepeatTheirBits*'
 
 # PoCL runs a group's threads one after another, and so hides races.
 echo "== The small tests under Oclgrind"
@@ -19,7 +19,8 @@ trap 'rm -rf "$scratch"' EXIT
 find /usr/lib -name 'liboclgrind-rt-icd.so' -print -quit >"$scratch/oclgrind.icd"
 # The simulator is slow, so these are the fewest tests that reach each kernel with local memory.
 small='Spmv.Awkward*:Spmv.WideOffsets*:Primitives.*:Matrices.*:Assembly.Other*:Sums.Other*'
-small+=':Transposes.Every*:Reductions.*:Elementwise.Shapes*:Entries.*-*Large*'
+small+=':Transposes.Every*:Reductions.*:Elementwise.Shapes*:Entries.*'
+small+=':SpgemmRows.OneOfEachKind*-*Large*'
 shards=$(nproc)
 for ((shard = 0; shard < shards; ++shard)); do
   OCL_ICD_VENDORS=$scratch SPARSUM_TEST_DEVICES=opencl:0 SPARSUM_CACHE_DIR=$scratch/cache \

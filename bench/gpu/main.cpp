@@ -85,10 +85,46 @@ Suite assembly_suite() {
   return suite;
 }
 
+Suite spgemm_suite() {
+  Suite suite = spmv_suite();
+  suite.title = "SpGEMM";
+  suite.matrices = {"stencil7:160",
+                    "stencil27:96",
+                    "fem3:32",
+                    "fem3:64",
+                    "band:1048576:24:200",
+                    "uniform:2097152:8",
+                    "rmat:16",
+                    "rmat:18",
+                    "matrices/bcsstk16.mtx.gz*10000000",
+                    "matrices/cage11.mtx.gz*10000000",
+                    "graphs/ct2010.mtx.gz*10000000",
+                    "graphs/Cornell5.mtx.gz*1",
+                    "graphs/email-Enron.txt.gz*1"};
+  suite.figures = spgemm_figures();
+  suite.comparisons = {{"whole", "sparsum whole", "cusparse whole"},
+                       {"reuse", "sparsum reuse", "cusparse reuse"},
+                       {"OpenCL", "opencl whole", "sparsum whole"},
+                       {"OpenCL reuse", "opencl reuse", "sparsum reuse"}};
+  suite.needs_transposed_product = false;
+  suite.enter = [cuda = suite.device, opencl = opencl_twin(suite.device)](
+                    const Problem& problem, Field& field, Json& notes) {
+    if (opencl) opencl->trim();
+    const Square square(problem, cuda);
+    enter_cusparse(square, field, notes);
+    enter_sparsum("sparsum", square, field, notes);
+    cuda.trim();
+    if (opencl) enter_sparsum("opencl", Square(problem, *opencl), field, notes);
+  };
+  return suite;
+}
+
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  return bench::run_suite({{"spmv", bench::spmv_suite}, {"assembly", bench::assembly_suite}}, argc,
-                          argv);
+  return bench::run_suite({{"spmv", bench::spmv_suite},
+                           {"assembly", bench::assembly_suite},
+                           {"spgemm", bench::spgemm_suite}},
+                          argc, argv);
 }

@@ -4,6 +4,7 @@
 #include <cusparse.h>
 
 #include "assembly.hpp"
+#include "spgemm.hpp"
 #include "spmv.hpp"
 
 namespace bench {
@@ -11,6 +12,7 @@ namespace bench {
 /// `a` is the problem's matrix on the first CUDA device.
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field);
 void enter_cusparse(const Operands& operands, Field& field);
+void enter_cusparse(const Square& square, Field& field, Json& notes);
 std::string cusparse_version();
 
 cusparseHandle_t handle();

@@ -32,10 +32,10 @@ struct Factors {
 };
 
 struct FactorValues {
-  Algebra algebra;
-  Values a;  ///< Both are of the algebra's type.
-  Values b;
-  Scaling scaling;
+  Algebra algebra{};
+  Values a{};  ///< Both are of the algebra's type.
+  Values b{};
+  Scaling scaling{};
 };
 
 /// An uninitialised product of `nnz` entries, with values if there is a `dtype`. If that cannot

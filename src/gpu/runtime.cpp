@@ -72,7 +72,8 @@ void GpuRuntime::launch(Module& module, const char* kernel, Grid grid,
                         std::span<const Argument> arguments) {
   if (grid.count == 0) return;
   const bool by_teams = grid.unit == Grid::Unit::teams;
-  const int group_size = by_teams && traits_.nvidia == 0 ? team_size : traits_.group_size;
+  const int group_size =
+      by_teams ? team_size * teams_per_group(grid.teams_per_group) : traits_.group_size;
   const int per_group =
       grid.unit == Grid::Unit::groups ? 1 : group_size / (by_teams ? team_size : 1);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <map>
 #include <mutex>
 
@@ -25,12 +26,15 @@ struct Grid {
 
   Unit unit;
   int64_t count;
+  int teams_per_group = INT_MAX;  ///< At most.
 };
 
 inline Grid threads(int64_t count) { return {Grid::Unit::threads, count}; }
 inline Grid groups(int64_t count) { return {Grid::Unit::groups, count}; }
 /// For a TEAM_KERNEL.
-inline Grid teams(int64_t count) { return {Grid::Unit::teams, count}; }
+inline Grid teams(int64_t count, int per_group = INT_MAX) {
+  return {Grid::Unit::teams, count, per_group};
+}
 
 class GpuRuntime;
 
@@ -75,6 +79,11 @@ class GpuRuntime final : public Runtime {
   GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> driver);
 
   const Traits& traits() const { return traits_; }
+
+  /// The teams that a group of a TEAM_KERNEL holds, if no more than `wanted`.
+  int teams_per_group(int wanted) const {
+    return traits_.nvidia == 0 ? 1 : std::min(wanted, traits_.group_size / team_size);
+  }
 
   /// From memory, else from the disk cache, else from the compiler.
   Module& load(const Program& program);

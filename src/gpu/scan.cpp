@@ -6,7 +6,7 @@
 
 namespace sparsum::gpu {
 
-void exclusive_scan(const Dense& items) {
+void exclusive_scan(const Dense& items, int64_t start) {
   GpuRuntime& device = device_of(items.buffer);
   // Odd, and as many as local memory is sure to hold.
   const int64_t items_per_thread = items.dtype == DType::int64 ? 11 : 27;
@@ -23,7 +23,7 @@ void exclusive_scan(const Dense& items) {
     module.launch("total_tiles", groups(tiles - 1), items.buffer, count, tile_starts.buffer);
     exclusive_scan(tile_starts);
   }
-  module.launch("scan_tiles", groups(tiles), items.buffer, count, tile_starts.buffer);
+  module.launch("scan_tiles", groups(tiles), items.buffer, count, start, tile_starts.buffer);
 }
 
 }  // namespace sparsum::gpu

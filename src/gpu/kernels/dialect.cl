@@ -10,7 +10,6 @@
 
 #define TEAM_SIZE 32
 #define GROUP_TEAMS (GROUP_SIZE / TEAM_SIZE)
-#define TEAM_KERNEL_SIZE (NVIDIA ? GROUP_SIZE : TEAM_SIZE)
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
@@ -48,6 +47,7 @@ typedef unsigned long u64;
 
 #define thread_index() ((i32)get_local_id(0))
 #define group_index() ((i64)get_group_id(0))
+#define group_threads() ((i32)get_local_size(0))
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
 
 #else
@@ -67,12 +67,15 @@ extern __shared__ uint4 dynamic_memory[];
 
 #define thread_index() ((i32)threadIdx.x)
 #define group_index() ((i64)blockIdx.x)
+#define group_threads() ((i32)blockDim.x)
 #define group_sync() __syncthreads()
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
 #define atomic_max atomicMax
 #define atomic_or atomicOr
+#define atomic_cmpxchg atomicCAS
+#define mul_hi __umulhi
 #define popcount __popc
 #define clz __clz
 
@@ -81,7 +84,7 @@ extern __shared__ uint4 dynamic_memory[];
 #define global_index() (group_index() * GROUP_SIZE + thread_index())
 #define lane_index() (thread_index() & (TEAM_SIZE - 1))
 #define team_in_group() (thread_index() / TEAM_SIZE)
-#define team_index() (group_index() * (TEAM_KERNEL_SIZE / TEAM_SIZE) + team_in_group())
+#define team_index() (group_index() * (group_threads() / TEAM_SIZE) + team_in_group())
 
 // Sets `result` to the first `i` in [low, high) for which `condition` is false, or to `high`.
 // The condition is true before that place and false after it.

@@ -45,7 +45,7 @@ FUNCTION Item look_back(Mail mail, volatile GLOBAL u64* posts, i64 tile, Item to
 
 // In place. Item `count` is not read, and receives the sum of all. `tile_starts` holds the scanned
 // totals or, for NVIDIA, posts that start at zero.
-KERNEL scan_tiles(GLOBAL Item* items, i64 count, GLOBAL u64* tile_starts) {
+KERNEL scan_tiles(GLOBAL Item* items, i64 count, i64 start, GLOBAL u64* tile_starts) {
   USE_COLLECTIVES;
   SHARED Item tile[TILE];
 #if NVIDIA
@@ -69,7 +69,7 @@ KERNEL scan_tiles(GLOBAL Item* items, i64 count, GLOBAL u64* tile_starts) {
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) sum += mine[k];
   Item total;
-  sum = group_scan_item(mail, sum, false, &total);
+  sum = (Item)start + group_scan_item(mail, sum, false, &total);
 #if NVIDIA
   if (team_in_group() == 0) {
     const Item found = look_back(mail, tile_starts, ticket, total);

@@ -29,7 +29,7 @@ TEAM_KERNEL sort_rows(GLOBAL const Cut* cuts, i64 block_count, GLOBAL const Offs
                       GLOBAL const Offset* starts, GLOBAL u16* slots, GLOBAL Block* blocks,
                       GLOBAL i64* slice_counts) {
   USE_COLLECTIVES;
-  SHARED i32 all_counts[TEAM_KERNEL_SIZE / TEAM_SIZE][LENGTHS];
+  SHARED i32 all_counts[NVIDIA ? GROUP_TEAMS : 1][LENGTHS];
   const i64 block = team_index();
   if (NVIDIA && block >= block_count) return;
   const Cut from = cuts[block];

@@ -1,0 +1,119 @@
+// The columns of rows whose products are few for their reach: a hash table, then a bucket sort.
+// A row with too many for the table goes by windows of columns, each narrowed until it fits.
+
+// More columns than any table holds.
+#define TOO_MANY (1 << 16)
+
+// Returns 1 if the column is new, or TOO_MANY if it finds no place within so many probes.
+FUNCTION i32 insert(LOCAL i32* table, i32 size, i32 column, i32 probes) {
+  for (i32 slot = (i32)mul_hi((u32)column * 0x9e3779b1u, (u32)size); probes > 0; --probes) {
+    const i32 held = atomic_cmpxchg(table + slot, NO_COLUMN, column);
+    if (held == NO_COLUMN || held == column) return held == NO_COLUMN;
+    slot = slot + 1 == size ? 0 : slot + 1;
+  }
+  return TOO_MANY;
+}
+
+// Writes the `count` columns of the table in order. They are dealt into as many buckets, which
+// divide the window evenly, and each is then ranked among the few of its bucket.
+FUNCTION void write_sorted(Mail mail, const Walk* walk, LOCAL const i32* table, i32 size, i32 count,
+                           LOCAL i32* ends, GLOBAL i32* sorted) {
+  LOCAL i32* const dealt = ends + count;
+  const i32 shift = shift_below(walk->high - walk->low, max(count, 1));
+#define BUCKET(column) (((column) - walk->low) >> shift)
+  FOR_EACH_SHARE(b, count) ends[b] = 0;
+  crew_sync();
+  FOR_EACH_SHARE(slot, count > 0 ? size : 0) {
+    const i32 column = table[slot];
+    if (column != NO_COLUMN) atomic_add(ends + BUCKET(column), 1);
+  }
+  crew_sync();
+
+  const i32 run = (count + CREW - 1) / CREW | 1;
+  const i32 end = min((member_index() + 1) * run, count);
+  i32 place = 0;
+  for (i32 b = member_index() * run; b < end; ++b) place += ends[b];
+  i32 total;
+  place = crew_scan(mail, place, &total);
+  for (i32 b = member_index() * run; b < end; ++b) {
+    const i32 in_bucket = ends[b];
+    ends[b] = place;
+    place += in_bucket;
+  }
+  crew_sync();
+  FOR_EACH_SHARE(slot, count > 0 ? size : 0) {
+    const i32 column = table[slot];
+    if (column != NO_COLUMN) dealt[atomic_add(ends + BUCKET(column), 1)] = column;
+  }
+  crew_sync();
+
+  FOR_EACH_SHARE(i, count) {
+    const i32 column = dealt[i];
+    const i32 bucket = BUCKET(column);
+    const i32 first = bucket > 0 ? ends[bucket - 1] : 0;
+    const i32 last = ends[bucket];
+    i32 rank = first;
+    UNROLL_BY(1)
+    for (i32 other = first; other < last; ++other) rank += dealt[other] < column;
+    sorted[rank] = column;
+  }
+}
+
+// Counts each row's columns or, with `lists`, writes them. A crew's memory holds a table for
+// `capacity` columns and, to list them, as much again.
+CREW_KERNEL hash_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
+                         GLOBAL const Reach* reaches, GLOBAL const Offset* a_offsets,
+                         GLOBAL const i32* a_columns, GLOBAL const Offset* b_offsets,
+                         GLOBAL const i32* b_columns, GLOBAL i32* lengths, i32 lists,
+                         GLOBAL const ResultOffset* offsets, GLOBAL i32* columns, i32 capacity,
+                         i32 crew_bytes, DYNAMIC_MEMORY) {
+  USE_COLLECTIVES;
+  SHARED Chunk chunks[MOST_CREWS];
+  if (is_spare_crew(task_count)) return;
+  LOCAL i32* const table = (LOCAL i32*)crew_memory(crew_bytes);
+  const i32 row = task_at(tasks, listed, crew_index()).x;
+  const Reach reach = reaches[row];
+  Walk walk = {a_columns,      b_offsets,          b_columns,
+               a_offsets[row], a_offsets[row + 1], chunks + crew_in_group()};
+  // The most columns that the row can have.
+  const i32 bound = lists ? lengths[row] : reach.products;
+  const i32 size = 2 * (bound < capacity / 2 ? 2 * bound : capacity);
+  walk.cuts = !BY_TEAMS && bound > capacity;
+  if (lists) columns += offsets[row];
+
+  i32 length = 0;
+  i32 width = reach.high - reach.low + 1;
+  if (walk.cuts) width = max(width / (bound / (capacity / 4 * 3) + 1), capacity);
+  for (i32 rest = reach.high - reach.low + 1; rest > 0;) {
+    width = min(width, rest);
+    walk.low = reach.high - rest + 1;
+    walk.high = walk.low + width - 1;
+    FOR_EACH_SHARE(slot, size) table[slot] = NO_COLUMN;
+    const i32 probes = walk.cuts && width > capacity ? 64 : size;
+    i32 count = 0;
+    FOR_EACH_BATCH(walk, batch, (void)0) {
+      i32 found[ITEMS];
+      bool wanted[ITEMS];
+      load_columns(&walk, batch, found, wanted);
+      UNROLL
+      for (i32 k = 0; k < ITEMS; ++k) {
+        if (wanted[k] && count < TOO_MANY) {
+          count += insert(table, size, found[k], probes);
+        }
+      }
+    }
+    crew_scan(mail, count, &count);
+    const bool fits = count <= capacity;
+    if (!fits) count = 0;
+    crew_sync();
+    if (lists) {
+      write_sorted(mail, &walk, table, size, count, table + 2 * capacity, columns + length);
+    }
+    crew_sync();
+    length += count;
+    rest -= fits ? width : 0;
+    if (!fits) width = max(width / 2, capacity);
+    if (fits && count <= capacity / 4 && width < rest / 2) width *= 2;
+  }
+  if (!lists && member_index() == 0) lengths[row] = length;
+}

@@ -1,0 +1,132 @@
+// Short rows, a thread for each: a merge of up to WAYS rows of B, whose heads are in registers.
+// The columns come out in order and the sums in ascending k, with no accumulator at all.
+
+// Entries that each thread makes before the team writes them out together. One more, in local
+// memory, keeps the threads on different banks.
+#define STAGE 16
+
+typedef struct {
+  Offset entries[WAYS];
+  Offset ends[WAYS];
+  i32 columns[WAYS];
+#ifdef WITH_FACTORS
+  Value factors[WAYS];
+  Value values[WAYS];
+#endif
+} Heads;
+
+FUNCTION void open_heads(Heads* heads, Offset begin, Offset end, GLOBAL const i32* a_columns,
+                         GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns) {
+  UNROLL
+  for (i32 w = 0; w < WAYS; ++w) {
+    const i32 k = a_columns[w < end - begin ? begin + w : 0];
+    heads->entries[w] = b_offsets[k];
+    heads->ends[w] = b_offsets[w < end - begin ? k + 1 : k];
+  }
+  UNROLL
+  for (i32 w = 0; w < WAYS; ++w) {
+    heads->columns[w] =
+        heads->entries[w] < heads->ends[w] ? b_columns[heads->entries[w]] : NO_COLUMN;
+  }
+}
+
+FUNCTION i32 lowest_column(const Heads* heads) {
+  i32 column = heads->columns[0];
+  UNROLL
+  for (i32 w = 1; w < WAYS; ++w) column = min(column, heads->columns[w]);
+  return column;
+}
+
+// Moves a head on if it is at this column. Returns whether it then has an entry.
+FUNCTION bool advance(Heads* heads, i32 w, i32 column, GLOBAL const i32* b_columns) {
+  const bool taken = heads->columns[w] == column;
+  heads->entries[w] += taken;
+  const bool loads = taken && heads->entries[w] < heads->ends[w];
+  if (taken) heads->columns[w] = NO_COLUMN;
+  if (loads) heads->columns[w] = b_columns[heads->entries[w]];
+  return loads;
+}
+
+// With `counts`, finds the rows' lengths. Otherwise writes their values if there are factors, and
+// their columns with `lists`.
+CREW_KERNEL merge_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
+                       GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
+                       GLOBAL const Value* a_values, GLOBAL const Order* a_order,
+                       GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
+                       GLOBAL const Value* b_values, GLOBAL const Order* b_order,
+                       GLOBAL const ResultOffset* offsets, GLOBAL i32* columns,
+                       GLOBAL Value* values, Value alpha, Value beta, i32 scales, i32 old,
+                       i32 lists, i32 counts, GLOBAL i32* lengths, i32 lane_bits) {
+  USE_COLLECTIVES;
+  SHARED ResultOffset all_ranges[MOST_CREWS][TEAM_SIZE][2];
+  SHARED i32 all_columns[MOST_CREWS][TEAM_SIZE][STAGE + 1];
+#ifdef WITH_FACTORS
+  SHARED Value all_sums[MOST_CREWS][TEAM_SIZE][STAGE + 1];
+#endif
+  const i32 team = crew_in_group();
+  const i64 task = crew_index() * TEAM_SIZE + lane_index();
+  const bool present = task < task_count;
+  const i32 row = task_at(tasks, listed, present ? task : 0).x;
+  const Offset begin = a_offsets[row];
+  const Offset end = present ? a_offsets[row + 1] : begin;
+  Heads heads;
+  open_heads(&heads, begin, end, a_columns, b_offsets, b_columns);
+#ifndef WITH_FACTORS
+  if (counts) {
+    i32 found = 0;
+    for (i32 column; (column = lowest_column(&heads)) != NO_COLUMN; ++found) {
+      UNROLL
+      for (i32 w = 0; w < WAYS; ++w) advance(&heads, w, column, b_columns);
+    }
+    if (present) lengths[row] = found;
+    return;
+  }
+#endif
+  const ResultOffset start = offsets[row];
+  const i32 length = present ? (i32)(offsets[row + 1] - start) : 0;
+  all_ranges[team][lane_index()][0] = start;
+  all_ranges[team][lane_index()][1] = length;
+#ifdef WITH_FACTORS
+  UNROLL
+  for (i32 w = 0; w < WAYS; ++w) {
+    const bool live = heads.columns[w] != NO_COLUMN;
+    heads.factors[w] = left_value(a_values, a_order, live ? begin + w : 0);
+    heads.values[w] = right_value(b_values, b_order, live ? heads.entries[w] : 0);
+  }
+#endif
+
+  for (i32 done = 0; team_ballot(mail, done < length) != 0; done += STAGE) {
+    UNROLL_BY(1)
+    for (i32 i = 0; i < min(STAGE, length - done); ++i) {
+      const i32 column = lowest_column(&heads);
+      all_columns[team][lane_index()][i] = column;
+#ifdef WITH_FACTORS
+      Value sum = identity();
+      UNROLL
+      for (i32 w = 0; w < WAYS; ++w) {
+        if (heads.columns[w] == column) sum = add(sum, multiply(heads.factors[w], heads.values[w]));
+      }
+      all_sums[team][lane_index()][i] = sum;
+#endif
+      UNROLL
+      for (i32 w = 0; w < WAYS; ++w) {
+        if (!advance(&heads, w, column, b_columns)) continue;
+#ifdef WITH_FACTORS
+        heads.values[w] = right_value(b_values, b_order, heads.entries[w]);
+#endif
+      }
+    }
+    team_sync();
+    const i32 i = lane_index() % STAGE;
+    UNROLL_BY(2)
+    for (i32 lane = lane_index() / STAGE; lane < TEAM_SIZE; lane += TEAM_SIZE / STAGE) {
+      if (done + i >= all_ranges[team][lane][1]) continue;
+      const ResultOffset entry = all_ranges[team][lane][0] + done + i;
+      if (lists) columns[entry] = all_columns[team][lane][i];
+#ifdef WITH_FACTORS
+      store_scaled(values + entry, all_sums[team][lane][i], alpha, beta, scales, old);
+#endif
+    }
+    team_sync();
+  }
+}

@@ -1,0 +1,221 @@
+// Rows of up to a few hundred products: expand, sort and compress. A team has ITEMS slots for each
+// lane, and shares them evenly among its rows, each of which gets 2^`lane_bits` lanes. A product's
+// key is its column and then its slot, so equal columns come out in ascending k.
+// The host defines KEY_BYTES.
+
+#if KEY_BYTES == 4
+typedef u32 Key;
+#else
+typedef u64 Key;
+#endif
+
+#define ITEM_BITS 3
+#define ITEMS (1 << ITEM_BITS)
+#define SLOTS (TEAM_SIZE * ITEMS)
+#define SLOT_BITS (ITEM_BITS + 5)
+#define NO_KEY (~(Key)0)
+
+// A row of B among the slots.
+typedef struct __attribute__((aligned(8))) {
+  Offset shift;  // From a slot to its entry.
+  i32 end;
+} Run;
+
+typedef struct __attribute__((aligned(16))) {
+  Key keys[SLOTS + 4];
+  u32 heads[ITEMS];  // A bit for each slot that starts a run.
+#ifdef WITH_FACTORS
+  Value products[SLOTS];
+  Value factors[TEAM_SIZE + 1];
+#endif
+  Run runs[TEAM_SIZE + 1];  // From 1 on; the first is empty.
+  ResultOffset bases[TEAM_SIZE / 4];
+  u16 firsts[SLOTS];  // Where each entry of the result starts among the sorted keys.
+} Slots;
+
+DEFINE_SHUFFLE(team_broadcast_key, Key)
+
+FUNCTION void order_pair(Key* low, Key* high) {
+  const Key least = min(*low, *high);
+  *high = max(*low, *high);
+  *low = least;
+}
+
+// The steps of a bitonic merge that stay within a lane, from `distance` down.
+FUNCTION void merge_own(Key* keys, i32 distance) {
+  UNROLL
+  for (; distance > 0; distance /= 2) {
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) {
+      if ((k & distance) == 0) order_pair(keys + k, keys + (k | distance));
+    }
+  }
+}
+
+// A step between lanes: each key meets the one whose lane and item differ from its own in these
+// bits, and the lower lane keeps the lower key. Without shuffles they pass through `room`.
+FUNCTION void meet_lane(Mail mail, LOCAL Key* room, Key* keys, i32 lane_flip, i32 item_flip) {
+  const i32 partner = lane_index() ^ lane_flip;
+  Key others[ITEMS];
+#if NVIDIA
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    others[k] = team_broadcast_key(mail, keys[k ^ item_flip], partner);
+  }
+#else
+  team_sync();
+  for (i32 k = 0; k < ITEMS; ++k) room[k * TEAM_SIZE + lane_index()] = keys[k ^ item_flip];
+  team_sync();
+  for (i32 k = 0; k < ITEMS; ++k) others[k] = room[k * TEAM_SIZE + partner];
+#endif
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    if ((others[k] < keys[k]) == (lane_index() < partner)) keys[k] = others[k];
+  }
+}
+
+// A bitonic sort within each `lanes` lanes, whose keys end up in order by lane and then by item.
+// Each merge starts by mirroring one half, so that all of them ascend.
+FUNCTION void sort_keys(Mail mail, LOCAL Key* room, Key* keys, i32 lanes) {
+  UNROLL
+  for (i32 half_size = 1; half_size < ITEMS; half_size *= 2) {
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) {
+      if ((k & half_size) == 0) order_pair(keys + k, keys + (k ^ (2 * half_size - 1)));
+    }
+    merge_own(keys, half_size / 2);
+  }
+  UNROLL_BY(1)
+  for (i32 half_size = 1; half_size < lanes; half_size *= 2) {
+    meet_lane(mail, room, keys, 2 * half_size - 1, ITEMS - 1);
+    UNROLL_BY(1)
+    for (i32 distance = half_size / 2; distance > 0; distance /= 2) {
+      meet_lane(mail, room, keys, distance, 0);
+    }
+    merge_own(keys, ITEMS / 2);
+  }
+}
+
+// With `counts`, finds the rows' lengths. Otherwise writes their values if there are factors, and
+// their columns with `lists`.
+CREW_KERNEL sort_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
+                      GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
+                      GLOBAL const Value* a_values, GLOBAL const Order* a_order,
+                      GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
+                      GLOBAL const Value* b_values, GLOBAL const Order* b_order,
+                      GLOBAL const ResultOffset* offsets, GLOBAL i32* columns, GLOBAL Value* values,
+                      Value alpha, Value beta, i32 scales, i32 old, i32 lists, i32 counts,
+                      GLOBAL i32* lengths, i32 lane_bits) {
+  USE_COLLECTIVES;
+  SHARED Slots all_slots[MOST_CREWS];
+  LOCAL Slots* const slots = all_slots + crew_in_group();
+  const i32 lanes = 1 << lane_bits;
+  const i32 member = lane_index() & (lanes - 1);
+  const i32 leader = lane_index() - member;
+  const i64 task = (crew_index() * TEAM_SIZE + lane_index()) >> lane_bits;
+  const i32 row = task_at(tasks, listed, min(task, task_count - 1)).x;
+  const ResultOffset row_start = counts ? 0 : offsets[row];
+
+  const Offset begin = a_offsets[row];
+  const bool present = task < task_count && member < a_offsets[row + 1] - begin;
+  const Offset entry = present ? begin + member : 0;
+  const i32 b_row = a_columns[entry];
+  const Offset start = b_offsets[b_row];
+  const i32 length = (i32)(b_offsets[b_row + present] - start);
+#ifdef WITH_FACTORS
+  const Value factor = left_value(a_values, a_order, entry);
+#endif
+  if (lane_index() < ITEMS) slots->heads[lane_index()] = 0;
+  const i32 first_slot = leader * ITEMS + team_scan_from_count(mail, length, leader) - length;
+  const i32 own_run = 1 + popcount(team_ballot(mail, length > 0) & lanes_before());
+  team_sync();
+  if (length > 0) {
+    const Run run = {start - first_slot, first_slot + length};
+    slots->runs[own_run] = run;
+    atomic_or(slots->heads + first_slot / 32u, 1u << first_slot % 32u);
+#ifdef WITH_FACTORS
+    slots->factors[own_run] = factor;
+#endif
+  }
+  if (lane_index() == 0) {
+    slots->runs[0].end = 0;
+    slots->keys[SLOTS] = NO_KEY;
+  }
+  team_sync();
+
+  // Neighbouring lanes load neighbouring entries, whichever rows those are for.
+  Key keys[ITEMS];
+#ifdef WITH_FACTORS
+  Value products[ITEMS];
+  i32 runs[ITEMS];
+#endif
+  i32 runs_before = 0;
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    const i32 slot = k * TEAM_SIZE + lane_index();
+    const i32 index = runs_before + popcount(slots->heads[k] << (TEAM_SIZE - 1 - lane_index()));
+    runs_before += popcount(slots->heads[k]);
+    const Run run = slots->runs[index];
+    const Offset b_entry = slot < run.end ? run.shift + slot : 0;
+    const Key key = (Key)b_columns[b_entry] << SLOT_BITS | slot;
+    keys[k] = slot < run.end ? key : NO_KEY;
+#ifdef WITH_FACTORS
+    products[k] = right_value(b_values, b_order, b_entry);
+    runs[k] = index;
+#endif
+  }
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    slots->keys[k * TEAM_SIZE + lane_index()] = keys[k];
+#ifdef WITH_FACTORS
+    slots->products[k * TEAM_SIZE + lane_index()] = multiply(slots->factors[runs[k]], products[k]);
+#endif
+  }
+  team_sync();
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    keys[k] = slots->keys[leader * ITEMS + (k / 4 * lanes + member) * 4 + k % 4];
+  }
+  sort_keys(mail, slots->keys, keys, lanes);
+
+  // Without these bits, a key is a column and a row of the team.
+  const i32 row_bits = lane_bits + ITEM_BITS;
+  Key previous = team_broadcast_key(mail, keys[ITEMS - 1], lane_index() - 1);
+  if (lane_index() == 0) previous = NO_KEY;
+  u32 starts = 0;
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    if (keys[k] != NO_KEY && (keys[k] ^ previous) >> row_bits != 0) starts |= 1u << k;
+    previous = keys[k];
+  }
+  i32 total;
+  i32 made = crew_scan(mail, popcount(starts), &total);
+  const i32 made_before_row = team_broadcast_count(mail, made, leader);
+  if (counts && member == lanes - 1 && task < task_count) {
+    lengths[row] = made + popcount(starts) - made_before_row;
+  }
+  if (counts) return;
+
+  if (member == 0) slots->bases[leader >> lane_bits] = row_start - made;
+  UNROLL
+  for (i32 k = 0; k < ITEMS; ++k) {
+    slots->keys[lane_index() * ITEMS + k] = keys[k];
+    if (starts >> k & 1) slots->firsts[made++] = (u16)(lane_index() * ITEMS + k);
+  }
+  team_sync();
+  FOR_EACH_SHARE(i, total) {
+    i32 place = slots->firsts[i];
+    const Key first = slots->keys[place];
+    const ResultOffset result = slots->bases[place >> row_bits] + i;
+    if (lists) columns[result] = (i32)(first >> SLOT_BITS);
+#ifdef WITH_FACTORS
+    Value sum = identity();
+    Key key = first;
+    do {
+      sum = add(sum, slots->products[key % SLOTS]);
+      key = slots->keys[++place];
+    } while ((key ^ first) >> row_bits == 0);
+    store_scaled(values + result, sum, alpha, beta, scales, old);
+#endif
+  }
+}

@@ -1,0 +1,101 @@
+// The values of rows whose columns are known. A crew holds a piece of a row in local memory, and
+// walks the products that fall in it. One row of B has no column twice, so its products can be
+// added all at once; the rows take turns, which keeps each sum in ascending k.
+//
+// The pattern is given, and could as well be a mask's: `find_places` is where a product outside it
+// would be dropped.
+
+// Adds a lane's product once all earlier rows of the chunk have added theirs. The crew's segments
+// are those from `first` on.
+FUNCTION void add_in_turn(Walk* walk, i32 first, Segment segment, LOCAL Value* sum, Value product) {
+#if BY_TEAMS
+  if (is_in(segment)) *sum = add(*sum, product);
+  team_sync();
+#elif NVIDIA
+  // Teams may meet at a barrier from different places here, so each just counts them.
+  UNROLL_BY(1)
+  for (; walk->turn < segment.row; ++walk->turn) asm volatile("barrier.sync 0;" ::: "memory");
+  if (is_in(segment)) *sum = add(*sum, product);
+#else
+  const i32 last = walk->chunk->segments[first + CREW_TEAMS - 1].row;
+  for (i32 turn = walk->chunk->segments[first].row; turn <= last; ++turn) {
+    if (turn == segment.row && is_in(segment)) *sum = add(*sum, product);
+    group_sync();
+  }
+#endif
+}
+
+// Lets a team that has added its last segment of a stretch wait for the others.
+FUNCTION void finish_turns(Walk* walk) {
+#if !BY_TEAMS && NVIDIA
+  const i32 last = walk->chunk->segments[walk->stretch - 1].row;
+  for (; walk->turn < last; ++walk->turn) asm volatile("barrier.sync 0;" ::: "memory");
+#endif
+}
+
+// A row is cut into pieces of at most `capacity` entries, and shared by a task for every
+// `task_entries`. A crew's memory holds a piece's sums, and its index with `buckets` buckets.
+CREW_KERNEL sum_products(GLOBAL const int2* tasks, i32 listed, i64 task_count,
+                         GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
+                         GLOBAL const Value* a_values, GLOBAL const Order* a_order,
+                         GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
+                         GLOBAL const Value* b_values, GLOBAL const Order* b_order,
+                         GLOBAL const ResultOffset* offsets, GLOBAL const i32* columns,
+                         GLOBAL Value* values, Value alpha, Value beta, i32 scales, i32 old,
+                         i32 task_entries, i32 capacity, i32 buckets, i32 crew_bytes,
+                         DYNAMIC_MEMORY) {
+  USE_COLLECTIVES;
+  SHARED Chunk chunks[MOST_CREWS];
+  SHARED u32 depths[MOST_CREWS];
+  if (is_spare_crew(task_count)) return;
+  LOCAL Value* const sums = (LOCAL Value*)crew_memory(crew_bytes);
+  Index index = {(LOCAL u32*)(sums + capacity), (LOCAL u16*)(sums + capacity) + 2 * (capacity + 1)};
+  const int2 task = task_at(tasks, listed, crew_index());
+  const ResultOffset start = offsets[task.x];
+  const u32 length = (u32)(offsets[task.x + 1] - start);
+  Walk walk = {a_columns,
+               b_offsets,
+               b_columns,
+               a_offsets[task.x],
+               a_offsets[task.x + 1],
+               chunks + crew_in_group()};
+  walk.a_values = a_values;
+  walk.a_order = a_order;
+  walk.cuts = !BY_TEAMS && length > (u32)capacity;
+  const u32 piece_length = walk.cuts ? (length - 1) / ((length - 1) / capacity + 1) + 1 : length;
+  const u32 task_stride = walk.cuts ? ((length - 1) / task_entries + 1) * piece_length : length;
+
+  for (u32 done = task.y * piece_length; done < length; done += min(task_stride, length)) {
+    const ResultOffset piece = start + done;
+    index.count = (i32)min(piece_length, length - done);
+    index.low = walk.low = columns[piece];
+    walk.high = columns[piece + index.count - 1];
+    FOR_EACH_SHARE(i, index.count) sums[i] = identity();
+    build_index(&index, columns + piece, walk.high, buckets, depths + crew_in_group());
+
+    FOR_EACH_BATCH(walk, batch, finish_turns(&walk)) {
+      Segment segments[ITEMS];
+      i32 found[ITEMS];
+      i32 places[ITEMS];
+      Value products[ITEMS];
+      UNROLL
+      for (i32 k = 0; k < ITEMS; ++k) {
+        segments[k] = segment_of(&walk, batch, k);
+        found[k] = b_columns[entry_of(segments[k])];
+        products[k] = right_value(b_values, b_order, entry_of(segments[k]));
+      }
+      find_places(&index, found, places);
+      UNROLL
+      for (i32 k = 0; k < ITEMS; ++k) {
+        products[k] = multiply(walk.chunk->factors[segments[k].row], products[k]);
+      }
+      UNROLL_COLLECTIVES
+      for (i32 k = 0; k < ITEMS; ++k) {
+        add_in_turn(&walk, batch + k * CREW_TEAMS, segments[k], sums + places[k], products[k]);
+      }
+    }
+    crew_sync();
+    FOR_EACH_SHARE(i, index.count)
+    store_scaled(values + piece + i, sums[i], alpha, beta, scales, old);
+  }
+}
