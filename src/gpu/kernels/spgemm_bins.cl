@@ -13,7 +13,8 @@ typedef struct {
 DEFINE_COLLECTIVES(wide, i64, PLUS, 0)
 
 FUNCTION void clear_tally(LOCAL Tally* tally) {
-  for (u32 i = thread_index(); i < sizeof(Tally) / 4; i += GROUP_SIZE) ((LOCAL i32*)tally)[i] = 0;
+  const i32 b = thread_index();
+  if (b < BINS) tally->tasks[b] = tally->sizes[b] = tally->longest[b] = tally->widest[b] = 0;
 }
 
 #define RAISE(target, value) \

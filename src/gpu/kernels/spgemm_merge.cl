@@ -79,11 +79,10 @@ CREW_KERNEL merge_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
       for (i32 w = 0; w < WAYS; ++w) advance(&heads, w, column, b_columns);
     }
     if (present) lengths[row] = found;
-    return;
   }
 #endif
-  const ResultOffset start = offsets[row];
-  const i32 length = present ? (i32)(offsets[row + 1] - start) : 0;
+  const ResultOffset start = counts ? 0 : offsets[row];
+  const i32 length = present && !counts ? (i32)(offsets[row + 1] - start) : 0;
   all_ranges[team][lane_index()][0] = start;
   all_ranges[team][lane_index()][1] = length;
 #ifdef WITH_FACTORS

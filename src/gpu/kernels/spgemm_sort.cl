@@ -194,11 +194,11 @@ CREW_KERNEL sort_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
   if (counts && member == lanes - 1 && task < task_count) {
     lengths[row] = made + popcount(starts) - made_before_row;
   }
-  if (counts) return;
+  if (counts) total = 0;
 
   if (member == 0) slots->bases[leader >> lane_bits] = row_start - made;
   UNROLL
-  for (i32 k = 0; k < ITEMS; ++k) {
+  for (i32 k = 0; k < ITEMS && !counts; ++k) {
     slots->keys[lane_index() * ITEMS + k] = keys[k];
     if (starts >> k & 1) slots->firsts[made++] = (u16)(lane_index() * ITEMS + k);
   }
