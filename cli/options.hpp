@@ -33,8 +33,8 @@ CLI::Validator known_to(Lookup lookup) {
 inline std::string to_bytes(std::string& size) {
   double amount = -1;
   const char* const end = size.data() + size.size();
-  const std::string unit = CLI::detail::to_lower(
-      size.substr(std::from_chars(size.data(), end, amount).ptr - size.data()));
+  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(
+      size.substr(std::from_chars(size.data(), end, amount).ptr - size.data())));
   const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
   const std::string rest = unit.substr(power == 0 ? 0 : 1);
   const bool binary = power > 0 && (rest == "i" || rest == "ib");

@@ -80,6 +80,22 @@ TEST_P(SpgemmMemory, LargeAdjointsWithWideOffsetsBySlabs) {
   EXPECT_EQ(c.offsets().dtype(), DType::int64);
 }
 
+TEST_P(SpgemmMemory, LargeViewsWithOrdersOfTwoWidths) {
+  const HostMatrix a = with_values(scattered(3000, 3000, 2, 1));
+  const HostMatrix b = with_values(scattered(3000, 3000, 4, 2));
+  const SparseMatrix left = as_view(a, Op::transpose, device());
+  const SparseMatrix right = as_view(b, Op::transpose, device());
+  const Array x = Array::full({3000}, 1, DType::float64, device());
+  matmul(left, x);
+  {
+    const WideOffsets wide;
+    matmul(right, x);
+  }
+  // Both patterns now keep their transposes, and the limit leaves no room to gather the values.
+  EXPECT_TRUE(is_exactly(matmul(left, right, {.memory_limit = 130'000}),
+                         reference_product(a, b, DType::float64)));
+}
+
 TEST_P(SpgemmMemory, LargeOutsAreWrittenByTiles) {
   const HostMatrix a = with_values(scattered(700, 500, 10, 1));
   const HostMatrix b = with_values(scattered(500, 400, 60, 2));

@@ -82,7 +82,19 @@ const std::vector<RowKind> one_of_each = {{1, 1, 1},
                                           {3, 2000, 9000, true},
                                           {150, 30, 40}};
 
-TEST_P(SpgemmRows, OneOfEachKind) { check_factors(factors_with(one_of_each, widest), device()); }
+TEST_P(SpgemmRows, OneOfEachKind) {
+  const auto [left, right] = factors_with(one_of_each, widest);
+  const HostMatrix a = with_values(left);
+  const HostMatrix b = with_values(right);
+  EXPECT_TRUE(is_exactly(matmul(on_device(a, device()), on_device(b, device())),
+                         reference_product(a, b, DType::float64)));
+}
+
+TEST_P(SpgemmRows, LargePlansOfEachKind) {
+  check_factors(factors_with(one_of_each, widest), device());
+  // A sorted row that leaves lanes idle, which must not write into the next.
+  check_factors(factors_with({{9, 1, 33'000}, {33, 1, 33'000}}, 33'000), device());
+}
 
 TEST_P(SpgemmRows, LargeRunsOfEachKindInOtherTypes) {
   check_factors(factors_with(one_of_each, 40'000, 12), device(), DType::float32);

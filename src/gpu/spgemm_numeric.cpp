@@ -24,13 +24,11 @@ int32_t bucket_count(int32_t entries, const Tasks& tasks, bool by_teams) {
 }  // namespace
 
 Program& reading(Program& program, const FactorValues& values) {
-  program.over(values.algebra)
-      .constant("WITH_FACTORS", 1)
-      .type("Order", values.a.order ? values.a.order_type : values.b.order_type);
-  for (const auto& [side, v] : {std::pair{"LEFT", &values.a}, {"RIGHT", &values.b}}) {
-    program.constant(side + std::string("_HAS_VALUES"), v->data ? 1 : 0)
-        .constant(side + std::string("_HAS_ORDER"), v->order ? 1 : 0)
-        .constant(side + std::string("_CONJUGATES"), v->conjugate ? 1 : 0);
+  program.over(values.algebra).constant("WITH_FACTORS", 1);
+  for (const auto& [side, v] : {std::pair{std::string("LEFT"), values.a}, {"RIGHT", values.b}}) {
+    program.type(side + "_ORDER", v.order_type).constant(side + "_HAS_VALUES", v.data ? 1 : 0);
+    program.constant(side + "_HAS_ORDER", v.order ? 1 : 0)
+        .constant(side + "_CONJUGATES", v.conjugate ? 1 : 0);
   }
   return program;
 }

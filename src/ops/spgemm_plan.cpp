@@ -46,11 +46,16 @@ void analyse(State& plan, Product product) {
   plan.bytes += plan.layout->bytes();
 }
 
-void check_types(const State& plan, const Matrix& a, const Matrix& b, std::optional<DType> asked) {
+void check_types(const State& plan, const Matrix& a, const Matrix& b,
+                 const SparseMatmulOptions& options) {
+  const std::optional<DType> asked = options.dtype;
   if (asked == plan.dtype) return;
   DType widest = plan.widest;
   for (const Matrix* operand : {&a, &b}) {
     if (operand->values) widest = promote(widest, operand->values->dtype);
+  }
+  for (const auto& scalar : {options.alpha, options.beta}) {
+    if (scalar) widest = promote(widest, *scalar);
   }
   if (!asked && widest == plan.widest) return;
   fail(ErrorKind::type, "the plan computes in {}, but this product is {}; plan with that dtype",
@@ -105,7 +110,7 @@ SparseMatrix SpgemmPlan::operator()(const SparseMatrix& a, const SparseMatrix& b
   const Product product(on_planned_pattern("the first operand", unwrap(a), plan.a),
                         on_planned_pattern("the second operand", unwrap(b), plan.b), plan.dtype,
                         options.memory_limit);
-  check_types(plan, product.a, product.b, options.dtype);
+  check_types(plan, product.a, product.b, options);
   const Scaling scaling = scaling_of(options, plan.dtype);
   const Csr& csr = plan.pattern->csr();
   std::optional<ProductOut> out;

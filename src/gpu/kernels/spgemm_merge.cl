@@ -51,9 +51,9 @@ FUNCTION bool advance(Heads* heads, i32 w, i32 column, GLOBAL const i32* b_colum
 // their columns with `lists`.
 CREW_KERNEL merge_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
                        GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
-                       GLOBAL const Value* a_values, GLOBAL const Order* a_order,
+                       GLOBAL const Value* a_values, GLOBAL const LEFT_ORDER* a_order,
                        GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
-                       GLOBAL const Value* b_values, GLOBAL const Order* b_order,
+                       GLOBAL const Value* b_values, GLOBAL const RIGHT_ORDER* b_order,
                        GLOBAL const ResultOffset* offsets, GLOBAL i32* columns,
                        GLOBAL Value* values, Value alpha, Value beta, i32 scales, i32 old,
                        i32 lists, i32 counts, GLOBAL i32* lengths, i32 lane_bits) {

@@ -37,9 +37,9 @@ FUNCTION void finish_turns(Walk* walk) {
 // `task_entries`. A crew's memory holds a piece's sums, and its index with `buckets` buckets.
 CREW_KERNEL sum_products(GLOBAL const int2* tasks, i32 listed, i64 task_count,
                          GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
-                         GLOBAL const Value* a_values, GLOBAL const Order* a_order,
+                         GLOBAL const Value* a_values, GLOBAL const LEFT_ORDER* a_order,
                          GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
-                         GLOBAL const Value* b_values, GLOBAL const Order* b_order,
+                         GLOBAL const Value* b_values, GLOBAL const RIGHT_ORDER* b_order,
                          GLOBAL const ResultOffset* offsets, GLOBAL const i32* columns,
                          GLOBAL Value* values, Value alpha, Value beta, i32 scales, i32 old,
                          i32 task_entries, i32 capacity, i32 buckets, i32 crew_bytes,

@@ -46,7 +46,7 @@ typedef struct {
   i32 turn;  // For a caller that goes through the rows in order: each stretch sets it to its first.
 #ifdef WITH_FACTORS
   GLOBAL const Value* a_values;
-  GLOBAL const Order* a_order;
+  GLOBAL const LEFT_ORDER* a_order;
 #endif
 } Walk;
 
