@@ -138,5 +138,25 @@ TEST_P(Sums, OutTakesValuesAlone) {
   EXPECT_TRUE(is_csr_of(b, {{{0, 0}, 5}}));
 }
 
+TEST_P(Sums, ProductsByEntryKeepTheIntersection) {
+  const HostPattern& left = pattern_named("power law");
+  const HostPattern right = disturbed(left);
+  const Numbers u = whole_numbers(left.nnz(), DType::float64, 1);
+  const Numbers v = whole_numbers(right.nnz(), DType::float64, 2);
+  const EntryMap others = entry_map(right, v);
+  EntryMap expected;
+  for (const auto& [position, value] : entry_map(left, u)) {
+    if (others.contains(position)) expected[position] = value * others.at(position);
+  }
+  const SparseMatrix a = to_matrix(left, u, DType::float64, device());
+  const SparseMatrix b = to_matrix(right, v, DType::float64, device());
+  EXPECT_TRUE(is_csr_of(multiply(a, to_csc(b)), expected));
+  const SparseMatrix out = to_csc(multiply(b, b.with_values({}))).copy();
+  EXPECT_ERROR(multiply(a, b, {.out = out}), value, "another pattern");
+  const SparseMatrix fitting = to_csc(multiply(a.with_values({}), b));
+  EXPECT_TRUE(is_csr_of(to_csr(multiply(b, a, {.out = fitting})), expected));
+  EXPECT_ERROR(multiply(a, a.T()), value, "multiply", "differ");
+}
+
 }  // namespace
 }  // namespace sparsum::test

@@ -106,5 +106,24 @@ TEST(HostThreads, SurviveFork) {
   set_thread_count(0);
 }
 
+TEST(Interrupts, EndACallAndLeaveTheLibraryUsable) {
+  for (const int threads : {1, 3}) {
+    set_thread_count(threads);
+    std::atomic<int> done = 0;
+    const auto slow = [&](int64_t) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      ++done;
+    };
+    {
+      const InterruptScope scope([] { throw std::range_error("stop"); });
+      EXPECT_THROW(parallel_for(100'000, slow), std::range_error);
+    }
+    EXPECT_LT(done.exchange(0), 100'000);
+    parallel_for(30, slow);
+    EXPECT_EQ(done, 30);
+  }
+  set_thread_count(0);
+}
+
 }  // namespace
 }  // namespace sparsum::test

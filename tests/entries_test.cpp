@@ -31,6 +31,14 @@ TEST_P(Entries, AreReadOneByOneAndByDiagonal) {
   EXPECT_ERROR(get_entry(two_by_three(device()), 2, 0), index, "get_entry", "(2, 0)", "2 x 3");
 }
 
+TEST_P(Entries, AreReadByList) {
+  const SparseMatrix a = from_dense(array<double>({1, 0, 2, 0, 3, 0}).reshape({2, 3}));
+  EXPECT_TRUE(holds(get_entries(a.T(), array<int32_t>({2, 0, 2, 1}), array<int64_t>({0, 1, 0, 1})),
+                    {2, 0, 2, 3}));
+  EXPECT_ERROR(get_entries(a, array<int32_t>({2}), array<int32_t>({0})), index, "get_entries",
+               "row 2");
+}
+
 TEST_P(Entries, AreSetThroughAnyViewAndTheLastValueStays) {
   for_each_view(device(), [](const SparseMatrix& a, EntryMap entries) {
     if (!a.dtype()) return;

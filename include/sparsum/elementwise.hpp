@@ -48,4 +48,8 @@ SPARSUM_API SparseMatrix multiply(const ArrayOrScalar& a, const SparseMatrix& b,
 SPARSUM_API SparseMatrix divide(const SparseMatrix& a, const ArrayOrScalar& b,
                                 const SparseMultiplyOptions& options = {});
 
+/// a · b, entry by entry, on the intersection of their patterns.
+SPARSUM_API SparseMatrix multiply(const SparseMatrix& a, const SparseMatrix& b,
+                                  const SparseMultiplyOptions& options = {});
+
 }  // namespace sparsum

@@ -11,6 +11,9 @@ namespace sparsum {
 /// Empty if the entry is absent.
 SPARSUM_API std::optional<Scalar> get_entry(const SparseMatrix& a, int64_t row, int64_t column);
 
+/// A dense vector, with zeros for absent entries. The indices are int32 or int64.
+SPARSUM_API Array get_entries(const SparseMatrix& a, const Array& rows, const Array& columns);
+
 SPARSUM_API void set_entry(const SparseMatrix& a, int64_t row, int64_t column, Scalar value);
 
 /// The indices are int32 or int64. Of several values for one entry, the last stays.

@@ -10,6 +10,7 @@
 #include "sparsum/elementwise.hpp"
 #include "sparsum/entries.hpp"
 #include "sparsum/error.hpp"
+#include "sparsum/interrupt.hpp"
 #include "sparsum/io.hpp"
 #include "sparsum/matmul.hpp"
 #include "sparsum/matrix.hpp"

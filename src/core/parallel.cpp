@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "core/error.hpp"
+#include "core/interrupt.hpp"
 #include "sparsum/device.hpp"
 
 namespace sparsum {
@@ -75,7 +76,10 @@ void set_thread_count(int count) {
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
   const int threads = count > 1 && omp_in_parallel() == 0 ? thread_count() : 1;
   if (threads == 1) {
-    for (int64_t i = 0; i < count; ++i) run(task, i);
+    for (int64_t i = 0; i < count; ++i) {
+      if (i > 0) Interrupts::poll();
+      run(task, i);
+    }
     return;
   }
 
@@ -97,10 +101,13 @@ void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
       while (next.load(std::memory_order_relaxed) < share.end) {
         const int64_t i = next.fetch_add(1, std::memory_order_relaxed);
         if (i >= share.end || failure.precedes(i)) break;
+        int64_t blamed = -1;  // An interruption comes before every task.
         try {
+          Interrupts::poll();
+          blamed = i;
           run(task, i);
         } catch (...) {
-          failure.record(i);
+          failure.record(blamed);
         }
       }
     }

@@ -9,7 +9,8 @@
 namespace sparsum {
 
 /// Runs `task(0)` ... `task(count - 1)` on the library's threads. If tasks throw, the exception of
-/// the lowest one is thrown here, and higher ones may not run.
+/// the lowest one is thrown here, and higher ones may not run. The caller may be interrupted
+/// between its tasks, so none should take long.
 ///
 /// Each thread starts on its own contiguous share, so that repeated passes find their data in the
 /// same cache and memory node, and helps the others when that is done.

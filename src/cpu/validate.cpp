@@ -6,6 +6,29 @@
 #include "cpu/rows.hpp"
 
 namespace sparsum::cpu {
+namespace {
+
+/// Whether entries [begin, end) have no fault. It asks nothing about each row's length, and so runs
+/// at the speed of memory: the columns may fall only as often as they do where rows start.
+template <class Index>
+bool are_sound(IndexView starts, int64_t rows, const Index* columns, int64_t cols, int64_t begin,
+               int64_t end) {
+  const auto highest = static_cast<Index>(cols - 1);
+  Index outside = columns[begin] < 0 || columns[begin] > highest;
+  Index falls = 0;
+  begin = std::max<int64_t>(begin, 1);
+  for (int64_t entry = begin; entry < end; ++entry) {
+    outside |= Index{columns[entry] < 0} | Index{columns[entry] > highest};
+    falls += Index{columns[entry] <= columns[entry - 1]};
+  }
+  int64_t row = partition_point(rows, [&](int64_t r) { return starts[r] < begin; });
+  for (int64_t start = starts[row]; start < end; start = starts[++row]) {
+    falls -= Index{starts[row + 1] > start} & Index{columns[start] <= columns[start - 1]};
+  }
+  return outside == 0 && falls == 0;
+}
+
+}  // namespace
 
 int32_t find_falling_offset(const Dense& offsets) {
   const IndexView starts(offsets.buffer, offsets.dtype);
@@ -28,6 +51,12 @@ CsrFaults find_faults(const Dense& offsets, const Dense& indices, int64_t cols) 
   std::mutex mutex;
   CsrFaults first;
   parallel_ranges(indices.size(), default_grain, [&](int64_t begin, int64_t end) {
+    const auto sound = [&](const auto* given) {
+      return are_sound(starts, offsets.size() - 1, given, cols, begin, end);
+    };
+    if (indices.dtype == DType::int64 ? sound(indices.buffer.as<int64_t>())
+                                      : sound(indices.buffer.as<int32_t>()))
+      return;
     CsrFaults found;
     for_each_entry(starts, offsets.size() - 1, begin, end, [&](int32_t row, int64_t entry) {
       const int64_t column = columns[entry];

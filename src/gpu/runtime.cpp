@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "core/error.hpp"
+#include "core/interrupt.hpp"
 #include "core/math.hpp"
 #include "gpu/disk_cache.hpp"
 
@@ -96,16 +98,19 @@ void GpuRuntime::launch(Module& module, const char* kernel, Grid grid,
 
 void GpuRuntime::upload(const Buffer& to, const void* from, int64_t bytes) {
   await(to);
+  wait_interruptibly();
   driver_->upload(native_stream(), to, from, bytes);
 }
 
 void GpuRuntime::download(void* to, const Buffer& from, int64_t bytes) {
   await(from);
+  wait_interruptibly();
   driver_->download(native_stream(), to, from, bytes);
   drop_finished_owners();
 }
 
 void GpuRuntime::synchronize() {
+  wait_interruptibly();
   driver_->synchronize(driver_->record(native_stream()));
   drop_finished_owners();
 }
@@ -167,6 +172,23 @@ std::shared_ptr<Stream> GpuRuntime::current_stream() {
     default_stream_ = std::make_shared<Stream>(Stream{driver_->default_stream()});
   });
   return default_stream_;
+}
+
+void GpuRuntime::wait_interruptibly() {
+  if (!Interrupts::are_possible()) return;
+  const Event end = driver_->record(native_stream());
+  const auto start = std::chrono::steady_clock::now();
+  while (!driver_->reached(end)) {
+    Interrupts::poll();
+    // A sleep lasts 60 µs at least, so short waits spin. Longer ones lose a hundredth to it.
+    const auto nap = (std::chrono::steady_clock::now() - start) / 100;
+    if (nap < std::chrono::microseconds(50)) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(
+          std::min<std::chrono::nanoseconds>(nap, std::chrono::milliseconds(10)));
+    }
+  }
 }
 
 Event GpuRuntime::end_of(const Stream& stream) {

@@ -111,6 +111,8 @@ class GpuRuntime final : public Runtime {
   void reclaim() override;
 
   std::shared_ptr<Stream> current_stream();
+  /// A driver's wait cannot be ended, so within an `InterruptScope` the stream is polled first.
+  void wait_interruptibly();
   /// These two need `order_mutex_`.
   Event end_of(const Stream& stream);
   void use(Block& block, const std::shared_ptr<Stream>& stream);

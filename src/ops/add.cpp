@@ -90,11 +90,7 @@ SparseMatrix add_by_rows(const SparseMatrix& a, const SparseMatrix& b,
 
 SparseMatrix add(const SparseMatrix& a, const SparseMatrix& b, const SparseAddOptions& options) {
   const Operation operation("add");
-  require_same_device("the first operand", unwrap(a).runtime(), "the second", unwrap(b).runtime());
-  if (a.shape() != b.shape()) {
-    fail(ErrorKind::value, "the shapes {} x {} and {} x {} differ", a.rows(), a.cols(), b.rows(),
-         b.cols());
-  }
+  require_alike(unwrap(a), unwrap(b));
   // The work runs by columns if that is how the result is wanted, or how both operands lie.
   const bool by_columns = options.out ? options.out->is_csc() : a.is_csc() && b.is_csc();
   const auto turned = [&](const SparseMatrix& matrix) { return by_columns ? matrix.T() : matrix; };

@@ -24,6 +24,15 @@ Positions one_position(const Matrix& a, int64_t row, int64_t column) {
   return {iota(a.runtime(), 1, row), iota(a.runtime(), 1, column)};
 }
 
+Positions listed_positions(const Matrix& a, const Array& rows, const Array& columns) {
+  Positions at{checked_indices("row", rows, a.runtime(), a.shape().rows),
+               checked_indices("column", columns, a.runtime(), a.shape().cols)};
+  if (rows.size() != columns.size()) {
+    fail(ErrorKind::value, "there are {} rows, but {} columns", rows.size(), columns.size());
+  }
+  return at;
+}
+
 Positions diagonal_positions(const Matrix& a, int64_t offset) {
   const auto [rows, cols] = a.shape();
   offset = std::clamp(offset, -rows, cols);
@@ -38,6 +47,13 @@ Dense find(const Matrix& a, const Positions& at) {
   const Csr& csr = a.pattern->csr();
   return a.transposed ? find_entries(csr, at.columns, at.rows)
                       : find_entries(csr, at.rows, at.columns);
+}
+
+Array values_at(const Matrix& a, const Positions& at) {
+  const DType dtype = a.values ? a.values->dtype : DType::int64;
+  const Dense result = filled(a.runtime(), {at.rows.size()}, dtype, 0);
+  take_into(result, *arranged(a, a.transposed, dtype).values, find(a, at));
+  return wrap(result);
 }
 
 Dense find_stored(const Matrix& a, const Positions& at) {
@@ -76,6 +92,11 @@ std::optional<Scalar> get_entry(const SparseMatrix& a, int64_t row, int64_t colu
   });
 }
 
+Array get_entries(const SparseMatrix& a, const Array& rows, const Array& columns) {
+  const Operation operation("get_entries");
+  return values_at(unwrap(a), listed_positions(unwrap(a), rows, columns));
+}
+
 void set_entry(const SparseMatrix& a, int64_t row, int64_t column, Scalar value) {
   const Operation operation("set_entry");
   const Matrix& matrix = unwrap(a);
@@ -87,11 +108,7 @@ void set_entries(const SparseMatrix& a, const Array& rows, const Array& columns,
                  const ArrayOrScalar& values) {
   const Operation operation("set_entries");
   const Matrix& matrix = unwrap(a);
-  const Positions at{checked_indices("row", rows, matrix.runtime(), a.rows()),
-                     checked_indices("column", columns, matrix.runtime(), a.cols())};
-  if (rows.size() != columns.size()) {
-    fail(ErrorKind::value, "there are {} rows, but {} columns", rows.size(), columns.size());
-  }
+  const Positions at = listed_positions(matrix, rows, columns);
   const Dense given = values_to_store(matrix, values, rows.size());
   find_stored(matrix, at);
   // Two threads must not write one entry, so repeats are settled first.
@@ -103,11 +120,7 @@ void set_entries(const SparseMatrix& a, const Array& rows, const Array& columns,
 Array diagonal(const SparseMatrix& a, const DiagonalOptions& options) {
   const Operation operation("diagonal");
   const Matrix& matrix = unwrap(a);
-  const Dense entries = find(matrix, diagonal_positions(matrix, options.offset));
-  const DType dtype = a.dtype().value_or(DType::int64);
-  const Dense result = filled(matrix.runtime(), {entries.size()}, dtype, 0);
-  take_into(result, *arranged(matrix, matrix.transposed, dtype).values, entries);
-  return wrap(result);
+  return values_at(matrix, diagonal_positions(matrix, options.offset));
 }
 
 void set_diagonal(const SparseMatrix& a, const ArrayOrScalar& values,

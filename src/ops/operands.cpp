@@ -46,6 +46,13 @@ Dense broadcast(const Dense& x, MatrixShape shape) {
   return view;
 }
 
+void require_alike(const Matrix& a, const Matrix& b) {
+  require_same_device("the first operand", a.runtime(), "the second", b.runtime());
+  if (a.shape() == b.shape()) return;
+  fail(ErrorKind::value, "the shapes {} x {} and {} x {} differ", a.shape().rows, a.shape().cols,
+       b.shape().rows, b.shape().cols);
+}
+
 void require_rank(std::string_view name, const Dense& array, int rank) {
   if (array.rank == rank) return;
   fail(ErrorKind::value, "{} must have {}, but the shape is ({})", name,

@@ -18,6 +18,9 @@ Dense flattened(const Dense& x);
 /// A view of `x` with this shape, in which lengths of 1 repeat. A vector is taken as one row.
 Dense broadcast(const Dense& x, MatrixShape shape);
 
+/// Refuses matrices that differ in device or shape.
+void require_alike(const Matrix& a, const Matrix& b);
+
 void require_rank(std::string_view name, const Dense& array, int rank);
 
 /// Refuses an array that is read-only, or whose elements are not distinct.

@@ -47,6 +47,10 @@ std::vector<fs::path> search_folders() {
   below("CONDA_PREFIX", "lib");
   folders.emplace_back("/usr/local/cuda*/lib64");
   folders.emplace_back("/opt/cuda/lib64");
+  // The Python package lies beside the wheels of its environment, active or not.
+  if (Dl_info self; dladdr(reinterpret_cast<void*>(&matching), &self) != 0) {
+    folders.push_back(fs::path(self.dli_fname).parent_path() / "../nvidia/*/lib");
+  }
   for (const char* environment : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     below(environment, "lib/python3*/site-packages/nvidia/*/lib");
   }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "sparsum/export.hpp"
+
+namespace sparsum {
+
+namespace detail {
+struct Interrupts;
+}
+
+/// While it lives, this thread's long calls run `check` some twenty times a second, and end with
+/// whatever it throws. Their inputs are then as they were, and `out` is unspecified. Work that a
+/// GPU has been given runs on, but is no longer waited for. Scopes nest, and the innermost counts.
+class SPARSUM_API InterruptScope {
+ public:
+  explicit InterruptScope(std::function<void()> check);
+  ~InterruptScope();
+  InterruptScope(const InterruptScope&) = delete;
+  InterruptScope& operator=(const InterruptScope&) = delete;
+
+ private:
+  friend detail::Interrupts;
+
+  std::function<void()> check_;
+  std::chrono::steady_clock::time_point due_{};
+  InterruptScope* outer_;
+};
+
+}  // namespace sparsum

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sparsum/interrupt.hpp"
+
+namespace sparsum {
+
+/// The library's side of this thread's `InterruptScope`.
+struct detail::Interrupts {
+  static bool are_possible();
+  /// Runs the check if it is due. The first is, a while after the first call.
+  static void poll();
+};
+
+using detail::Interrupts;
+
+}  // namespace sparsum
