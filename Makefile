@@ -2,8 +2,10 @@
 #
 #   make                  the library, and the tool at build/release/bin/sparsum
 #   make demo [FILE=...]  SpMV and SpGEMM on the best device, with a generated matrix or your own
-#   make test             the tests
-#   make lint             formatting, layering, clang-tidy and ShellCheck
+#   make python           the Python package, installed into .venv
+#   make wheel            a wheel in dist/ that needs nothing else
+#   make test             the tests, C++ and Python
+#   make lint             formatting, layering, clang-tidy, ShellCheck, ruff and mypy
 #   make check-kernels    the GPU kernels under Oclgrind and NVRTC, which needs no GPU
 #   make bench            the benchmarks
 
@@ -13,6 +15,12 @@ BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libarchive-dev opencl-c-heade
                   nlohmann-json3-dev libgtest-dev libgmock-dev
 OPENCL_PACKAGES := ocl-icd-libopencl1 pocl-opencl-icd
 LINT_PACKAGES := git python3 clang-format-19 clang-tidy-19 libomp-19-dev shellcheck
+
+VENV := .venv
+PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
+# As for the small tests, in tests/CMakeLists.txt.
+QUICK_POCL := POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable \
+              XDG_CACHE_HOME=$(abspath $(BUILD))/tests/cache
 
 CUDA_VENV := build/cuda-venv
 CUDA_WHEELS := nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96
@@ -25,7 +33,7 @@ ifneq ($(wildcard ../shared/data),)
 export SPARSUM_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: all configure everything demo test lint check-kernels bench bench-programs clean
+.PHONY: all configure everything demo python wheel test lint check-kernels bench bench-programs clean
 .NOTPARALLEL:
 
 all: configure
@@ -48,17 +56,33 @@ demo: all
 	  echo $(BUILD)/bin/sparsum spgemm "$$@" -- '"$$FILE"'; \
 	  $(BUILD)/bin/sparsum spgemm "$$@" -- "$$FILE"
 
-test: everything
+$(VENV)/tools: python/requirements-dev.txt
+	@$(INSTALL) python3-venv python3-dev
+	python3 -m venv $(VENV)
+	$(PIP) install -r $<
+	touch $@
+
+# In the same build folder, so that the library is compiled once.
+python: configure $(VENV)/tools
+	$(PIP) install --no-build-isolation --force-reinstall --no-deps -C build-dir=$(BUILD) .
+
+wheel: python
+	rm -rf $(BUILD)/wheel
+	$(PIP) wheel --no-build-isolation --no-deps -C build-dir=$(BUILD) --wheel-dir $(BUILD)/wheel .
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir dist $(BUILD)/wheel/*.whl
+
+test: python everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
 	ctest --preset release
+	$(QUICK_POCL) $(VENV)/bin/pytest
 
-lint: configure
+lint: python
 	@$(INSTALL) $(LINT_PACKAGES)
 	scripts/lint.sh $(BUILD)
 
 check-kernels: everything $(CUDA_VENV)/cuda
 	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
-	scripts/check_kernels.sh $(BUILD) $(CUDA_VENV)/cuda/lib/libnvrtc.so.13 $(CUDA_VENV)/cuda/include
+	QUICK_POCL="$(QUICK_POCL)" scripts/check_kernels.sh $(BUILD) $(CUDA_VENV)/cuda/lib/libnvrtc.so.13 $(CUDA_VENV)/cuda/include
 
 # NVIDIA's wheels hold NVRTC and the CUDA headers. The link is made last, and marks success.
 $(CUDA_VENV)/cuda:

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sparsum_cli ${cli_sources})
 set_target_properties(sparsum_cli PROPERTIES OUTPUT_NAME sparsum)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks formatting, layering, the shell scripts and clang-tidy's rules, the quickest first.
+# Checks formatting, layering, the shell scripts, the Python and clang-tidy's rules, the quickest first.
 # Usage: lint.sh BUILD_DIR [REGEX]   (REGEX picks the files for clang-tidy)
 set -euo pipefail
 build=$(realpath "$1")
@@ -10,5 +10,10 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-19 --dry-run --Werror
 scripts/check_layers.sh
 files '*.sh' .ci/run | xargs -0 shellcheck
+.venv/bin/ruff format --quiet --check
+.venv/bin/ruff check --quiet
+# The extension's stub is generated, and mypy wants it among the sources.
+cp "$build/python/_core.pyi" python/sparsum/
+.venv/bin/mypy
 # Compiler warnings are left to the build, and the one generated file is not ours to tidy.
 run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build" -extra-arg=-w "${2:-^(?!.*/kernel_files\.cpp)}"

@@ -7,11 +7,15 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
 add_executable(sparsum_tests native.cpp patterns.cpp reference.cpp ${test_sources})
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
-# Most of the time goes to PoCL's compiler, which uses one core.
+# Most of the time goes to PoCL's compiler, which uses one core. The small tests have the most kinds
+# of kernel and the least data, so for them it does not optimise, and keeps a cache apart.
+set(quick_pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 foreach(shard 0 1)
-  add_test(NAME library-${shard} COMMAND sparsum_tests)
-  set_tests_properties(library-${shard} PROPERTIES ENVIRONMENT
-                                                   "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+  set(environment POCL_WORK_GROUP_SPECIALIZATION=0 GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard})
+  add_test(NAME large-${shard} COMMAND sparsum_tests --gtest_filter=*Large*)
+  add_test(NAME small-${shard} COMMAND sparsum_tests --gtest_filter=-*Large*)
+  set_tests_properties(large-${shard} PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(small-${shard} PROPERTIES ENVIRONMENT "${environment};${quick_pocl}")
 endforeach()
 
 if(SPARSUM_BUILD_CLI)

@@ -1,0 +1,99 @@
+// Dense arrays, and the exchange of their memory through DLPack.
+#include <nanobind/typing.h>
+
+#include <algorithm>
+#include <array>
+
+#include "bindings.hpp"
+
+namespace sparsum::python {
+namespace {
+
+/// In the order of `DType`.
+constexpr std::array dlpack_types = {nb::dtype<bool>(),
+                                     nb::dtype<int32_t>(),
+                                     nb::dtype<uint32_t>(),
+                                     nb::dtype<int64_t>(),
+                                     nb::dtype<float>(),
+                                     nb::dtype<double>(),
+                                     nb::dtype<std::complex<float>>(),
+                                     nb::dtype<std::complex<double>>()};
+
+/// Nothing for a type that Sparsum does not have.
+template <class Foreign>
+MaybeArray borrow(const Foreign& foreign, Device device) {
+  const auto* const type = std::ranges::find(dlpack_types, foreign.dtype());
+  if (type == dlpack_types.end()) return std::nullopt;
+  return Array::borrow(const_cast<void*>(static_cast<const void*>(foreign.data())),
+                       {foreign.shape_ptr(), foreign.shape_ptr() + foreign.ndim()},
+                       static_cast<DType>(type - dlpack_types.begin()),
+                       {.device = device,
+                        .strides = {foreign.stride_ptr(), foreign.stride_ptr() + foreign.ndim()},
+                        .owner = std::make_shared<Foreign>(foreign),
+                        .read_only = Foreign::ReadOnly});
+}
+
+/// A view that keeps the array alive. The current stream waits for the work on it.
+template <class Framework>
+nb::any lend(nb::handle owner, bool writable, int device_type, int device_id) {
+  const auto& array = nb::cast<const Array&>(owner);
+  const Shape shape = array.shape();
+  const std::array<size_t, 2> lengths = {static_cast<size_t>(shape.front()),
+                                         static_cast<size_t>(shape.back())};
+  const auto view = [&]<class... Access>() {
+    return nb::borrow<nb::any>(
+        nb::ndarray<Framework, Access...>(
+            array.data(), shape.size(), lengths.data(), owner, array.strides().data(),
+            dlpack_types.at(static_cast<size_t>(array.dtype())), device_type, device_id)
+            .cast(nb::rv_policy::reference));
+  };
+  return writable || !array.read_only() ? view.template operator()<>()
+                                        : view.template operator()<nb::ro>();
+}
+
+nb::any to_numpy(nb::handle owner, bool writable) {
+  const nb::any view = lend<nb::numpy>(owner, writable, nb::device::cpu::value, 0);
+  // It comes as NumPy's `longlong`, which equals its `int64` but is another class.
+  const bool renames = nb::cast<const Array&>(owner).dtype() == DType::int64;
+  return renames ? nb::borrow<nb::any>(nb::object(view.attr("view")("int64"))) : view;
+}
+
+}  // namespace
+
+SparseMatrix borrow_matrix(bool by_columns, MatrixShape shape, const HostArray& offsets,
+                           const HostArray& indices, const HostArray& values) {
+  const auto view = [](const HostArray& foreign) {
+    if (const MaybeArray array = borrow(foreign, {})) return *array;
+    throw nb::type_error("this type cannot be borrowed");
+  };
+  return (by_columns ? SparseMatrix::from_csc : SparseMatrix::from_csr)(
+      shape, view(offsets), view(indices), view(values), {.copy = false});
+}
+
+void bind_arrays(nb::module_& module) {
+  nb::class_<Array>(module, "Array")
+      .def_static("empty", &Array::empty, unlocked)
+      .def_static("full", &Array::full, unlocked)
+      .def_static("borrow", borrow<nb::ndarray<>>)
+      .def_static("borrow", borrow<nb::ndarray<nb::ro>>)
+      .def("numpy", to_numpy)
+      .def("lend",
+           [](nb::handle self, bool writable, Pair device) -> nb::any {
+             return lend<nb::array_api>(self, writable, static_cast<int>(device.first),
+                                        static_cast<int>(device.second));
+           })
+      .def("on_cpu", [](const Array& array) { return array.device().kind() == DeviceKind::cpu; })
+      .def("device", &Array::device)
+      .def("dtype", &Array::dtype)
+      .def("shape", &Array::shape)
+      .def("size", &Array::size)
+      .def("read_only", &Array::read_only)
+      .def("slice", &Array::slice)
+      .def("T", &Array::T)
+      .def("reshape", &Array::reshape)
+      .def("copy", &Array::copy, unlocked)
+      .def("to", &Array::to, unlocked)
+      .def("astype", &Array::astype, unlocked);
+}
+
+}  // namespace sparsum::python

@@ -1,0 +1,108 @@
+// The extension `sparsum._core`: the C++ interface with positional arguments, and nothing more.
+// Names, keywords, conversions and documents are the Python package's.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "sparsum/sparsum.hpp"
+
+namespace sparsum::python {
+
+namespace nb = nanobind;
+
+using MaybeScalar = std::optional<Scalar>;
+using MaybeType = std::optional<DType>;
+using MaybeArray = std::optional<Array>;
+using MaybeMatrix = std::optional<SparseMatrix>;
+using MaybeBytes = std::optional<int64_t>;
+
+/// Lets other threads run Python during a call, and lets a signal's handler end it.
+struct Unlocked {
+  nb::gil_scoped_release release;
+  InterruptScope interrupts{[] {
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }};
+};
+
+constexpr nb::call_guard<Unlocked> unlocked{};
+
+using HostArray = nb::ndarray<nb::device::cpu>;
+
+/// A checked view of canonical, writable CSR or CSC arrays.
+SparseMatrix borrow_matrix(bool by_columns, MatrixShape shape, const HostArray& offsets,
+                           const HostArray& indices, const HostArray& values);
+
+void bind_devices(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_matrices(nb::module_& module);
+void bind_verbs(nb::module_& module);
+
+/// A type that crosses to and from Python as a `Plain`, by way of two functions.
+template <class Type, class Plain, auto ToPlain, auto FromPlain>
+struct CastAs {
+  using Inner = nb::detail::make_caster<Plain>;
+  using Value = Type;
+  template <class>
+  using Cast = Type;
+  static constexpr auto Name = Inner::Name;  // NOLINT(readability-identifier-naming)
+
+  template <class>
+  static constexpr bool can_cast() {
+    return true;
+  }
+  explicit operator Type() const { return *value; }
+
+  bool from_python(nb::handle source, auto flags, nb::detail::cleanup_list* cleanup) noexcept try {
+    Inner inner;
+    if (inner.from_python(source, flags, cleanup)) {
+      value = FromPlain(inner.operator nb::detail::cast_t<Plain>());
+    }
+    return value.has_value();
+  } catch (const Error&) {
+    return false;
+  }
+
+  static nb::handle from_cpp(const Type& value, nb::rv_policy policy,
+                             nb::detail::cleanup_list* cleanup) noexcept {
+    return Inner::from_cpp(ToPlain(value), policy, cleanup);
+  }
+
+  std::optional<Type> value;
+};
+
+using Pair = std::pair<int64_t, int64_t>;
+
+inline Pair pair_of(MatrixShape shape) { return {shape.rows, shape.cols}; }
+inline MatrixShape shape_of(Pair pair) { return {pair.first, pair.second}; }
+inline Scalar::Value number_of(const Scalar& scalar) { return scalar.value(); }
+inline Scalar scalar_of(const Scalar::Value& number) {
+  return std::visit([](auto value) { return Scalar(value); }, number);
+}
+
+}  // namespace sparsum::python
+
+namespace nanobind::detail {
+
+namespace ours = sparsum::python;
+
+template <>
+struct type_caster<sparsum::DType>
+    : ours::CastAs<sparsum::DType, std::string_view, sparsum::name_of, sparsum::dtype_named> {};
+template <>
+struct type_caster<sparsum::MatrixShape>
+    : ours::CastAs<sparsum::MatrixShape, ours::Pair, ours::pair_of, ours::shape_of> {};
+template <>
+struct type_caster<sparsum::Scalar>
+    : ours::CastAs<sparsum::Scalar, sparsum::Scalar::Value, ours::number_of, ours::scalar_of> {};
+
+}  // namespace nanobind::detail

@@ -1,0 +1,85 @@
+// The module itself, its errors, and devices.
+#include <nanobind/stl/function.h>
+
+#include <bit>
+
+#include "bindings.hpp"
+
+namespace sparsum::python {
+namespace {
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object types = nb::module_::import_("sparsum._errors").attr("BY_KIND");
+    // A message may quote a file's bytes, which need not be text.
+    PyErr_Format(types[static_cast<int>(error.kind())].ptr(), "%s", error.what());
+  }
+}
+
+/// The bytes come as an array, which lives for as long as they are in use.
+void set_allocator(Device device, std::function<MaybeArray(int64_t)> allocate) {
+  if (!allocate) {
+    device.set_allocator({});
+    return;
+  }
+  device.set_allocator(
+      [allocate = std::move(allocate)](int64_t bytes, void*) -> std::shared_ptr<void> {
+        const MaybeArray array = allocate(bytes);
+        if (!array) return nullptr;
+        return {std::make_shared<Array>(*array), array->data()};
+      });
+}
+
+struct OpenStream {
+  std::optional<StreamScope> scope;
+};
+
+}  // namespace
+
+void bind_devices(nb::module_& module) {
+  nb::enum_<DeviceKind>(module, "DeviceKind")
+      .value("cpu", DeviceKind::cpu)
+      .value("cuda", DeviceKind::cuda)
+      .value("opencl", DeviceKind::opencl);
+  nb::class_<Device>(module, "Device")
+      .def(nb::init<std::string_view>())
+      .def_static("best", &Device::best, unlocked)
+      .def("name", &Device::name)
+      .def("model", &Device::model)
+      .def("memory",
+           [](Device device) {
+             const MemoryUse use = device.memory();
+             return std::tuple(use.total, use.in_use, use.cached, use.peak);
+           })
+      .def("reset_peak", &Device::reset_peak)
+      .def("synchronize", &Device::synchronize, unlocked)
+      .def("trim", &Device::trim, unlocked)
+      .def("set_allocator", set_allocator, nb::arg("allocate").none());
+  nb::class_<OpenStream>(module, "OpenStream")
+      .def(nb::init())
+      .def("begin",
+           [](OpenStream& open, Device device, uintptr_t stream) {
+             open.scope.emplace(device, std::bit_cast<void*>(stream));
+           })
+      .def("end", [](OpenStream& open) { open.scope.reset(); });
+  module.def("devices", devices, unlocked);
+  module.def("why_missing", why_missing, unlocked);
+  module.def("thread_count", thread_count);
+  module.def("set_thread_count", set_thread_count);
+}
+
+}  // namespace sparsum::python
+
+NB_MODULE(_core, module) {
+  using namespace sparsum::python;
+  // Work that is still queued at exit keeps what it borrowed.
+  nb::set_leak_warnings(false);
+  module.attr("version") = SPARSUM_VERSION;
+  nb::register_exception_translator(translate_error);
+  bind_devices(module);
+  bind_arrays(module);
+  bind_matrices(module);
+  bind_verbs(module);
+}

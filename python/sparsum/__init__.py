@@ -1,0 +1,102 @@
+"""Sparse linear algebra on CPU, CUDA and OpenCL.
+
+The operations take SciPy's and NumPy's arrays as they are:
+
+>>> S = scipy.sparse.csr_array([[2.0, 0.0], [1.0, 3.0]])
+>>> sps.matmul(S, S).toarray()
+array([[4., 0.],
+       [5., 9.]])
+
+A `SparseMatrix` stays on a device between calls:
+
+>>> A = sps.from_scipy(S).to(sps.Device.best())
+>>> (A @ A.T).toarray()
+array([[ 4.,  2.],
+       [ 2., 10.]])
+"""
+
+from sparsum import _arithmetic as _arithmetic
+from sparsum import _exchange as _exchange
+from sparsum import _pickles as _pickles
+from sparsum._arithmetic import add, divide, dot, multiply, norm, reduce
+from sparsum._array import Array, asarray, empty, from_dlpack, full
+from sparsum._core import version as __version__
+from sparsum._device import (
+    Device,
+    MemoryUse,
+    devices,
+    set_thread_count,
+    stream,
+    thread_count,
+    why_missing,
+)
+from sparsum._errors import DeviceError, FileError
+from sparsum._exchange import from_cupy, from_scipy, from_torch
+from sparsum._io import generate, read
+from sparsum._matrix import SparseMatrix
+from sparsum._plans import AssemblyPlan, SpgemmPlan, SpmvPlan
+from sparsum._products import matmul
+from sparsum._structure import (
+    diagonal,
+    extract,
+    from_diagonal,
+    hstack,
+    identity,
+    kron,
+    prune,
+    set_diagonal,
+    transpose,
+    tril,
+    triu,
+    vstack,
+)
+from sparsum._vector import SparseVector, gather, scatter
+
+__all__ = [
+    "Array",
+    "AssemblyPlan",
+    "Device",
+    "DeviceError",
+    "FileError",
+    "MemoryUse",
+    "SparseMatrix",
+    "SparseVector",
+    "SpgemmPlan",
+    "SpmvPlan",
+    "__version__",
+    "add",
+    "asarray",
+    "devices",
+    "diagonal",
+    "divide",
+    "dot",
+    "empty",
+    "extract",
+    "from_cupy",
+    "from_diagonal",
+    "from_dlpack",
+    "from_scipy",
+    "from_torch",
+    "full",
+    "gather",
+    "generate",
+    "hstack",
+    "identity",
+    "kron",
+    "matmul",
+    "multiply",
+    "norm",
+    "prune",
+    "read",
+    "reduce",
+    "scatter",
+    "set_diagonal",
+    "set_thread_count",
+    "stream",
+    "thread_count",
+    "transpose",
+    "tril",
+    "triu",
+    "vstack",
+    "why_missing",
+]

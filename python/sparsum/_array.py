@@ -1,0 +1,257 @@
+"""Dense arrays on any device."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+import sparsum
+from sparsum import _core, _dlpack
+from sparsum._device import CPU, Device, DeviceLike, device_handle
+from sparsum._operators import Arithmetic
+from sparsum._types import DTYPES, number, type_name
+
+ShapeLike = SupportsIndex | tuple[SupportsIndex, ...]
+
+
+class Array(Arithmetic):
+    """A dense array of one or two dimensions on a device. `asarray`, `full` and `empty` make one.
+
+    It has the operators + - * /, which broadcast, and speaks DLPack. Operations return one only
+    off the CPU; there they return NumPy's.
+
+    >>> x = sps.asarray([1.0, 2.0], device=sps.Device.best())
+    >>> x += 2 * x
+    >>> x.numpy()
+    array([3., 6.])
+    """
+
+    __slots__ = ("_handle",)
+    __array_priority__ = 100  # NumPy's operators then leave the work to ours.
+
+    def __init__(self, handle: _core.Array) -> None:
+        if not isinstance(handle, _core.Array):
+            raise TypeError("an Array is made by asarray, full or empty")
+        self._handle = handle
+
+    @property
+    def device(self) -> Device:
+        return Device(self._handle.device().name())
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return DTYPES[self._handle.dtype()]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self._handle.shape())
+
+    @property
+    def ndim(self) -> int:
+        return len(self._handle.shape())
+
+    @property
+    def size(self) -> int:
+        return self._handle.size()
+
+    @property
+    def T(self) -> Array:
+        """A view with the dimensions swapped."""
+        return Array(self._handle.T())
+
+    def reshape(self, *shape: Any) -> Array:
+        """A view of the elements in row-major order. One length may be -1."""
+        lengths = np.broadcast_to(False, self.size).reshape(*shape).shape
+        return Array(self._handle.reshape(lengths))
+
+    def copy(self) -> Array:
+        return Array(self._handle.copy())
+
+    def to(self, device: DeviceLike) -> Array:
+        """This array if it is on `device` already, else a copy there."""
+        return Array(self._handle.to(device_handle(device)))
+
+    def astype(self, dtype: DTypeLike) -> Array:
+        """This array if it has that type already, else a converted copy."""
+        return Array(self._handle.astype(type_name(dtype)))
+
+    def numpy(self) -> NDArray[Any]:
+        """A view on the CPU, and a copy from any other device."""
+        view: NDArray[Any] = self._handle.to(CPU).numpy(False)
+        return view
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        return self.numpy().item()
+
+    def to_torch(self) -> Any:
+        """A tensor on the same memory."""
+        return sparsum._exchange.dense_to("torch", self._handle)
+
+    def to_cupy(self) -> Any:
+        """A CuPy array on the same memory."""
+        return sparsum._exchange.dense_to("cupy", self._handle)
+
+    def __getitem__(self, key: SupportsIndex | slice) -> Any:
+        """A view of a range of elements or rows, or of one row; or one element's value."""
+        if isinstance(key, slice):
+            picked = range(len(self))[key]
+            if picked.step != 1:
+                raise IndexError("an Array's slices have no step")
+            return Array(self._handle.slice(picked.start, picked.start + len(picked)))
+        index = range(len(self))[key]
+        part = Array(self._handle.slice(index, index + 1))
+        return part.numpy()[0] if self.ndim == 1 else part.reshape(-1)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __iadd__(self, other: Any) -> Any:
+        return sparsum.add(self, other, out=self)
+
+    def __isub__(self, other: Any) -> Any:
+        return sparsum._arithmetic.subtract(self, other, out=self)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if not self._handle.on_cpu():
+            raise TypeError(f"the array is on {self.device}; numpy() copies it to the CPU")
+        return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.device_of(self._handle)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        return _dlpack.lend(self._handle, stream, max_version, dl_device, copy)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return sparsum._pickles.restore, (1, "array", str(self.device), self.numpy())
+
+    def __repr__(self) -> str:
+        return f"<Array of shape {self.shape}, {self.dtype}, on {self.device}>"
+
+
+def dense_handle(x: Any, *, may_copy: bool = True) -> _core.Array:
+    """Any library's array where it lies, or else what NumPy makes of `x`."""
+    if type(x) is np.ndarray:
+        return _dlpack.borrow_numpy(x, may_copy=may_copy)
+    if isinstance(x, Array):
+        return x._handle
+    if isinstance(x, np.ma.MaskedArray):
+        raise TypeError("a masked array would lose its mask; use its filled()")
+    if not isinstance(x, np.ndarray):
+        if hasattr(x, "__dlpack__"):
+            return _dlpack.borrow(x, may_copy=may_copy)
+        if not may_copy or (elements := np.asarray(x)).dtype == object:
+            raise TypeError(f"a dense array is needed, not {type(x).__name__}")
+        x = elements
+    return _dlpack.borrow_numpy(np.asarray(x), may_copy=may_copy)
+
+
+def dense_on(x: Any, device: _core.Device | None, *, may_copy: bool = True) -> _core.Array:
+    """The same, brought to `device` if there is one."""
+    handle = dense_handle(x, may_copy=may_copy)
+    if device is None or handle.device().name() == device.name():
+        return handle
+    if not may_copy:
+        raise ValueError(f"an array on {handle.device().name()} needs a copy to {device.name()}")
+    return handle.to(device)
+
+
+def indices_on(x: Any, device: _core.Device | None, *, may_copy: bool = True) -> _core.Array:
+    """The same for indices, which may be any of NumPy's integers, or an empty list."""
+    if may_copy and isinstance(x, np.ndarray | list | tuple | range):
+        x = np.asarray(x)
+        if x.dtype.kind == "u" or x.size == 0:
+            x = x.astype(np.int64)
+    return dense_on(x, device, may_copy=may_copy)
+
+
+def dense_out(out: Any) -> _core.Array | None:
+    return None if out is None else dense_handle(out, may_copy=False)
+
+
+def dense_result(handle: _core.Array, out: Any = None) -> Any:
+    if out is not None:
+        return out
+    return handle.numpy(False) if handle.on_cpu() else Array(handle)
+
+
+def asarray(
+    x: Any,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+) -> Array:
+    """An `Array` from any library's array, or from a list.
+
+    It shares the memory of `x` unless the type or device has to change. With `copy` True it never
+    does, and with False it does or fails.
+
+    >>> sps.asarray([[1, 2], [3, 4]], dtype="float32")
+    <Array of shape (2, 2), float32, on cpu>
+    """
+    if dtype is not None and copy is not False and isinstance(x, np.ndarray | list | tuple):
+        x = np.asarray(x, dtype)
+    place = None if device is None else device_handle(device)
+    handle = dense_on(x, place, may_copy=copy is not False)
+    if dtype is not None and type_name(dtype) != handle.dtype():
+        if copy is False:
+            raise ValueError(f"asarray: {handle.dtype()} needs a copy to become {type_name(dtype)}")
+        return Array(handle.astype(type_name(dtype)))
+    return Array(handle.copy() if copy else handle)
+
+
+def from_dlpack(x: Any) -> Array:
+    """A view of any CPU or CUDA array that has `__dlpack__`, which it keeps alive.
+
+    >>> x = np.zeros(2)
+    >>> view = sps.from_dlpack(x)
+    >>> view += 1
+    >>> x
+    array([1., 1.])
+    """
+    return asarray(x, copy=False)
+
+
+def _lengths(shape: ShapeLike) -> list[int]:
+    return [operator.index(n) for n in (shape if isinstance(shape, tuple | list) else [shape])]
+
+
+def empty(shape: ShapeLike, *, dtype: DTypeLike = "float64", device: DeviceLike = "cpu") -> Array:
+    """An array whose elements are not initialised."""
+    return Array(_core.Array.empty(_lengths(shape), type_name(dtype), device_handle(device)))
+
+
+def full(
+    shape: ShapeLike, value: complex, *, dtype: DTypeLike | None = None, device: DeviceLike = "cpu"
+) -> Array:
+    """An array of one value, and by default of its type.
+
+    >>> sps.full(3, 0.5).numpy()
+    array([0.5, 0.5, 0.5])
+    """
+    name = type_name(np.result_type(value) if dtype is None else dtype)
+    return Array(_core.Array.full(_lengths(shape), number(value), name, device_handle(device)))

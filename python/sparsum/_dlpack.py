@@ -1,0 +1,88 @@
+"""Borrowing other libraries' dense arrays, and lending ours, with the streams put in order."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+
+from sparsum import _core, _device
+from sparsum._types import DTYPES, holding_type
+
+HOST = (1, 0)
+_DEVICE_TYPES = {"cpu": 1, "cuda": 2, "opencl": 4}
+# Pinned and managed memory too.
+_KINDS = {1: "cpu", 2: "cuda", 3: "cpu", 13: "cuda"}
+
+# What the protocol calls streams that have no address.
+_NO_STREAM, _DEFAULT_STREAM, _PER_THREAD_STREAM = -1, 1, 2
+
+
+def borrow_numpy(x: np.ndarray[Any, Any], *, may_copy: bool = True) -> _core.Array:
+    """A view if the type, byte order and alignment allow it, else a copy."""
+    try:
+        handle = _core.Array.borrow(x, _device.CPU)
+    except (TypeError, ValueError):
+        handle = None
+    if handle is not None:
+        return handle
+    dtype = holding_type(x.dtype)
+    if x.ndim not in (1, 2):
+        raise ValueError(f"an array has one or two dimensions, not {x.ndim}")
+    if not may_copy:
+        raise ValueError(f"this {x.dtype} array cannot be used without a copy as aligned {dtype}")
+    return borrow_numpy(np.array(x, dtype), may_copy=False)
+
+
+def borrow(x: Any, *, may_copy: bool = True) -> _core.Array:
+    """A view of anything that has `__dlpack__`, ready for the current stream."""
+    device_type, index = x.__dlpack_device__()
+    if device_type not in _KINDS:
+        raise ValueError(
+            f"only CPU and CUDA memory can be borrowed, not DLPack's kind {device_type}"
+        )
+    if _KINDS[device_type] == "cpu":
+        return borrow_numpy(np.from_dlpack(x), may_copy=may_copy)
+    device = f"cuda:{index}"
+    stream = _device.current_stream(device) or _DEFAULT_STREAM
+    try:
+        capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # The protocol's way to find an older producer.
+        capsule = x.__dlpack__(stream=stream)
+    handle = _core.Array.borrow(capsule, _core.Device(device))
+    if handle is None:
+        raise TypeError(f"Sparsum has no type {x.dtype}; it has {', '.join(DTYPES)}")
+    return handle
+
+
+def device_of(handle: _core.Array) -> tuple[int, int]:
+    kind, _, index = handle.device().name().partition(":")
+    return _DEVICE_TYPES[kind], int(index or 0)
+
+
+def lend(
+    handle: _core.Array,
+    stream: int | None,
+    max_version: tuple[int, int] | None,
+    dl_device: tuple[int, int] | None,
+    copy: bool | None,
+) -> Any:
+    """The capsule that `__dlpack__` returns."""
+    if dl_device is not None and tuple(dl_device) != device_of(handle):
+        if tuple(dl_device) != HOST or copy is False:
+            raise BufferError(f"an array on {handle.device().name()} can only be copied to the CPU")
+        handle = handle.to(_device.CPU)
+    elif copy:
+        handle = handle.copy()
+
+    device = handle.device().name()
+    if device.startswith("opencl"):
+        raise BufferError("no other library shares Sparsum's OpenCL context; use numpy()")
+    waits = not handle.on_cpu() and stream not in (_NO_STREAM, _PER_THREAD_STREAM)
+    address = 0 if stream in (None, _DEFAULT_STREAM) else stream
+    with _device.stream(address, device) if waits else nullcontext():
+        view = handle.lend(False, device_of(handle))
+    if stream == _PER_THREAD_STREAM:  # No scope can name it, so the host waits instead.
+        handle.device().synchronize()
+    return view.__dlpack__(max_version=max_version)

@@ -1,0 +1,13 @@
+"""What the library's errors become."""
+
+
+class DeviceError(RuntimeError, ValueError):
+    """A device is missing, or its driver failed."""
+
+
+class FileError(OSError, ValueError):
+    """A file cannot be opened or read."""
+
+
+# The extension looks them up here, in the order of C++'s `ErrorKind`.
+BY_KIND = (ValueError, TypeError, IndexError, MemoryError, DeviceError, FileError)

@@ -1,0 +1,190 @@
+"""Sparse matrices to and from SciPy, CuPy and PyTorch. None is imported before it is asked for."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import sys
+from typing import Any
+
+from sparsum import _core, _dlpack
+from sparsum._array import Array, asarray, dense_handle, indices_on
+from sparsum._device import CPU
+from sparsum._matrix import Shape, SparseMatrix
+
+_BASES = [
+    ("sparsum", "SparseMatrix"),
+    ("scipy.sparse", "sparray"),
+    ("scipy.sparse", "spmatrix"),
+    ("cupyx.scipy.sparse", "spmatrix"),
+    ("cupyx.scipy.sparse", "sparray"),
+    ("torch", "Tensor"),
+]
+
+
+@functools.lru_cache(maxsize=256)
+def _library_of(kind: type) -> str | None:
+    """Whose sparse matrices, or tensors, this is a class of. Asking once keeps calls cheap."""
+    for library, name in _BASES:
+        if issubclass(kind, getattr(sys.modules.get(library), name, ())):
+            return library
+    return None
+
+
+def is_sparse(x: Any) -> bool:
+    library = _library_of(x.__class__)
+    return library is not None and (library != "torch" or "sparse" in str(x.layout))
+
+
+def sparse_handle(x: Any, *, copy: bool | None = None) -> _core.Matrix:
+    """Any library's sparse matrix where it lies. By default it is borrowed as far as it can be."""
+    if isinstance(x, SparseMatrix):
+        return x._handle
+    library = _library_of(x.__class__)
+    if library == "scipy.sparse" and not copy and x.format in ("csr", "csc"):
+        try:  # The usual case, in one step. Whatever fails here is mended or explained below.
+            return _core.Matrix.borrow(x.format == "csc", x.shape, x.indptr, x.indices, x.data)
+        except (TypeError, ValueError):
+            pass
+    if not is_sparse(x):
+        raise TypeError(f"a sparse matrix is needed, not {type(x).__name__}")
+    if len(x.shape) != 2:
+        raise ValueError(f"a sparse matrix has two dimensions, but the shape is {tuple(x.shape)}")
+    layout, arrays = _tensor_arrays(x.detach()) if library == "torch" else _scipy_arrays(x)
+    return _from_arrays(layout, (x.shape[0], x.shape[1]), arrays, copy)
+
+
+def _from_arrays(
+    layout: str, shape: Shape, arrays: tuple[Any, Any, Any], copy: bool | None
+) -> _core.Matrix:
+    if copy is False and layout not in ("csr", "csc"):
+        raise ValueError(f"only CSR and CSC can be borrowed, not {layout.upper()}")
+    first, second = (indices_on(array, None) for array in arrays[:2])
+    values = dense_handle(arrays[2], may_copy=copy is not False)
+    if layout == "coo":
+        return _core.Matrix.from_coo(shape, first, second, values, 0, None)
+    make = functools.partial(_core.Matrix.from_compressed, layout == "csc", shape, first)
+    if not copy:
+        try:
+            return make(_narrowed(second), values, False, True)
+        except (TypeError, ValueError):
+            if copy is False:
+                raise
+    return make(second, values, True, True)
+
+
+def _narrowed(indices: _core.Array) -> _core.Array:
+    """Column indices are int32. Any that do not fit are left for the library to name."""
+    if indices.dtype() != "int64":
+        return indices
+    low, high = (Array(_core.reduce(indices, op, None, None)).item() for op in ("min", "max"))
+    return indices.astype("int32") if low >= 0 and high < 2**31 else indices
+
+
+def _scipy_arrays(x: Any) -> tuple[str, tuple[Any, Any, Any]]:
+    if x.format == "coo":
+        return "coo", (x.row, x.col, x.data)
+    stored = x if x.format in ("csr", "csc") else x.tocsr()
+    return x.format, (stored.indptr, stored.indices, stored.data)
+
+
+def _tensor_arrays(x: Any) -> tuple[str, tuple[Any, Any, Any]]:
+    layout = str(x.layout).removeprefix("torch.sparse_")
+    if layout == "csr":
+        return layout, (x.crow_indices(), x.col_indices(), x.values())
+    if layout == "csc":
+        return layout, (x.ccol_indices(), x.row_indices(), x.values())
+    triplets = x.to_sparse_coo()
+    rows, cols = triplets._indices()
+    return "coo", (rows, cols, triplets._values())
+
+
+def sparse_out(out: Any) -> _core.Matrix | None:
+    return None if out is None else sparse_handle(out, copy=False)
+
+
+def sparse_result(
+    handle: _core.Matrix, *operands: Any, out: Any = None, is_new: bool = False
+) -> Any:
+    """SciPy's kind if the sparse operands all are. Only a pattern that `is_new` is not copied."""
+    if out is not None:
+        return out
+    sparse = [x for x in operands if is_sparse(x)]
+    if not all(_library_of(x.__class__) == "scipy.sparse" for x in sparse):
+        return SparseMatrix(handle)
+    kind = "matrix" if isinstance(sparse[0], sys.modules["scipy.sparse"].spmatrix) else "array"
+    offsets, indices, values = (array.numpy(True) for array in _arrays(handle))
+    if not is_new:
+        offsets, indices = offsets.copy(), indices.copy()
+    return _make("scipy.sparse", kind, handle, (offsets, indices, values))
+
+
+def _arrays(handle: _core.Matrix) -> tuple[_core.Array, _core.Array, _core.Array]:
+    """As the other libraries want them: with values, and one type of indices."""
+    values = handle.values() or handle.astype("float64").values()
+    assert values is not None
+    index_type = "int32" if handle.nnz() < 2**31 else "int64"
+    return handle.offsets().astype(index_type), handle.indices().astype(index_type), values
+
+
+def _make(module: str, kind: str, handle: _core.Matrix, arrays: tuple[Any, ...]) -> Any:
+    make = getattr(importlib.import_module(module), f"{'csc' if handle.is_csc() else 'csr'}_{kind}")
+    matrix = make(arrays[::-1], shape=handle.shape(), copy=False)
+    matrix.has_canonical_format = True
+    return matrix
+
+
+def dense_to(library: str, handle: _core.Array, *, unlock: bool = False) -> Any:
+    """With `unlock`, read-only memory is lent as writable, the only kind that they know."""
+    if library == "cupy" and not handle.device().name().startswith("cuda"):
+        raise ValueError(f"to_cupy: the data is on {handle.device().name()}; move it with to")
+    if unlock and not handle.device().name().startswith("opencl"):
+        view = _core.Array.borrow(handle.lend(True, _dlpack.device_of(handle)), handle.device())
+        handle = view or handle
+    return importlib.import_module(library).from_dlpack(Array(handle))
+
+
+def to_scipy(handle: _core.Matrix, *, copy: bool) -> Any:
+    own = copy or not handle.offsets().on_cpu()
+    arrays = (a.copy() if copy and a.on_cpu() else a.to(CPU) for a in _arrays(handle))
+    return _make("scipy.sparse", "array", handle, tuple(array.numpy(own) for array in arrays))
+
+
+def to_cupy(handle: _core.Matrix) -> Any:
+    if handle.nnz() >= 2**31:
+        raise ValueError(f"to_cupy: CuPy cannot count {handle.nnz()} entries")
+    arrays = tuple(dense_to("cupy", array, unlock=True) for array in _arrays(handle))
+    return _make("cupyx.scipy.sparse", "matrix", handle, arrays)
+
+
+def to_torch(handle: _core.Matrix) -> Any:
+    torch = importlib.import_module("torch")
+    arrays = (dense_to("torch", array, unlock=True) for array in _arrays(handle))
+    layout = torch.sparse_csc if handle.is_csc() else torch.sparse_csr
+    return torch.sparse_compressed_tensor(
+        *arrays, handle.shape(), layout=layout, check_invariants=False
+    )
+
+
+def from_scipy(matrix: Any, *, copy: bool = True) -> SparseMatrix:
+    """From a SciPy sparse array or matrix of any format. CSC stays CSC, and the rest become CSR.
+
+    Without `copy`, canonical CSR or CSC is borrowed, and anything else fails.
+
+    >>> sps.from_scipy(scipy.sparse.eye_array(3))
+    <SparseMatrix 3 x 3 with 3 entries, float64, CSR, on cpu>
+    """
+    return SparseMatrix(sparse_handle(matrix, copy=copy))
+
+
+def from_cupy(x: Any, *, copy: bool | None = None) -> Any:
+    """A `SparseMatrix` or an `Array` from CuPy's, on the same values.
+
+    Only COO and unsorted rows are copied, or with `copy` False refused. True always copies.
+    """
+    return SparseMatrix(sparse_handle(x, copy=copy)) if is_sparse(x) else asarray(x, copy=copy)
+
+
+def from_torch(tensor: Any, *, copy: bool | None = None) -> Any:
+    """As `from_cupy`, for a tensor on the CPU or a GPU. Gradients are not followed."""
+    return from_cupy(tensor.detach(), copy=copy)

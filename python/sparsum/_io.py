@@ -1,0 +1,24 @@
+"""Matrices from files and from generators."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from sparsum import _core
+from sparsum._device import DeviceLike
+from sparsum._matrix import SparseMatrix
+
+
+def read(path: str | os.PathLike[str], *, device: DeviceLike = "cpu") -> SparseMatrix:
+    """Reads a Matrix Market file or an edge list, plain or compressed. Repeated entries add up."""
+    return SparseMatrix(_core.read(Path(path))).to(device)
+
+
+def generate(specification: str, *, device: DeviceLike = "cpu") -> SparseMatrix:
+    """A float64 test matrix, the same on every machine.
+
+    >>> sps.generate("stencil7:10")
+    <SparseMatrix 1,000 x 1,000 with 6,400 entries, float64, CSR, on cpu>
+    """
+    return SparseMatrix(_core.generate(specification)).to(device)

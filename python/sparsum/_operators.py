@@ -1,0 +1,52 @@
+"""The operators that dense arrays and sparse matrices share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sparsum
+
+
+class Arithmetic:
+    __slots__ = ("__weakref__",)
+
+    def __add__(self, other: Any) -> Any:
+        return sparsum.add(self, other)
+
+    def __radd__(self, other: Any) -> Any:
+        return sparsum.add(other, self)
+
+    def __sub__(self, other: Any) -> Any:
+        return sparsum._arithmetic.subtract(self, other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return sparsum._arithmetic.subtract(other, self)
+
+    def __neg__(self) -> Any:
+        return sparsum.multiply(self, sparsum._arithmetic.minus_one(self))
+
+    def __mul__(self, other: Any) -> Any:
+        return sparsum.multiply(self, other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return sparsum.multiply(other, self)
+
+    def __imul__(self, other: Any) -> Any:
+        if sparsum._exchange.is_sparse(other):  # The pattern may shrink, which it cannot in place.
+            return NotImplemented
+        return sparsum.multiply(self, other, out=self)
+
+    def __truediv__(self, other: Any) -> Any:
+        return sparsum.divide(self, other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return sparsum.divide(other, self)
+
+    def __itruediv__(self, other: Any) -> Any:
+        return sparsum.divide(self, other, out=self)
+
+    def __matmul__(self, other: Any) -> Any:
+        return sparsum.matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return sparsum.matmul(other, self)

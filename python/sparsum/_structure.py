@@ -1,0 +1,134 @@
+"""Matrices made from parts of others. SciPy's matrices give SciPy's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from sparsum import _core
+from sparsum._array import asarray, dense_on, dense_result
+from sparsum._device import DeviceLike, device_handle
+from sparsum._exchange import sparse_handle, sparse_result
+from sparsum._matrix import SparseMatrix
+from sparsum._subscripts import resolve, selection
+from sparsum._types import is_number, number, optional_type_name, type_name
+
+
+def transpose(a: Any, *, conjugate: bool = False) -> Any:
+    """The transpose, or adjoint, in CSR with values of its own. `a.T` is a view, at no cost.
+
+    >>> sps.transpose(sps.SparseMatrix.from_dense([[1, 2]]))
+    <SparseMatrix 2 x 1 with 2 entries, int64, CSR, on cpu>
+    """
+    return sparse_result(_core.transpose(sparse_handle(a), conjugate), a)
+
+
+def extract(a: Any, rows: Any = None, cols: Any = None) -> Any:
+    """The matrix whose entry (i, j) is a[rows[i], cols[j]].
+
+    Each is a slice, a mask, or a list in any order, with repeats; by default, all.
+
+    >>> sps.extract(sps.from_diagonal([1, 2, 3]), [2, 0], [2, 0]).toarray()
+    array([[3, 0],
+           [0, 1]])
+    """
+    handle = sparse_handle(a)
+    row_picks, column_picks = (
+        selection(resolve(slice(None) if key is None else key, length, axis), handle.device())
+        for key, length, axis in zip((rows, cols), handle.shape(), ("row", "column"), strict=True)
+    )
+    return sparse_result(_core.extract(handle, row_picks, column_picks), a)
+
+
+def diagonal(a: Any, *, offset: int = 0) -> Any:
+    """The positions (i, i + offset) as a dense vector, with zeros for absent entries.
+
+    >>> sps.diagonal(sps.identity(2))
+    array([1., 1.])
+    """
+    return dense_result(_core.diagonal(sparse_handle(a), offset))
+
+
+def set_diagonal(a: Any, values: Any, *, offset: int = 0) -> None:
+    """Rewrites a diagonal, all of whose entries must be stored, from a vector or one number."""
+    handle = sparse_handle(a, copy=False)
+    given = number(values) if is_number(values) else dense_on(values, handle.device())
+    _core.set_diagonal(handle, given, offset)
+
+
+def from_diagonal(
+    values: Any, *, offset: int = 0, device: DeviceLike | None = None
+) -> SparseMatrix:
+    """The smallest square matrix with this diagonal. Zeros are stored too.
+
+    >>> sps.from_diagonal([5], offset=1).toarray()
+    array([[0, 5],
+           [0, 0]])
+    """
+    return SparseMatrix(_core.from_diagonal(asarray(values, device=device)._handle, offset))
+
+
+def identity(
+    order: int, *, dtype: DTypeLike = "float64", device: DeviceLike = "cpu"
+) -> SparseMatrix:
+    """The identity matrix."""
+    return SparseMatrix(_core.identity(order, type_name(dtype), device_handle(device)))
+
+
+def tril(a: Any, *, offset: int = 0) -> Any:
+    """The entries on and below a diagonal.
+
+    >>> sps.tril(sps.SparseMatrix.from_dense([[1, 2], [3, 4]]), offset=-1).toarray()
+    array([[0, 0],
+           [3, 0]])
+    """
+    return sparse_result(_core.tril(sparse_handle(a), offset), a)
+
+
+def triu(a: Any, *, offset: int = 0) -> Any:
+    """The entries on and above a diagonal."""
+    return sparse_result(_core.triu(sparse_handle(a), offset), a)
+
+
+def prune(a: Any, *, tolerance: float = 0.0) -> Any:
+    """Drops the entries whose magnitude is at most the tolerance. NaN stays.
+
+    >>> A = sps.identity(3)
+    >>> (A - A).nnz, sps.prune(A - A).nnz
+    (3, 0)
+    """
+    return sparse_result(_core.prune(sparse_handle(a), tolerance), a)
+
+
+def vstack(parts: Iterable[Any], *, dtype: DTypeLike | None = None) -> Any:
+    """The parts one below another.
+
+    >>> sps.vstack([sps.identity(2), sps.identity(2)]).shape
+    (4, 2)
+    """
+    parts = list(parts)
+    return sparse_result(
+        _core.vstack([sparse_handle(x) for x in parts], optional_type_name(dtype)), *parts
+    )
+
+
+def hstack(parts: Iterable[Any], *, dtype: DTypeLike | None = None) -> Any:
+    """The parts side by side."""
+    parts = list(parts)
+    return sparse_result(
+        _core.hstack([sparse_handle(x) for x in parts], optional_type_name(dtype)), *parts
+    )
+
+
+def kron(a: Any, b: Any, *, dtype: DTypeLike | None = None) -> Any:
+    """The Kronecker product: a[i, j] · b for each entry of a.
+
+    >>> sps.kron(sps.identity(2), sps.SparseMatrix.from_dense([[1, 2]])).toarray()
+    array([[1., 2., 0., 0.],
+           [0., 0., 1., 2.]])
+    """
+    return sparse_result(
+        _core.kron(sparse_handle(a), sparse_handle(b), optional_type_name(dtype)), a, b
+    )

@@ -1,0 +1,65 @@
+"""Value types and scalars, between NumPy's terms and the library's."""
+
+from __future__ import annotations
+
+import enum
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+Number = bool | int | float | complex
+Choice = TypeVar("Choice", bound=enum.Enum)
+
+DTYPES: dict[str, np.dtype[Any]] = {
+    name: np.dtype(name)
+    for name in (
+        "bool",
+        "int32",
+        "uint32",
+        "int64",
+        "float32",
+        "float64",
+        "complex64",
+        "complex128",
+    )
+}
+
+
+def type_name(dtype: DTypeLike) -> str:
+    name = np.dtype(dtype).name
+    if name not in DTYPES:
+        raise TypeError(f"Sparsum has no type {name}; it has {', '.join(DTYPES)}")
+    return name
+
+
+def optional_type_name(dtype: DTypeLike | None) -> str | None:
+    return None if dtype is None else type_name(dtype)
+
+
+def holding_type(dtype: np.dtype[Any]) -> str:
+    """The type that data is read as: its own, or int32 for the narrow integers."""
+    return "int32" if dtype.kind in "iu" and dtype.itemsize < 4 else type_name(dtype)
+
+
+def is_number(x: object) -> bool:
+    return isinstance(x, Number | np.number | np.bool_) or (
+        isinstance(x, np.ndarray) and x.ndim == 0
+    )
+
+
+def number(x: Any) -> Any:
+    """A Python number that the library can hold, or None for None."""
+    if x is None or type(x) is float:
+        return x
+    if not is_number(x):
+        raise TypeError(f"a number is needed, not {type(x).__name__}")
+    if isinstance(x, np.generic | np.ndarray):
+        x = x.item()
+    return float(x) if isinstance(x, int) and not -(2**63) <= x < 2**63 else x
+
+
+def choice(option: str, name: str, choices: type[Choice]) -> Choice:
+    if name not in choices.__members__:
+        raise ValueError(f"{option} is one of {', '.join(choices.__members__)}, not {name!r}")
+    return choices[name]

@@ -1,0 +1,84 @@
+"""Devices, matrices and comparisons that the tests share."""
+
+import os
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+import sparsum as sps
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=20,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+ALL_TYPES = ["bool", "int32", "uint32", "int64", "float32", "float64", "complex64", "complex128"]
+DEVICES = os.environ.get("SPARSUM_TEST_DEVICES", ",".join(map(str, sps.devices()))).split(",")
+GPUS = [device for device in DEVICES if device != "cpu"]
+
+on_each_device = pytest.mark.parametrize("device", DEVICES)
+on_each_gpu = pytest.mark.parametrize("device", GPUS)
+lengths = st.integers(0, 12)
+
+
+def types_for(device):
+    """Each type costs a GPU back end seconds of compiling, and the C++ tests cover them there."""
+    return st.sampled_from(ALL_TYPES if device == "cpu" else ["float64"])
+
+
+def numbers(random, shape, dtype):
+    """Small whole numbers, so that every sum is exact in any order."""
+    kind = np.dtype(dtype).kind
+    x = random.integers(-3 if kind in "ifc" else 0, 4, shape)
+    return (x + 1j * random.integers(-3, 4, shape) if kind == "c" else x).astype(dtype)
+
+
+@st.composite
+def dense(draw, shape, dtype):
+    return numbers(np.random.default_rng(draw(st.integers(0, 999))), shape, dtype)
+
+
+@st.composite
+def sparse(draw, dtype, rows=None, cols=None):
+    """Canonical CSR or CSC, with stored zeros."""
+    shape = [draw(lengths) if n is None else n for n in (rows, cols)]
+    random = np.random.default_rng(draw(st.integers(0, 999)))
+    present = random.random(shape) < draw(st.sampled_from([0.4, 0.1, 1, 0]))
+    matrix = sp.csr_array(present).asformat(draw(st.sampled_from(["csr", "csc"])))
+    matrix.data = numbers(random, matrix.nnz, dtype)
+    return matrix
+
+
+def ours(matrix, device):
+    return sps.from_scipy(matrix).to(device)
+
+
+def pattern(matrix):
+    ones = matrix.copy()
+    ones.data = np.ones(ones.nnz)
+    return ones
+
+
+def host(x):
+    return x.numpy() if isinstance(x, sps.Array) else x
+
+
+def assert_dense(actual, expected):
+    np.testing.assert_array_equal(host(actual), expected, strict=True)
+
+
+def assert_sparse(actual, expected, positions=None):
+    """SciPy drops some zeros that Sparsum keeps, so the positions may be given apart."""
+    result = actual.to_scipy()
+    assert_dense(result.toarray(), expected.toarray())
+    assert_dense(
+        pattern(result).toarray(), pattern(expected if positions is None else positions).toarray()
+    )

@@ -1,0 +1,20 @@
+"""The examples in the docstrings of the installed package."""
+
+import doctest
+import importlib
+import pkgutil
+
+import numpy as np
+import scipy.sparse
+
+import sparsum as sps
+
+
+def test_examples():
+    names = [f"sparsum.{m.name}" for m in pkgutil.iter_modules(sps.__path__) if m.name[0] == "_"]
+    known = {"np": np, "scipy": scipy, "sps": sps}
+    results = [
+        doctest.testmod(importlib.import_module(name), globs=known) for name in ["sparsum", *names]
+    ]
+    assert sum(result.attempted for result in results) > 40
+    assert sum(result.failed for result in results) == 0
