@@ -13,6 +13,7 @@ template <class Visit>
 void for_each_column(const FactorRows factors, Range entries, Range columns, Visit visit) {
   for (int64_t p = entries.begin; p < entries.end; ++p) {
     if (p > entries.begin && factors.meets_twin(p)) continue;
+    factors.fetch_soon(p, factors.b_columns);
     const Range b = factors.b_row(p, columns);
 #pragma GCC unroll 4
     for (int64_t q = b.begin; q < b.end; ++q) visit(factors.b_columns[q]);
@@ -39,6 +40,7 @@ int64_t RowUnion::of_any(Range entries, Range columns, ColumnSink sink) {
   Range span{columns.end, columns.begin};
   int64_t products = 0;
   for (int64_t p = entries.begin; p < entries.end; ++p) {
+    factors_.fetch_later(p, factors_.b_columns);
     const Range b = factors_.b_row(p, columns);
     if (b.size() == 0) continue;
     products += b.size();
@@ -64,8 +66,9 @@ int64_t RowUnion::by_window(Range entries, Range columns, Range span, int64_t pr
   // Bytes rather than bits, which would have to be read before they are written.
   if (const int64_t blocks = ceil_div(span.size(), mark_block); products >= 2 * blocks) {
     std::fill_n(marks.blocks, blocks, marked);
-    for_each_column(factors_, entries, columns,
-                    [=](int64_t column) { marks.columns[column - span.begin] = marked; });
+    for_each_column(
+        factors_, entries, columns,
+        [by_column = marks.columns - span.begin](int64_t column) { by_column[column] = marked; });
   } else {
     for_each_column(factors_, entries, columns, [=](int64_t column) {
       const uint64_t place = column - span.begin;
@@ -94,11 +97,11 @@ int64_t RowUnion::by_table(Range entries, Range columns, Range span, int64_t pro
 int64_t RowUnion::expand(Range entries, Range columns) {
   if (columns.size() < factors_.cols) return INT64_MAX;
   // Copies of a fixed length, which may take too much, seldom need a second turn of the loop.
-  constexpr int64_t step = 16;
+  constexpr int64_t step = 8;
   const FactorRows factors = factors_;
   int64_t count = 0;
   for (int64_t p = entries.begin; p < entries.end; ++p) {
-    factors.fetch_for(p, factors.b_columns);
+    factors.fetch_later(p, factors.b_columns);
     const Range b = factors.b_row(p);
     if (count + b.size() > short_row) return count + b.size();
     const int32_t* const from = factors.b_columns + b.begin;
@@ -114,14 +117,7 @@ int64_t RowUnion::expand(Range entries, Range columns) {
   return count;
 }
 
-int64_t RowUnion::count_short(int64_t count) {
-  const ColumnTable table(scratch_.keys, scratch_.shape.table, 2 * count + 1);
-  int64_t distinct = 0;
-  for (int64_t i = 0; i < count; ++i) distinct += int{table.insert(listed_[i])};
-  return distinct;
-}
-
-int64_t RowUnion::list_short(int64_t count, int32_t* out, uint8_t* slots) {
+int64_t RowUnion::of_short(int64_t count, int32_t* out, uint8_t* slots) {
   alignas(64) std::array<int32_t, short_row> ranks;
   kernels_.rank(listed_.data(), count, ranks.data());
   // Equal columns share the lowest of their ranks, and leave the others unused.
@@ -129,13 +125,16 @@ int64_t RowUnion::list_short(int64_t count, int32_t* out, uint8_t* slots) {
   if (std::reduce(ranks.begin(), ranks.begin() + count) != count * (count - 1) / 2) {
     std::array<uint8_t, short_row> slot_of{};
     for (int64_t i = 0; i < count; ++i) slot_of[ranks[i]] = 1;
+    if (!out) return std::accumulate(slot_of.begin(), slot_of.end(), uint8_t{0});
     distinct = 0;
     for (int64_t r = 0; r < count; ++r) {
       distinct += std::exchange(slot_of[r], static_cast<uint8_t>(distinct));
     }
     for (int64_t i = 0; i < count; ++i) ranks[i] = slot_of[ranks[i]];
   }
-  for (int64_t i = 0; i < count; ++i) out[ranks[i]] = listed_[i];
+  if (out) {
+    for (int64_t i = 0; i < count; ++i) out[ranks[i]] = listed_[i];
+  }
   if (slots) std::copy_n(ranks.begin(), count, slots);
   return distinct;
 }

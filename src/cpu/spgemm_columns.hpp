@@ -25,10 +25,9 @@ class RowUnion {
 
   /// Lists the products of a whole, short row. Returns their number, or else more than `short_row`.
   int64_t expand(Range entries, Range columns);
-  /// The size of the union of the `count` products just listed.
-  int64_t count_short(int64_t count);
-  /// The same, with the columns and each product's slot.
-  int64_t list_short(int64_t count, int32_t* out, uint8_t* slots);
+  /// The size of the union of the `count` products just listed. Writes the columns, and each
+  /// product's slot, where there is a place for them.
+  int64_t of_short(int64_t count, int32_t* out = nullptr, uint8_t* slots = nullptr);
 
  private:
   int64_t by_window(Range entries, Range columns, Range span, int64_t products, ColumnSink sink);

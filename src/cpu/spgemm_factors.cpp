@@ -6,13 +6,9 @@
 
 namespace sparsum::cpu {
 
-Range FactorRows::clip(Range entries, Range columns) const {
-  const auto first_from = [&](int64_t column) {
-    return entries.begin + partition_point(entries.size(), [&](int64_t i) {
-             return b_columns[entries.begin + i] < column;
-           });
-  };
-  return {first_from(columns.begin), first_from(columns.end)};
+int64_t first_from(const int32_t* columns, int64_t begin, int64_t end, int64_t column) {
+  return begin +
+         partition_point(end - begin, [&](int64_t i) { return columns[begin + i] < column; });
 }
 
 int64_t survey_rows(const Csr& csr, Kinship* kinship) {

@@ -3,6 +3,7 @@
 
 #include "algebra/spgemm.hpp"
 #include "cpu/rows.hpp"
+#include "cpu/simd.hpp"
 
 namespace sparsum::cpu {
 
@@ -17,6 +18,10 @@ struct Range {
 /// How a row's columns follow from those of the row above: they are the same, as for the unknowns
 /// of one mesh node, or each is one higher, as along a grid line or a band.
 enum class Kinship : uint8_t { none, twin, shifted };
+
+/// The first of the entries [begin, end) that is not left of `column`.
+[[gnu::pure]] int64_t first_from(const int32_t* columns, int64_t begin, int64_t end,
+                                 int64_t column);
 
 /// Kernels copy this, since the compiler must assume that their stores change what is not local.
 struct FactorRows {
@@ -40,7 +45,10 @@ struct FactorRows {
   /// Those of them that lie in `columns`.
   Range b_row(int64_t p, Range columns) const {
     const Range all = b_row(p);
-    return columns.size() == cols ? all : clip(all, columns);
+    if (columns.size() == cols) [[likely]]
+      return all;
+    return {first_from(b_columns, all.begin, all.end, columns.begin),
+            first_from(b_columns, all.begin, all.end, columns.end)};
   }
 
   int64_t products(Range entries) const {
@@ -70,6 +78,7 @@ struct FactorRows {
     const int64_t length = offsets[row + 1] - offsets[row];
     if (length == 0 || offsets[row] - offsets[row - 1] != length) return Kinship::none;
     const int32_t* const here = columns + offsets[row];
+    fetch_ahead(here);
     const int32_t shift = here[0] - here[-length];
     if (shift != 0 && shift != 1) return Kinship::none;
     for (int64_t i = 1; i < length; ++i) {
@@ -78,19 +87,35 @@ struct FactorRows {
     return shift == 0 ? Kinship::twin : Kinship::shifted;
   }
 
-  /// Asks for what later entries of A will meet in one of B's arrays, and before that for the
-  /// offsets that say where.
-  template <class T>
-  void fetch_for(int64_t p, const T* b_array) const {
+  // GCC takes a function that only prefetches for one without effect, and drops calls to it unless
+  // they are inlined first.
+
+  /// Where rows of B are short: asks for what a much later entry of A will meet in B's `arrays`,
+  /// and before that for the offsets that say where.
+  template <class... T>
+  [[gnu::always_inline]] void fetch_later(int64_t p, const T*... arrays) const {
     constexpr int64_t distance = 16;
     if (p + 2 * distance >= a_nnz) return;
     __builtin_prefetch(b_offsets.address(a_columns[p + 2 * distance]));
     const Range row = b_row(p + distance);
-    __builtin_prefetch(b_array + row.begin);
-    __builtin_prefetch(b_array + row.end - 1);
+    ((__builtin_prefetch(arrays + row.begin), __builtin_prefetch(arrays + row.end - 1)), ...);
   }
 
-  Range clip(Range entries, Range columns) const;
+  /// Where they are longer: asks for the start of one that is due soon. The processor then finds
+  /// the rest by itself.
+  template <class... T>
+  [[gnu::always_inline]] void fetch_soon(int64_t p, const T*... arrays) const {
+    constexpr int64_t distance = 2;
+    if (p + distance >= a_nnz) return;
+    const Range row = b_row(p + distance);
+    (fetch<0, 16>(arrays + row.begin), ...);
+    if (row.size() > 32) (fetch<16, 64>(arrays + row.begin), ...);
+  }
+
+  template <int Begin, int End, class T>
+  [[gnu::always_inline]] static void fetch(const T* items) {
+    for (size_t i = Begin; i < End; i += 64 / sizeof(T)) __builtin_prefetch(items + i);
+  }
 
   IndexView a_offsets;
   IndexView b_offsets;

@@ -37,6 +37,9 @@ class PatternWriter {
       } else {
         break;
       }
+      // The lines that the next rows will write.
+      for (int64_t i = std::max<int64_t>(count_ - 1024, 0); i < count_; i += 16)
+        fetch_ahead(columns_ + entry_ + i);
       entry_ += count_;
       if (task_.columns.end == factors.cols) offsets_.set(row + 1, entry_);
     }
@@ -65,7 +68,7 @@ class PatternWriter {
     } else if (const int64_t products = union_.expand(entries, task_.columns);
                products <= short_row) {
       cue(Cue::new_slots);
-      count_ = union_.list_short(products, out, script_ ? script_ + script_size_ : nullptr);
+      count_ = union_.of_short(products, out, script_ ? script_ + script_size_ : nullptr);
       if (script_) script_size_ += products;
     } else {
       cue(Cue::no_slots);
@@ -94,7 +97,7 @@ void count_task(const FactorRows& factors, Scratch& scratch, ProductTask& task) 
     const int64_t products = row_union.expand(entries, task.columns);
     if (products > short_row) return row_union.of_any(entries, task.columns, {});
     slots += products;
-    return row_union.count_short(products);
+    return row_union.of_short(products);
   };
   int64_t entries = 0;
   int64_t slots = 0;

@@ -74,11 +74,11 @@ void rank(const int32_t* keys, int64_t count, int32_t* ranks) {
   for (int64_t first = 0; first < count; first += rank_block) {
     Keys own[vectors];
     Keys lower[vectors] = {};
-    for (int v = 0; v < vectors; ++v) std::memcpy(&own[v], keys + first + v * lanes, sizeof(Keys));
+    for (int v = 0; v < vectors; ++v) own[v] = reinterpret_cast<const Keys*>(keys + first)[v];
     for (int64_t other = 0; other < count; ++other) {
       for (int v = 0; v < vectors; ++v) lower[v] -= own[v] > keys[other];
     }
-    std::memcpy(ranks + first, lower, sizeof lower);
+    for (int v = 0; v < vectors; ++v) reinterpret_cast<Keys*>(ranks + first)[v] = lower[v];
   }
 }
 

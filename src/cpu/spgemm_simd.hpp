@@ -23,7 +23,7 @@ struct PatternKernels {
   int64_t (*count_marks)(const Marks& marks);
   /// The same, and lists those columns. Anything from `out` up to `end` may be overwritten.
   int64_t (*list_marks)(const Marks& marks, int32_t* out, const int32_t* end);
-  /// For each key, how many are lower. Both arrays are whole multiples of `rank_block` long.
+  /// For each key, how many are lower. Both arrays are whole blocks long, and aligned to 32 bytes.
   void (*rank)(const int32_t* keys, int64_t count, int32_t* ranks);
 };
 
