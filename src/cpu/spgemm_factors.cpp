@@ -7,6 +7,8 @@
 namespace sparsum::cpu {
 
 int64_t first_from(const int32_t* columns, int64_t begin, int64_t end, int64_t column) {
+  if (begin == end || columns[begin] >= column) return begin;
+  if (columns[end - 1] < column) return end;
   return begin +
          partition_point(end - begin, [&](int64_t i) { return columns[begin + i] < column; });
 }

@@ -99,7 +99,7 @@ template <class Semiring, class T, class BValues, class SumOf>
 void add_anywhere(const FactorRows factors, const AnyValues<T>& a, const BValues b, Range entries,
                   Range columns, const SumOf sum_of) {
   for (int64_t p = entries.begin; p < entries.end; ++p) {
-    if constexpr (std::is_pointer_v<BValues>) factors.fetch_later(p, factors.b_columns, b);
+    if constexpr (std::is_pointer_v<BValues>) factors.fetch_soon(p, factors.b_columns, b);
     const Range row = factors.b_row(p, columns);
     const T factor = a[p];
     for (int64_t q = row.begin; q < row.end; ++q) {

@@ -61,7 +61,7 @@ class Cutter {
   void add_pieces(int64_t row, int64_t wanted, std::vector<ProductTask>& tasks) const {
     constexpr int64_t spacing = 16;
     // Each piece searches all the rows of B, which must leave it something to multiply.
-    constexpr int64_t least_per_search = 16;
+    constexpr int64_t least_per_search = 8;
     const Range entries = factors_.a_row(row);
     const int64_t products = factors_.products(entries);
     const int64_t useful = products / entries.size() / least_per_search;
