@@ -48,11 +48,11 @@ int64_t RowUnion::of_any(Range entries, Range columns, ColumnSink sink) {
     span.end = std::max<int64_t>(span.end, factors_.b_columns[b.end - 1] + 1);
   }
   if (products == 0) return 0;
-  if (scratch_.shape.suits_window(span.size(), products)) {
-    return by_window(entries, columns, span, products, sink);
-  }
-  if (const int64_t count = by_table(entries, columns, span, products, sink); count >= 0) {
-    return count;
+  const Accumulator choice = scratch_.shape.choose(span.size(), products, entries.size());
+  if (choice == Accumulator::window) return by_window(entries, columns, span, products, sink);
+  if (choice == Accumulator::table) {
+    const int64_t count = by_table(entries, columns, span, products, sink);
+    if (count >= 0) return count;
   }
   const int64_t middle = std::midpoint(span.begin, span.end);
   const int64_t lower = of_any(entries, {span.begin, middle}, sink);

@@ -50,24 +50,35 @@ class ColumnTable {
   int bits_;
 };
 
+enum class Accumulator { window, table, halves };
+
 /// The sizes of a thread's accumulators.
 struct ScratchShape {
   /// The least that `within` can be given.
   static constexpr int64_t least_bytes = 40 << 10;
   /// The script of a batch of rows.
   static constexpr int64_t script_bytes = 4096;
+  /// Columns whose sums stay in the second-level cache, or nearly.
+  static constexpr int64_t window_in_cache = 1 << 18;
+  static constexpr int64_t table_in_cache = 1 << 14;
 
   /// What serves rows of up to `products` in `cols` columns, made smaller until it fits.
   static ScratchShape within(int64_t bytes, int64_t cols, int64_t products, int64_t value_bytes);
 
-  /// The widest window in which so many products or entries are better off than in a table.
+  /// The widest window in which so many products are better off than in a table.
   static int64_t window_for(int64_t count) {
-    constexpr int64_t in_cache = 1 << 18;
-    return std::max(std::min(2048 * count, in_cache), 32 * count);
+    return std::max(std::min(2048 * count, window_in_cache), 32 * count);
   }
 
-  bool suits_window(int64_t width, int64_t count) const {
-    return width <= window && (width <= window_for(count) || count > table_columns());
+  /// What suits `count` products or entries in `width` columns, from `b_rows` rows of B. The table
+  /// may turn out too small for them.
+  Accumulator choose(int64_t width, int64_t count, int64_t b_rows) const {
+    // Halves fit the cache better, but each has to search all the rows of B.
+    if (width > window_in_cache && count > table_in_cache && count > 64 * b_rows) {
+      return Accumulator::halves;
+    }
+    const bool suits_window = width <= window_for(count) || count > table_columns();
+    return width <= window && suits_window ? Accumulator::window : Accumulator::table;
   }
 
   int64_t table_columns() const { return table / 2; }

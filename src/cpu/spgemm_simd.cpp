@@ -100,10 +100,11 @@ struct Avx2 {
   using Keys [[gnu::vector_size(32)]] = int32_t;
 
   [[AVX2]] static uint64_t take(uint8_t* block) {
-    auto* const halves = reinterpret_cast<__m256i_u*>(block);
-    const uint32_t low = _mm256_movemask_epi8(halves[0]);
-    const uint32_t high = _mm256_movemask_epi8(halves[1]);
-    halves[0] = halves[1] = _mm256_setzero_si256();
+    auto* const halves = reinterpret_cast<__m256i*>(block);
+    const uint32_t low = _mm256_movemask_epi8(_mm256_loadu_si256(halves));
+    const uint32_t high = _mm256_movemask_epi8(_mm256_loadu_si256(halves + 1));
+    _mm256_storeu_si256(halves, _mm256_setzero_si256());
+    _mm256_storeu_si256(halves + 1, _mm256_setzero_si256());
     return uint64_t{high} << 32U | low;
   }
 
@@ -118,7 +119,7 @@ struct Avx2 {
     for (int i = 0; i < 8; ++i, bits >>= 8U) {
       const auto byte = static_cast<uint8_t>(bits);
       const __m256i positions = _mm256_cvtepu8_epi32(_mm_loadu_si64(&bit_positions[byte]));
-      *reinterpret_cast<__m256i_u*>(out) = _mm256_add_epi32(base, positions);
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_add_epi32(base, positions));
       out += std::popcount(byte);
       base = _mm256_add_epi32(base, _mm256_set1_epi32(8));
     }

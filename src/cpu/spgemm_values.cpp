@@ -96,7 +96,10 @@ class RowSums {
   void by_columns(Range entries, Range columns, Range out) const {
     const Range span{columns_[out.begin], columns_[out.end - 1] + 1};
     const ScratchShape& shape = scratch_.shape;
-    if (shape.suits_window(span.size(), std::max(out.size(), short_row))) {
+    // The entries stand in for the products, which are not counted again.
+    const Accumulator choice =
+        shape.choose(span.size(), std::max(out.size(), short_row), entries.size());
+    if (choice == Accumulator::window) {
       T* const sums = clean_sums(span.size()) - span.begin;
       const auto sum_of = [=](int32_t column) -> T& { return sums[column]; };
       if constexpr (std::is_pointer_v<BValues>) {
@@ -105,7 +108,7 @@ class RowSums {
         add_anywhere<Semiring>(factors_, a_, b_, entries, columns, sum_of);
       }
       store_by_column(out, sum_of);
-    } else if (out.size() <= shape.table_columns()) {
+    } else if (choice == Accumulator::table && out.size() <= shape.table_columns()) {
       const ColumnTable table(scratch_.keys, shape.table, out.size());
       for (int64_t entry = out.begin; entry < out.end; ++entry) table.insert(columns_[entry]);
       T* const sums = clean_sums(table.size());
