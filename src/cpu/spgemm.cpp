@@ -26,7 +26,8 @@ class Product {
     std::optional<int64_t> longest_b_row;
     // A survey of B pays only if A uses most of it.
     if (factors.b.rows <= std::min(factors.a.nnz, budget / 4)) {
-      kinship_ = runtime.allocate<Kinship>(bytes_ = factors.b.rows);
+      bytes_ = factors.b.rows;
+      kinship_ = runtime.allocate(bytes_);
       longest_b_row = survey_rows(factors.b, kinship_.as<Kinship>());
       rows_.b_kinship = kinship_.as<Kinship>();
     }
@@ -45,8 +46,10 @@ class Product {
 
     for_each_task([&](ProductTask& task, Scratch& scratch) { count_task(rows_, scratch, task); });
     for (ProductTask& task : tasks_) {
-      task.entries = {nnz_, nnz_ += task.entries.end};
-      task.script = {script_bytes_, script_bytes_ += task.script.end};
+      task.entries = {nnz_, nnz_ + task.entries.size()};
+      task.script = {script_bytes_, script_bytes_ + task.script.size()};
+      nnz_ = task.entries.end;
+      script_bytes_ = task.script.end;
     }
   }
 

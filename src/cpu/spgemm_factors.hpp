@@ -59,7 +59,7 @@ struct FactorRows {
 
   /// Whether entry `p` of A meets the same columns of B as the entry before it.
   bool meets_twin(int64_t p) const {
-    return b_kinship && b_kinship[a_columns[p]] == Kinship::twin &&
+    return b_kinship != nullptr && b_kinship[a_columns[p]] == Kinship::twin &&
            a_columns[p - 1] == a_columns[p] - 1;
   }
 
@@ -68,10 +68,10 @@ struct FactorRows {
     const Kinship of_a = kinship(a_offsets, a_columns, row);
     if (of_a != Kinship::shifted) return of_a;
     const Range entries = a_row(row);
-    return b_kinship && std::all_of(a_columns + entries.begin, a_columns + entries.end,
-                                    [&](int32_t k) { return b_kinship[k] == Kinship::shifted; })
-               ? of_a
-               : Kinship::none;
+    const auto is_shifted = [&](int32_t k) { return b_kinship[k] == Kinship::shifted; };
+    const bool follows = b_kinship != nullptr && std::all_of(a_columns + entries.begin,
+                                                             a_columns + entries.end, is_shifted);
+    return follows ? Kinship::shifted : Kinship::none;
   }
 
   static Kinship kinship(IndexView offsets, const int32_t* columns, int64_t row) {

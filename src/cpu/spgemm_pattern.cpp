@@ -37,9 +37,7 @@ class PatternWriter {
       } else {
         break;
       }
-      // The lines that the next rows will write.
-      for (int64_t i = std::max<int64_t>(count_ - 1024, 0); i < count_; i += 16)
-        fetch_ahead(columns_ + entry_ + i);
+      fetch_next_rows();
       entry_ += count_;
       if (task_.columns.end == factors.cols) offsets_.set(row + 1, entry_);
     }
@@ -50,6 +48,15 @@ class PatternWriter {
   void cue(Cue cue) {
     if (script_) script_[script_size_++] = static_cast<uint8_t>(cue);
     has_slots_ = cue != Cue::no_slots;
+  }
+
+  /// Asks for the lines that later rows will write, as many as this row has taken.
+  [[gnu::always_inline]] void fetch_next_rows() const {
+    constexpr int64_t most = 1024;
+    constexpr int64_t line = 16;
+    for (int64_t i = std::max<int64_t>(count_ - most, 0); i < count_; i += line) {
+      fetch_ahead(columns_ + entry_ + i);
+    }
   }
 
   void repeat_row(int32_t shift) {
@@ -64,7 +71,8 @@ class PatternWriter {
     if (entries.size() == 1) {
       const Range b = factors_.b_row(entries.begin, task_.columns);
       cue(Cue::no_slots);
-      std::copy_n(factors_.b_columns + b.begin, count_ = b.size(), out);
+      count_ = b.size();
+      std::copy_n(factors_.b_columns + b.begin, count_, out);
     } else if (const int64_t products = union_.expand(entries, task_.columns);
                products <= short_row) {
       cue(Cue::new_slots);
