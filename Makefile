@@ -91,7 +91,7 @@ $(CUDA_VENV)/cuda:
 	$(CUDA_VENV)/bin/pip install --quiet --disable-pip-version-check $(CUDA_WHEELS)
 	ln -sr $(CUDA_VENV)/lib/python3*/site-packages/nvidia/cu13 $@
 
-bench: bench-programs
+bench: python bench-programs
 	scripts/bench.sh $(BUILD)
 
 bench-programs: configure

@@ -8,9 +8,10 @@ tests=$1/bin/sparsum_tests
 echo "== The CUDA function table, against NVIDIA's headers"
 "${CXX:-c++}" -std=c++20 -fsyntax-only -DSPARSUM_REQUIRE_CUDA_HEADERS -Isrc -isystem "$3" tests/cuda_api_check.cpp
 
-echo "== Every program that the tests load, through NVRTC"
-SPARSUM_CHECK_NVRTC=1 SPARSUM_NVRTC=$2 "$tests" --gtest_brief=1 \
-  --gtest_filter='*/opencl0-Assembly.Large*:Plans.Large*:Spgemm*.Large*:*RepeatTheirBits*'
+echo "== Every program that the small tests load, through NVRTC"
+# shellcheck disable=SC2086 # The settings are words.
+env ${QUICK_POCL:-} SPARSUM_CHECK_NVRTC=1 SPARSUM_NVRTC="$2" "$tests" --gtest_brief=1 \
+  --gtest_filter='*/opencl0-*Large*:*RepeatTheirBits*'
 
 # PoCL runs a group's threads one after another, and so hides races.
 echo "== The small tests under Oclgrind"

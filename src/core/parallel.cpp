@@ -95,7 +95,9 @@ void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
 #pragma omp parallel num_threads(threads)
   {
     const Operation operation(caller);
-    for (int64_t turn = 0; turn < share_count; ++turn) {
+    // With fewer tasks than threads, the caller must get one, since only it can be interrupted.
+    const int64_t turns = omp_get_thread_num() < count ? share_count : 0;
+    for (int64_t turn = 0; turn < turns; ++turn) {
       Share& share = shares[(omp_get_thread_num() + turn) % share_count];
       const std::atomic_ref next(share.next);
       while (next.load(std::memory_order_relaxed) < share.end) {

@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "core/interrupt.hpp"
 #include "core/parallel.hpp"
 #include "cpu/spgemm_pattern.hpp"
 #include "cpu/spgemm_values.hpp"
@@ -69,7 +70,13 @@ class Product {
     std::atomic<size_t> next = 0;
     parallel_for(std::ssize(scratch_), [&](int64_t thread) {
       for (size_t task = next++; task < tasks_.size(); task = next++) {
-        visit(tasks_[task], scratch_[thread]);
+        try {
+          Interrupts::poll();
+          visit(tasks_[task], scratch_[thread]);
+        } catch (...) {
+          next = tasks_.size();
+          throw;
+        }
       }
     });
   }

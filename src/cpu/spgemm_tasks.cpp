@@ -11,6 +11,8 @@ constexpr int64_t tasks_per_thread = 32;
 constexpr int64_t blocks_per_task = 4;
 /// Work is counted in products. This much is worth handing to a thread.
 constexpr int64_t least_work = 1 << 14;
+/// A task cannot be interrupted, so it lasts a fraction of a second.
+constexpr int64_t most_work = 1 << 24;
 constexpr int64_t row_work = 8;
 
 struct Block {
@@ -99,7 +101,8 @@ ProductTasks cut_product(const Factors& factors, std::optional<int64_t> longest_
   const IndexView offsets = a.host_offsets();
   const int64_t wanted = thread_count() == 1 ? 1 : tasks_per_thread * thread_count();
   const int64_t size = a.nnz + a.rows;
-  const int64_t grain = std::max(ceil_div(size, wanted * blocks_per_task), least_work / 4);
+  const int64_t grain =
+      std::clamp(ceil_div(size, wanted * blocks_per_task), least_work / 4, most_work / 4);
   const auto row_at = [&](int64_t place) {
     return partition_point(a.rows, [&](int64_t row) { return offsets[row] + row < place; });
   };
@@ -117,7 +120,9 @@ ProductTasks cut_product(const Factors& factors, std::optional<int64_t> longest_
     tasks.heaviest_row = std::max(tasks.heaviest_row, block.heaviest_row);
   }
   for (const Block& block : blocks) {
-    if (block.rows.size() > 0) cutter.add(block, std::max(work / wanted, least_work), tasks.list);
+    if (block.rows.size() > 0) {
+      cutter.add(block, std::clamp(work / wanted, least_work, most_work), tasks.list);
+    }
   }
   return tasks;
 }

@@ -75,8 +75,9 @@ class RowSums {
       if (scaler.changes_nothing() && i + step <= out.size()) {
         for (int64_t j = 0; j < step; ++j) result[i + j] = sum(i + j);
       } else {
-        for (int64_t j = i; j < std::min(i + step, out.size()); ++j)
+        for (int64_t j = i; j < std::min(i + step, out.size()); ++j) {
           scaler.store(result[j], sum(j));
+        }
       }
     }
   }

@@ -40,13 +40,12 @@ def test_ctrl_c_ends_a_long_product(device):
     """The signal comes from another thread, which runs only if the product lets go of the GIL."""
     program = f"""
 import os, signal, threading, numpy as np, sparsum as sps
-A = sps.generate("uniform:6000:300", device="{device}")
-sps.SpgemmPlan.count(A[:9], A)
-B = sps.vstack([A] * 20)
-long = sps.SparseMatrix.from_dense(np.ones((6000, 2500)), device="{device}")
+A = sps.SparseMatrix.from_dense(np.ones((3000, 3000)), device="{device}")
+A[:1].astype("float64") @ A
+B = sps.vstack([A] * 8)
 threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
-    C = B @ long
+    C = B @ A
     C.device.synchronize()
     print("finished", flush=True)
 except KeyboardInterrupt:
