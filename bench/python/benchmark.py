@@ -131,8 +131,8 @@ def cupy_spgemm(cupy: Any, name: str, S: Any) -> dict[str, float] | None:
     cupy.testing.assert_allclose(ours() @ x, matrix @ (matrix @ x), rtol=1e-10)
     try:
         cupy.testing.assert_allclose((matrix @ matrix) @ x, matrix @ (matrix @ x), rtol=1e-10)
-    except (MemoryError, RuntimeError) as error:
-        print(f"{name:<22}CuPy fails: {error}")
+    except (AssertionError, MemoryError, RuntimeError) as error:
+        print(f"{name:<22}CuPy fails: {str(error).strip().splitlines()[0]}")
         return None
     return race(name, ours, lambda: finished(matrix @ matrix), 3)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from sparsum import _core
@@ -36,11 +37,10 @@ def matmul(
     array([[2. , 0. ],
            [0. , 0.5]])
     """
-    options = number(alpha), number(beta), optional_type_name(dtype)
-    if not is_sparse(b):
-        if not is_sparse(a):
-            kinds = f"{type(a).__name__} and {type(b).__name__}"
-            raise TypeError(f"matmul: one operand must be a sparse matrix, but they are {kinds}")
+    options: tuple[Any, Any, str | None] = (None, None, None)
+    if alpha is not None or beta is not None or dtype is not None:
+        options = number(alpha), number(beta), optional_type_name(dtype)
+    if type(b) is np.ndarray or not is_sparse(b):
         return dense_result(
             _core.times_dense(sparse_handle(a), dense_handle(b), *options, dense_out(out)), out
         )

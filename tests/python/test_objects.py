@@ -38,7 +38,7 @@ def A():
         (lambda A: A.sum(2), ValueError, "no axis 2"),
         (lambda A: A.to("tpu"), ValueError, "tpu"),
         (lambda A: A.to("cuda:99"), sps.DeviceError, "cuda:99"),
-        (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "one operand must be a sparse"),
+        (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "a sparse matrix is needed"),
         (lambda A: sps.matmul(A, A.T, alpha="2"), TypeError, "a number is needed"),
         (lambda A: sps.matmul(A, A.T, memory_limit=10), MemoryError, "bytes of scratch"),
         (lambda A: sps.empty(2**50), MemoryError, "bytes"),

@@ -195,6 +195,7 @@ CREW_KERNEL sort_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
     lengths[row] = made + popcount(starts) - made_before_row;
   }
   if (counts) total = 0;
+team_sync();
 
   if (member == 0) slots->bases[leader >> lane_bits] = row_start - made;
   UNROLL
