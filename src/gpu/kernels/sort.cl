@@ -96,7 +96,7 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
     if (moves_keys && i <= last) sorted_keys[target[k]] = ordered;
   }
 #if HAS_PAYLOADS
-  if (!moves_payloads) return;
+  if (NVIDIA && !moves_payloads) return;
   Payload payload[ITEMS];
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
@@ -110,7 +110,7 @@ KERNEL scatter_digits(GLOBAL const Key* keys, GLOBAL const Payload* payloads, i3
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
-    if (i <= last) sorted_payloads[target[k]] = ((LOCAL Payload*)tile)[i];
+    if (moves_payloads && i <= last) sorted_payloads[target[k]] = ((LOCAL Payload*)tile)[i];
   }
 #endif
 }

@@ -48,7 +48,7 @@ FUNCTION i32 write_words(Mail mail, LOCAL const u32* words, i32 count, i32 run, 
     }
   }
   crew_sync();
-  FOR_EACH_SHARE(i, min(total, STAGE)) columns[i] = low + stage[i];
+  FOR_EACH_SHARE (i, min(total, STAGE)) columns[i] = low + stage[i];
   crew_sync();
   return total;
 }
@@ -86,8 +86,8 @@ CREW_KERNEL mark_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
     walk.high = walk.low + min(rest, window * QUAD - 1);
     const i32 word_count = (walk.high - walk.low) / 32u + 1;
     const uint4 zeros = {0, 0, 0, 0};
-    FOR_EACH_SHARE(q, (word_count + 3) >> 2) quads[q] = zeros;
-    FOR_EACH_BATCH(walk, batch, (void)0) {
+    FOR_EACH_SHARE (q, (word_count + 3) >> 2) quads[q] = zeros;
+    FOR_EACH_BATCH (walk, batch, (void)0) {
       i32 found[ITEMS];
       bool wanted[ITEMS];
       load_columns(&walk, batch, found, wanted);
@@ -110,7 +110,7 @@ CREW_KERNEL mark_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
       length += write_words(mail, words + w, count, (count - 1) / (u32)CREW + 1 | 1,
                             walk.low + 32 * w, staging->stage, columns + length);
     }
-    FOR_EACH_SHARE(q, lists ? 0 : (word_count + 3) >> 2) {
+    FOR_EACH_SHARE (q, lists ? 0 : (word_count + 3) >> 2) {
       const uint4 quad = quads[q];
       length += popcount(quad.x) + popcount(quad.y) + popcount(quad.z) + popcount(quad.w);
     }

@@ -21,9 +21,9 @@ FUNCTION void write_sorted(Mail mail, const Walk* walk, LOCAL const i32* table, 
   LOCAL i32* const dealt = ends + count;
   const i32 shift = shift_below(walk->high - walk->low, max(count, 1));
 #define BUCKET(column) (((column) - walk->low) >> shift)
-  FOR_EACH_SHARE(b, count) ends[b] = 0;
+  FOR_EACH_SHARE (b, count) ends[b] = 0;
   crew_sync();
-  FOR_EACH_SHARE(slot, count > 0 ? size : 0) {
+  FOR_EACH_SHARE (slot, count > 0 ? size : 0) {
     const i32 column = table[slot];
     if (column != NO_COLUMN) atomic_add(ends + BUCKET(column), 1);
   }
@@ -41,13 +41,13 @@ FUNCTION void write_sorted(Mail mail, const Walk* walk, LOCAL const i32* table, 
     place += in_bucket;
   }
   crew_sync();
-  FOR_EACH_SHARE(slot, count > 0 ? size : 0) {
+  FOR_EACH_SHARE (slot, count > 0 ? size : 0) {
     const i32 column = table[slot];
     if (column != NO_COLUMN) dealt[atomic_add(ends + BUCKET(column), 1)] = column;
   }
   crew_sync();
 
-  FOR_EACH_SHARE(i, count) {
+  FOR_EACH_SHARE (i, count) {
     const i32 column = dealt[i];
     const i32 bucket = BUCKET(column);
     const i32 first = bucket > 0 ? ends[bucket - 1] : 0;
@@ -88,10 +88,10 @@ CREW_KERNEL hash_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
     width = min(width, rest);
     walk.low = reach.high - rest + 1;
     walk.high = walk.low + width - 1;
-    FOR_EACH_SHARE(slot, size) table[slot] = NO_COLUMN;
+    FOR_EACH_SHARE (slot, size) table[slot] = NO_COLUMN;
     const i32 probes = walk.cuts && width > capacity ? 64 : size;
     i32 count = 0;
-    FOR_EACH_BATCH(walk, batch, (void)0) {
+    FOR_EACH_BATCH (walk, batch, (void)0) {
       i32 found[ITEMS];
       bool wanted[ITEMS];
       load_columns(&walk, batch, found, wanted);

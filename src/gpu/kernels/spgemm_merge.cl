@@ -48,7 +48,7 @@ FUNCTION bool advance(Heads* heads, i32 w, i32 column, GLOBAL const i32* b_colum
 }
 
 // With `counts`, finds the rows' lengths. Otherwise writes their values if there are factors, and
-// their columns with `lists`.
+// their columns with `lists`. The parameters are those of `sort_rows`.
 CREW_KERNEL merge_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
                        GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns,
                        GLOBAL const Value* a_values, GLOBAL const LEFT_ORDER* a_order,

@@ -195,7 +195,7 @@ CREW_KERNEL sort_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
     lengths[row] = made + popcount(starts) - made_before_row;
   }
   if (counts) total = 0;
-team_sync();
+  team_sync();
 
   if (member == 0) slots->bases[leader >> lane_bits] = row_start - made;
   UNROLL
@@ -204,7 +204,7 @@ team_sync();
     if (starts >> k & 1) slots->firsts[made++] = (u16)(lane_index() * ITEMS + k);
   }
   team_sync();
-  FOR_EACH_SHARE(i, total) {
+  FOR_EACH_SHARE (i, total) {
     i32 place = slots->firsts[i];
     const Key first = slots->keys[place];
     const ResultOffset result = slots->bases[place >> row_bits] + i;

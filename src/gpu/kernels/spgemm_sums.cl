@@ -70,10 +70,10 @@ CREW_KERNEL sum_products(GLOBAL const int2* tasks, i32 listed, i64 task_count,
     index.count = (i32)min(piece_length, length - done);
     index.low = walk.low = columns[piece];
     walk.high = columns[piece + index.count - 1];
-    FOR_EACH_SHARE(i, index.count) sums[i] = identity();
+    FOR_EACH_SHARE (i, index.count) sums[i] = identity();
     build_index(&index, columns + piece, walk.high, buckets, depths + crew_in_group());
 
-    FOR_EACH_BATCH(walk, batch, finish_turns(&walk)) {
+    FOR_EACH_BATCH (walk, batch, finish_turns(&walk)) {
       Segment segments[ITEMS];
       i32 found[ITEMS];
       i32 places[ITEMS];
@@ -95,7 +95,7 @@ CREW_KERNEL sum_products(GLOBAL const int2* tasks, i32 listed, i64 task_count,
       }
     }
     crew_sync();
-    FOR_EACH_SHARE(i, index.count)
-    store_scaled(values + piece + i, sums[i], alpha, beta, scales, old);
+    FOR_EACH_SHARE (i, index.count)
+      store_scaled(values + piece + i, sums[i], alpha, beta, scales, old);
   }
 }
