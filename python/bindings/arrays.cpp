@@ -24,13 +24,17 @@ template <class Foreign>
 MaybeArray borrow(const Foreign& foreign, Device device) {
   const auto* const type = std::ranges::find(dlpack_types, foreign.dtype());
   if (type == dlpack_types.end()) return std::nullopt;
-  return Array::borrow(const_cast<void*>(static_cast<const void*>(foreign.data())),
-                       {foreign.shape_ptr(), foreign.shape_ptr() + foreign.ndim()},
-                       static_cast<DType>(type - dlpack_types.begin()),
-                       {.device = device,
-                        .strides = {foreign.stride_ptr(), foreign.stride_ptr() + foreign.ndim()},
-                        .owner = std::make_shared<Foreign>(foreign),
-                        .read_only = Foreign::ReadOnly});
+  Array array =
+      Array::borrow(const_cast<void*>(static_cast<const void*>(foreign.data())),
+                    {foreign.shape_ptr(), foreign.shape_ptr() + foreign.ndim()},
+                    static_cast<DType>(type - dlpack_types.begin()),
+                    {.device = device,
+                     .strides = {foreign.stride_ptr(), foreign.stride_ptr() + foreign.ndim()},
+                     .owner = std::make_shared<Foreign>(foreign),
+                     .read_only = Foreign::ReadOnly});
+  // It is ready on the current stream, which any other must now wait for.
+  array.data();
+  return array;
 }
 
 /// A view that keeps the array alive. The current stream waits for the work on it.

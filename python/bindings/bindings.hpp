@@ -26,12 +26,19 @@ using MaybeMatrix = std::optional<SparseMatrix>;
 using MaybeBytes = std::optional<int64_t>;
 
 /// Lets other threads run Python during a call, and lets a signal's handler end it.
-struct Unlocked {
-  nb::gil_scoped_release release;
-  InterruptScope interrupts{[] {
-    const nb::gil_scoped_acquire acquire;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  }};
+class Unlocked {
+ public:
+  Unlocked() = default;
+  ~Unlocked() { lock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+ private:
+  void lock() const noexcept;
+  void check_signals() const;
+
+  PyThreadState* thread_ = PyEval_SaveThread();
+  InterruptScope interrupts_{[this] { check_signals(); }};
 };
 
 constexpr nb::call_guard<Unlocked> unlocked{};

@@ -1,5 +1,6 @@
 // The module itself, its errors, and devices.
 #include <nanobind/stl/function.h>
+#include <unistd.h>
 
 #include <bit>
 
@@ -37,6 +38,23 @@ struct OpenStream {
 };
 
 }  // namespace
+
+void Unlocked::lock() const noexcept {
+  try {
+    PyEval_RestoreThread(thread_);
+  } catch (...) {
+    // At exit, Python ends a daemon thread here by unwinding it, which would abort the process.
+    while (true) pause();
+  }
+}
+
+void Unlocked::check_signals() const {
+  lock();
+  const auto raised =
+      PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nb::python_error()) : nullptr;
+  PyEval_SaveThread();
+  if (raised) std::rethrow_exception(raised);
+}
 
 void bind_devices(nb::module_& module) {
   nb::enum_<DeviceKind>(module, "DeviceKind")

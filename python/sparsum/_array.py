@@ -12,7 +12,14 @@ import sparsum
 from sparsum import _core, _dlpack
 from sparsum._device import CPU, Device, DeviceLike, device_handle
 from sparsum._operators import Arithmetic
-from sparsum._types import DTYPES, number, type_name
+from sparsum._types import DTYPES, is_number, number, type_name
+
+_REFLECTED: dict[np.ufunc, str] = {
+    np.add: "__radd__",
+    np.subtract: "__rsub__",
+    np.multiply: "__rmul__",
+    np.divide: "__rtruediv__",
+}
 
 ShapeLike = SupportsIndex | tuple[SupportsIndex, ...]
 
@@ -30,7 +37,6 @@ class Array(Arithmetic):
     """
 
     __slots__ = ("_handle",)
-    __array_priority__ = 100  # NumPy's operators then leave the work to ours.
 
     def __init__(self, handle: _core.Array) -> None:
         if not isinstance(handle, _core.Array):
@@ -74,9 +80,9 @@ class Array(Arithmetic):
         """This array if it is on `device` already, else a copy there."""
         return Array(self._handle.to(device_handle(device)))
 
-    def astype(self, dtype: DTypeLike) -> Array:
-        """This array if it has that type already, else a converted copy."""
-        return Array(self._handle.astype(type_name(dtype)))
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+        """A converted copy. Without `copy`, this array if it has that type already."""
+        return asarray(self, dtype=dtype, copy=copy or None)
 
     def numpy(self) -> NDArray[Any]:
         """A view on the CPU, and a copy from any other device."""
@@ -102,7 +108,10 @@ class Array(Arithmetic):
             if picked.step != 1:
                 raise IndexError("an Array's slices have no step")
             return Array(self._handle.slice(picked.start, picked.start + len(picked)))
-        index = range(len(self))[key]
+        index = operator.index(key)
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"index {index} is outside an array of length {len(self)}")
+        index %= len(self)
         part = Array(self._handle.slice(index, index + 1))
         return part.numpy()[0] if self.ndim == 1 else part.reshape(-1)
 
@@ -127,9 +136,24 @@ class Array(Arithmetic):
     def __isub__(self, other: Any) -> Any:
         return sparsum._arithmetic.subtract(self, other, out=self)
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """NumPy works on views of CPU arrays. Elsewhere a NumPy scalar may lead an operator."""
+        reflected = _REFLECTED.get(ufunc) if method == "__call__" and not options else None
+        if reflected is not None and is_number(inputs[0]):
+            return getattr(self, reflected)(inputs[0])
+
+        def viewed(items: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(np.asarray(x) if isinstance(x, Array) else x for x in items)
+
+        if "out" in options:
+            options["out"] = viewed(options["out"])
+        return getattr(ufunc, method)(*viewed(inputs), **options)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if not self._handle.on_cpu():
             raise TypeError(f"the array is on {self.device}; numpy() copies it to the CPU")
+        if copy is False and dtype is not None and dtype != self.dtype:
+            raise ValueError(f"{self.dtype} needs a copy to become {np.dtype(dtype)}")
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -182,7 +206,7 @@ def dense_on(x: Any, device: _core.Device | None, *, may_copy: bool = True) -> _
 def indices_on(x: Any, device: _core.Device | None, *, may_copy: bool = True) -> _core.Array:
     """The same for indices, which may be any of NumPy's integers, or an empty list."""
     if may_copy and isinstance(x, np.ndarray | list | tuple | range):
-        x = np.asarray(x)
+        x = np.asanyarray(x)
         if x.dtype.kind == "u" or x.size == 0:
             x = x.astype(np.int64)
     return dense_on(x, device, may_copy=may_copy)
@@ -214,7 +238,7 @@ def asarray(
     <Array of shape (2, 2), float32, on cpu>
     """
     if dtype is not None and copy is not False and isinstance(x, np.ndarray | list | tuple):
-        x = np.asarray(x, dtype)
+        x = np.asanyarray(x, dtype)
     place = None if device is None else device_handle(device)
     handle = dense_on(x, place, may_copy=copy is not False)
     if dtype is not None and type_name(dtype) != handle.dtype():

@@ -4,9 +4,17 @@
 class DeviceError(RuntimeError, ValueError):
     """A device is missing, or its driver failed."""
 
+    __module__ = "sparsum"
+
 
 class FileError(OSError, ValueError):
     """A file cannot be opened or read."""
+
+    __module__ = "sparsum"
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    pass
 
 
 # The extension looks them up here, in the order of C++'s `ErrorKind`.

@@ -39,7 +39,7 @@ def is_sparse(x: Any) -> bool:
 def sparse_handle(x: Any, *, copy: bool | None = None) -> _core.Matrix:
     """Any library's sparse matrix where it lies. By default it is borrowed as far as it can be."""
     if isinstance(x, SparseMatrix):
-        return x._handle
+        return x._handle.copy() if copy else x._handle
     library = _library_of(x.__class__)
     if library == "scipy.sparse" and not copy and x.format in ("csr", "csc"):
         try:  # The usual case, in one step. Whatever fails here is mended or explained below.
@@ -100,7 +100,10 @@ def _tensor_arrays(x: Any) -> tuple[str, tuple[Any, Any, Any]]:
 
 
 def sparse_out(out: Any) -> _core.Matrix | None:
-    return None if out is None else sparse_handle(out, copy=False)
+    try:
+        return None if out is None else sparse_handle(out, copy=False)
+    except ValueError as error:
+        raise ValueError(f"out must be CSR or CSC with sorted indices; {error}") from None
 
 
 def sparse_result(
@@ -111,6 +114,9 @@ def sparse_result(
         return out
     sparse = [x for x in operands if is_sparse(x)]
     if not all(_library_of(x.__class__) == "scipy.sparse" for x in sparse):
+        if not all(isinstance(x, SparseMatrix) for x in sparse):
+            # The result may lie on a pattern that was lent for this call alone.
+            handle = handle.with_values(None, False).copy().with_values(handle.values(), False)
         return SparseMatrix(handle)
     kind = "matrix" if isinstance(sparse[0], sys.modules["scipy.sparse"].spmatrix) else "array"
     offsets, indices, values = (array.numpy(True) for array in _arrays(handle))
@@ -123,6 +129,8 @@ def _arrays(handle: _core.Matrix) -> tuple[_core.Array, _core.Array, _core.Array
     """As the other libraries want them: with values, and one type of indices."""
     values = handle.values() or handle.astype("float64").values()
     assert values is not None
+    if values.read_only():
+        values = values.copy()
     index_type = "int32" if handle.nnz() < 2**31 else "int64"
     return handle.offsets().astype(index_type), handle.indices().astype(index_type), values
 

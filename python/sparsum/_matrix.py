@@ -126,6 +126,8 @@ class SparseMatrix(Arithmetic):
         device: DeviceLike | None = None,
     ) -> SparseMatrix:
         """From block CSR, whose values have a row for each block, in row-major order."""
+        if getattr(values, "ndim", 2) == 3:  # As SciPy has them.
+            values = values.reshape(len(values), block[0] * block[1])
         starts, columns, blocks = arrays_on(device, (offsets, indices), values)
         if blocks is None:
             raise TypeError("from_bsr: blocks need values")
@@ -181,8 +183,8 @@ class SparseMatrix(Arithmetic):
         return SparseMatrix(self._handle.H())
 
     def conj(self) -> SparseMatrix:
-        """The conjugate, as a view."""
-        return self.H.T
+        """The conjugate, with values of its own."""
+        return self.with_values(self.H.values)
 
     def with_values(self, values: Any, *, copy: bool = True) -> SparseMatrix:
         """This pattern with other values, in the order of `indices`, or with none.
@@ -263,11 +265,11 @@ class SparseMatrix(Arithmetic):
         """A CuPy CSR or CSC matrix on the same memory. Its indices must not be changed."""
         return sparsum._exchange.to_cupy(self._handle)
 
-    def diagonal(self, offset: int = 0) -> Any:
-        """As the function `diagonal`."""
-        return sparsum.diagonal(self, offset=offset)
+    def diagonal(self, k: int = 0) -> Any:
+        """The positions (i, i + k) as a dense vector, with zeros for absent entries."""
+        return sparsum.diagonal(self, offset=k)
 
-    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Any:
+    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
         """A NumPy scalar, or dense sums along an axis. Integers and bools are summed in int64.
 
         >>> sps.SparseMatrix.from_dense([[1, 2], [0, 4]]).sum(axis=0)
@@ -277,13 +279,13 @@ class SparseMatrix(Arithmetic):
             dtype = self.dtype if self.dtype is not None and self.dtype.kind in "fc" else "int64"
         if axis is None:
             values = self.values if self.dtype is not None else [self.nnz]
-            total = sparsum.reduce(values, dtype=dtype)
-            return total[0] if isinstance(total, Array) else total
+            total = sparsum.reduce(values, dtype=dtype, out=out)
+            return total[0] if isinstance(total, Array) and out is None else total
         if axis not in (-2, -1, 0, 1):
             raise ValueError(f"sum: a matrix has no axis {axis}")
         by_rows = self if axis % 2 == 1 else self.T
         ones = sparsum.full(by_rows.shape[1], True, dtype=dtype, device=self.device)
-        return sparsum.matmul(by_rows, ones, dtype=dtype)
+        return sparsum.matmul(by_rows, ones, dtype=dtype, out=out)
 
     def matvec(self, x: Any) -> NDArray[Any]:
         """A @ x from NumPy to NumPy, whatever the device, as SciPy's solvers ask for it."""
@@ -292,6 +294,9 @@ class SparseMatrix(Arithmetic):
     def rmatvec(self, x: Any) -> NDArray[Any]:
         """The same for A.H."""
         return self.H.matvec(x)
+
+    def __bool__(self) -> bool:
+        raise ValueError("a matrix is neither true nor false; ask for its nnz")
 
     def __getitem__(self, key: Any) -> Any:
         return _subscripts.get(self, key)

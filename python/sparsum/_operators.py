@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
+import numpy as np
+
 import sparsum
+from sparsum._types import is_number
 
 
 class Arithmetic:
     __slots__ = ("__weakref__",)
+
+    def __eq__(self, other: object) -> bool:
+        """Refuses to compare numbers, where identity would pass for an answer."""
+        has_numbers = isinstance(other, Arithmetic | np.ndarray) or is_number(other)
+        if has_numbers or sparsum._exchange.is_sparse(other):
+            raise TypeError("there is no == or != by element; compare on NumPy's or SciPy's side")
+        return NotImplemented
+
+    __hash__ = object.__hash__
 
     def __add__(self, other: Any) -> Any:
         return sparsum.add(self, other)
@@ -29,6 +42,8 @@ class Arithmetic:
         return sparsum.multiply(self, other)
 
     def __rmul__(self, other: Any) -> Any:
+        if isinstance(other, getattr(sys.modules.get("scipy.sparse"), "spmatrix", ())):
+            raise TypeError("* is a product for SciPy's matrices, but not here; use @ or multiply")
         return sparsum.multiply(other, self)
 
     def __imul__(self, other: Any) -> Any:

@@ -18,7 +18,7 @@ from sparsum._types import DTYPES, number, optional_type_name, type_name
 
 def _kept_handle(matrix: Any) -> _core.Matrix:
     """A plan outlives the call, so it does not borrow from another library's matrix."""
-    return sparse_handle(matrix, copy=True)
+    return sparse_handle(matrix, copy=not isinstance(matrix, SparseMatrix))
 
 
 class SpmvPlan:
@@ -34,6 +34,7 @@ class SpmvPlan:
     """
 
     __slots__ = ("__weakref__", "_handle", "_matrix")
+    __array_ufunc__ = None
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 from sparsum import _core
 from sparsum._array import dense_handle, dense_out, dense_result
 from sparsum._exchange import is_sparse, sparse_handle, sparse_out, sparse_result
+from sparsum._matrix import SparseMatrix
 from sparsum._types import number, optional_type_name
 
 
@@ -41,6 +42,9 @@ def matmul(
     if alpha is not None or beta is not None or dtype is not None:
         options = number(alpha), number(beta), optional_type_name(dtype)
     if type(b) is np.ndarray or not is_sparse(b):
+        if type(a) is not SparseMatrix and not is_sparse(a):
+            kinds = f"{type(a).__name__} and {type(b).__name__}"
+            raise TypeError(f"matmul: one operand must be a sparse matrix, but they are {kinds}")
         return dense_result(
             _core.times_dense(sparse_handle(a), dense_handle(b), *options, dense_out(out)), out
         )

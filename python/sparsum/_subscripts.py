@@ -66,7 +66,7 @@ def _positions(matrix: SparseMatrix, rows: Any, cols: Any) -> tuple[_core.Array,
             rows, cols = np.broadcast_arrays(np.atleast_1d(rows), cols)
         except ValueError as error:
             raise IndexError(error) from None
-        rows, cols = rows.copy(), cols.copy()
+        rows, cols = rows.flatten(), cols.flatten()
     return indices_on(rows, matrix._handle.device()), indices_on(cols, matrix._handle.device())
 
 
@@ -78,7 +78,8 @@ def get(matrix: SparseMatrix, key: Any) -> Any:
         return np.dtype(handle.dtype() or "int64").type(0 if value is None else value)
     if isinstance(rows, np.ndarray | Array) and isinstance(cols, np.ndarray | Array):
         if rows.shape[1:] != (1,) or cols.shape[:-1] not in ((), (1,)):
-            return dense_result(handle.get_entries(*_positions(matrix, rows, cols)))
+            entries = dense_result(handle.get_entries(*_positions(matrix, rows, cols)))
+            return entries.reshape(np.broadcast_shapes(rows.shape, cols.shape))
         rows, cols = rows.reshape(-1), cols.reshape(-1)  # A column and a row, as from numpy.ix_.
 
     device = handle.device()
@@ -96,5 +97,9 @@ def put(matrix: SparseMatrix, key: Any, values: Any) -> None:
     rows, cols = _picks(matrix, key)
     if isinstance(rows, range) or isinstance(cols, range):
         raise IndexError("only stored entries can be set, so they are named one by one, not sliced")
+    if isinstance(values, np.ndarray | list):
+        values = np.broadcast_to(
+            values, np.broadcast_shapes(np.shape(rows), np.shape(cols))
+        ).flatten()
     given = number(values) if is_number(values) else dense_on(values, matrix._handle.device())
     matrix._handle.set_entries(*_positions(matrix, rows, cols), given)

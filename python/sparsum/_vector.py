@@ -32,6 +32,7 @@ class SparseVector:
     """
 
     __slots__ = ("__weakref__", "_handle")
+    __array_ufunc__ = None
     ndim = 1
 
     def __init__(self, handle: _core.Vector) -> None:

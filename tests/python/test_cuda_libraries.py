@@ -86,6 +86,18 @@ def test_dlpack_orders_the_streams(torch):
         assert (torch.from_dlpack(y).add(1).cpu() == 11).all()
 
 
+def test_a_kept_borrow_waits_for_its_producer(torch):
+    A = sps.identity(100, device="cuda")
+    x = torch.zeros(100, dtype=torch.float64, device="cuda")
+    x.fill_(1)
+    (A @ x).numpy()
+    torch.cuda._sleep(LONG_SLEEP)
+    x.fill_(5)
+    kept = sps.from_torch(x)
+    with sps.stream(torch.cuda.Stream()):
+        assert ((A @ kept).numpy() == 5).all()
+
+
 def test_work_goes_to_the_stream_of_the_caller(cupy):
     A = sps.identity(3, device="cuda")
     with cupy.cuda.Stream(non_blocking=True) as side, sps.stream(side):

@@ -38,11 +38,17 @@ def A():
         (lambda A: A.sum(2), ValueError, "no axis 2"),
         (lambda A: A.to("tpu"), ValueError, "tpu"),
         (lambda A: A.to("cuda:99"), sps.DeviceError, "cuda:99"),
-        (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "a sparse matrix is needed"),
+        (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "one operand must be a sparse"),
         (lambda A: sps.matmul(A, A.T, alpha="2"), TypeError, "a number is needed"),
         (lambda A: sps.matmul(A, A.T, memory_limit=10), MemoryError, "bytes of scratch"),
         (lambda A: sps.empty(2**50), MemoryError, "bytes"),
         (lambda A: sps.read("no such file"), sps.FileError, "no such file"),
+        (lambda A: sps.read("no such file"), FileNotFoundError, "no such file"),
+        (lambda A: A.copy() != A, TypeError, "no == or !="),
+        (lambda A: sps.full(1, 0) == 0, TypeError, "no == or !="),
+        (bool, ValueError, "nnz"),
+        (lambda A: A.with_values(np.ma.ones(3)), TypeError, "mask"),
+        (lambda A: sps.asarray(np.ma.ones(3), dtype="float32"), TypeError, "mask"),
         (lambda A: sps.SparseMatrix(DENSE), TypeError, "from_scipy"),
         (lambda A: sps.SparseMatrix.from_coo([0], [3], shape=(2, 3)), IndexError, "triplet 0"),
         (
@@ -56,6 +62,25 @@ def test_errors(A, call, error, message):
     with pytest.raises(error, match=message):
         call(A)
     assert_dense(A.toarray(), DENSE)
+
+
+def test_numpy_works_on_arrays_in_place():
+    x, y = sps.asarray([1.0, 4.0]), np.zeros(2)
+    alias = y
+    y += x
+    assert_dense(alias, np.array([1.0, 4]))
+    assert_dense(np.sqrt(x), np.array([1.0, 2]))
+
+
+@on_each_device
+def test_copies_are_apart(A, device):
+    A = A.to(device)
+    for other in (A.conj(), sps.from_scipy(A)):
+        other *= 2
+    assert np.sum(A) == DENSE.sum()
+    assert_dense(np.float64(2) * sps.asarray(DENSE, device=device), 2 * DENSE)
+    A[np.ix_([0, 1], [2])] = [[5.0], [6.0]]
+    assert_dense(A[[[0, 1]], [[2, 2]]], np.array([[5.0, 6]]))
 
 
 def test_reading(tmp_path):

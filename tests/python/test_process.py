@@ -68,6 +68,20 @@ print(os.wait()[1], (A @ A).sum() == total)
     assert run(program) == "0 True"
 
 
+def test_a_daemon_thread_may_be_in_a_call_at_exit():
+    program = """
+import threading, numpy as np, sparsum as sps
+A, started = sps.generate("stencil7:10"), threading.Event()
+def work():
+    while True:
+        A @ np.ones(1000)
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+print(started.wait())
+"""
+    assert run(program) == "True"
+
+
 def test_numpy_is_the_only_import():
     program = """
 import sys, sparsum as sps

@@ -75,6 +75,25 @@ def test_results_belong_to_the_caller():
     assert_dense(S.toarray(), DENSE)
 
 
+def test_no_result_keeps_an_operand_of_the_call():
+    S = sp.csr_array(DENSE)
+    total = S + sps.from_scipy(S)
+    S.data[0] = 0
+    S.eliminate_zeros()
+    assert_dense(total.toarray(), 2 * DENSE)
+
+
+def test_a_star_after_a_scipy_matrix_is_ambiguous():
+    with pytest.raises(TypeError, match="use @ or multiply"):
+        sp.csr_matrix(DENSE) * sps.identity(3)
+
+
+def test_blocks_as_scipy_has_them():
+    B = sp.bsr_array(DENSE, blocksize=(3, 1))
+    A = sps.SparseMatrix.from_bsr(B.indptr, B.indices, B.data, shape=B.shape, block=B.blocksize)
+    assert_dense(A.toarray(), DENSE)
+
+
 def test_out_is_written_and_returned():
     S = sp.csr_array(DENSE)
     y = np.ones(6)
