@@ -57,8 +57,8 @@ void enter_sparsum(const std::string& name, const Square& square, Field& field, 
   const sparsum::SpgemmPlan plan(a, a);
   notes[name]["plan_bytes"] = plan.bytes();
   const SparseMatrix out = plan.pattern().astype(sparsum::DType::float64);
-  field.push_back(
-      square.contender(name, "reuse", [=] { plan(a, a, {.out = out}); }, [=] { return out; }));
+  field.push_back(square.contender(
+      name, "reuse", [=] { plan(a, a, {.out = out}); }, [=] { return SparseMatrix(out); }));
 }
 
 std::vector<Figure> spgemm_figures() {

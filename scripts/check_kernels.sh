@@ -11,7 +11,7 @@ echo "== The CUDA function table, against NVIDIA's headers"
 echo "== Every program that the small tests load, through NVRTC"
 # shellcheck disable=SC2086 # The settings are words.
 env ${QUICK_POCL:-} SPARSUM_CHECK_NVRTC=1 SPARSUM_NVRTC="$2" "$tests" --gtest_brief=1 \
-  --gtest_filter='*/opencl0-*Large*:*RepeatTheirBits*'
+  --gtest_filter='*/opencl0-*Large*'
 
 # PoCL runs a group's threads one after another, and so hides races.
 echo "== The small tests under Oclgrind"

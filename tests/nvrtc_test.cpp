@@ -15,7 +15,8 @@ class CompileWithNvrtc : public testing::Environment {
   void TearDown() override {
     if (std::getenv("SPARSUM_CHECK_NVRTC") == nullptr) return;
     std::set<gpu::Program> distinct;
-    std::set<std::string_view> covered = {"dialect", "memory", "collectives"};
+    std::set<std::string_view> covered = {"dialect", "terms", "arithmetic", "memory",
+                                          "collectives"};
     for (const Device& device : test_gpus()) {
       for (const gpu::Program& program : static_cast<gpu::GpuRuntime&>(unwrap(device)).programs()) {
         distinct.insert(program);

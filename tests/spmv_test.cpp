@@ -125,7 +125,7 @@ TEST_P(Spmv, LargePatternsBringOutEachLayout) {
   }
 }
 
-TEST_P(Spmv, LargePatternsRepeatTheirBits) {
+TEST_P(Spmv, EveryLayoutRepeatsItsBits) {
   for (const char* name : {"giant rows", "large power law", "large band"}) {
     const HostPattern& pattern = pattern_named(name);
     const Numbers values = fractions(pattern.nnz(), 1);

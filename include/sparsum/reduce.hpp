@@ -1,31 +1,28 @@
-// Reductions of dense arrays. Each result is an array of one element that stays on the device,
-// where it broadcasts like a scalar. `item` waits for it.
+// Reductions. Each result is an array that stays on the device, where one of a single element
+// broadcasts like a scalar. `item` waits for it.
 #pragma once
 
 #include <optional>
-#include <string>
 
-#include "sparsum/array.hpp"
+#include "sparsum/mask.hpp"
 
 namespace sparsum {
 
-/// An associative operator with an identity, by name: "plus", "times", "min" or "max".
-class Monoid {
- public:
-  Monoid(const char* name) : name_(name) {}
-  Monoid(std::string name) : name_(std::move(name)) {}
-
-  const std::string& name() const { return name_; }
-
- private:
-  std::string name_;
-};
+/// What a reduction has one result for.
+enum class Per { whole, row, column };
 
 struct ReduceOptions {
   Monoid op = "plus";
-  /// The type to compute in: by default the array's, but int64 for sums of integers and bools.
+  Per per = Per::whole;
+  /// For results per row or column: those that are wanted.
+  std::optional<Mask> mask{};
+  /// One more term for each result.
+  std::optional<Scalar> initial{};
+  /// What stands for a result that is masked or has no terms: by default the monoid's identity.
+  std::optional<Scalar> fill{};
+  /// The type to compute in: by default the operand's, but int64 for sums of integers and bools.
   std::optional<DType> dtype{};
-  /// Where the result goes. It has one element, of the result's type.
+  /// Where the result goes. It has the result's size and type.
   std::optional<Array> out{};
 };
 
@@ -45,8 +42,11 @@ struct NormOptions {
   std::optional<Array> out{};
 };
 
-/// All elements combined; the monoid's identity if there are none.
-SPARSUM_API Array reduce(const Array& x, const ReduceOptions& options = {});
+/// The entries combined. Absent ones take no part.
+SPARSUM_API Array reduce(const Container& x, const ReduceOptions& options = {});
+
+/// How many entries are present and differ from `value`. One NaN is like another.
+SPARSUM_API int64_t count_different(const Container& x, Scalar value);
 
 /// The sum of conj(x) · y over two arrays of one shape.
 SPARSUM_API Array dot(const Array& x, const Array& y, const DotOptions& options = {});

@@ -1,7 +1,8 @@
 #pragma once
 
 // IWYU pragma: begin_exports
-#include "sparsum/add.hpp"
+#include "sparsum/algebra.hpp"
+#include "sparsum/apply.hpp"
 #include "sparsum/array.hpp"
 #include "sparsum/assembly.hpp"
 #include "sparsum/convert.hpp"
@@ -12,6 +13,7 @@
 #include "sparsum/error.hpp"
 #include "sparsum/interrupt.hpp"
 #include "sparsum/io.hpp"
+#include "sparsum/mask.hpp"
 #include "sparsum/matmul.hpp"
 #include "sparsum/matrix.hpp"
 #include "sparsum/reduce.hpp"
@@ -19,5 +21,6 @@
 #include "sparsum/spmv_plan.hpp"
 #include "sparsum/structure.hpp"
 #include "sparsum/transpose.hpp"
+#include "sparsum/update.hpp"
 #include "sparsum/vector.hpp"
 // IWYU pragma: end_exports

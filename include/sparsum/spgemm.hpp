@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "sparsum/matrix.hpp"
+#include "sparsum/mask.hpp"
 
 namespace sparsum {
 
@@ -14,14 +14,20 @@ struct SpgemmPlanState;
 
 /// The options of a product with a sparse result: alpha · product + beta · out.
 struct SparseMatmulOptions {
-  /// One by default.
+  /// "plus_times" by default.
+  std::optional<Semiring> semiring{};
+  /// The entries outside it are not computed.
+  std::optional<Mask> mask{};
+  /// One by default. Like `beta`, it belongs to "plus_times".
   std::optional<Scalar> alpha{};
   /// Zero by default, and then `out` is never read. Any other value needs `out`.
   std::optional<Scalar> beta{};
+  /// Combines `out` with the product. With this or a `beta`, `out` stays as it is outside the mask.
+  std::optional<Operator> accumulate{};
   /// The type to compute in. By default the operands and scalars promote as in NumPy.
   std::optional<DType> dtype{};
   /// A matrix of the result's type whose values are rewritten. It has the product's pattern or,
-  /// with a `beta`, any that includes it. It may overlap an operand.
+  /// with `beta` or `accumulate`, any that includes it. It may overlap an operand.
   std::optional<SparseMatrix> out{};
   /// The most bytes of scratch: by default those of the operands and the result, and 64 MB.
   /// A limit that is too low is refused with the bytes needed; the default never is.
@@ -55,7 +61,8 @@ class SPARSUM_API SpgemmPlan {
 
   /// As `matmul(a, b, options)`, bit for bit, for operands whose patterns equal those analysed.
   /// `out` may not overlap them. With operands of the plan's type on the very patterns analysed,
-  /// and an `out` on `pattern()`, nothing is allocated.
+  /// and an `out` on `pattern()`, nothing is allocated. A plan takes no semiring, mask or
+  /// `accumulate`.
   SparseMatrix operator()(const SparseMatrix& a, const SparseMatrix& b,
                           const SparseMatmulOptions& options = {}) const;
 

@@ -5,8 +5,9 @@
 #include <variant>
 #include <vector>
 
+#include "sparsum/algebra.hpp"
 #include "sparsum/entries.hpp"
-#include "sparsum/matrix.hpp"
+#include "sparsum/vector.hpp"
 
 namespace sparsum {
 
@@ -39,6 +40,20 @@ struct ExtractOptions {
 /// The matrix whose entry (i, j) is that of `a` at (rows[i], columns[j]).
 SPARSUM_API SparseMatrix extract(const SparseMatrix& a, const ExtractOptions& options);
 
+struct Row {
+  explicit Row(int64_t index) : index(index) {}
+  int64_t index;
+};
+
+struct Column {
+  explicit Column(int64_t index) : index(index) {}
+  int64_t index;
+};
+
+/// One row or column, as a vector.
+SPARSUM_API SparseVector extract(const SparseMatrix& a, Row row);
+SPARSUM_API SparseVector extract(const SparseMatrix& a, Column column);
+
 /// The entries on and below, or on and above, a diagonal.
 SPARSUM_API SparseMatrix tril(const SparseMatrix& a, const DiagonalOptions& options = {});
 SPARSUM_API SparseMatrix triu(const SparseMatrix& a, const DiagonalOptions& options = {});
@@ -62,11 +77,13 @@ SPARSUM_API SparseMatrix hstack(const std::vector<SparseMatrix>& parts,
                                 const StackOptions& options = {});
 
 struct KronOptions {
+  /// "times" by default.
+  std::optional<Operator> op{};
   /// The type to compute in. By default the operands promote as in NumPy.
   std::optional<DType> dtype{};
 };
 
-/// The Kronecker product: a(i, j) · b for each entry of `a`.
+/// The Kronecker product: a(i, j) · b, or `op`, for each entry of `a`.
 SPARSUM_API SparseMatrix kron(const SparseMatrix& a, const SparseMatrix& b,
                               const KronOptions& options = {});
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "sparsum/algebra.hpp"
 #include "sparsum/matrix.hpp"
 
 namespace sparsum {
@@ -7,6 +10,8 @@ namespace sparsum {
 struct TransposeOptions {
   /// Gives the adjoint.
   bool conjugate = false;
+  /// Applied to each entry of the result, as by `apply`.
+  std::optional<Operator> op{};
 };
 
 /// The transpose in CSR, with values of its own; `a.T()` is the view that costs nothing.

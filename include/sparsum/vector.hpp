@@ -20,6 +20,8 @@ class SPARSUM_API SparseVector {
                                const std::optional<Array>& values = {},
                                const CooOptions& options = {});
   static SparseVector from_dense(const Array& x, const FromDenseOptions& options = {});
+  /// A vector without entries.
+  static SparseVector empty(int64_t size, DType dtype, Device device = {});
 
   Device device() const;
   int64_t size() const;

@@ -91,13 +91,13 @@ void bind_devices(nb::module_& module) {
 }  // namespace sparsum::python
 
 NB_MODULE(_core, module) {
-  using namespace sparsum::python;
+  namespace ours = sparsum::python;
   // Work that is still queued at exit keeps what it borrowed.
   nb::set_leak_warnings(false);
   module.attr("version") = SPARSUM_VERSION;
-  nb::register_exception_translator(translate_error);
-  bind_devices(module);
-  bind_arrays(module);
-  bind_matrices(module);
-  bind_verbs(module);
+  nb::register_exception_translator(ours::translate_error);
+  ours::bind_devices(module);
+  ours::bind_arrays(module);
+  ours::bind_matrices(module);
+  ours::bind_verbs(module);
 }

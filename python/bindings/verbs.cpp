@@ -12,17 +12,25 @@ void bind_products(nb::module_& module) {
   module.def(
       "times_dense",
       [](Matrix a, const Array& x, Number alpha, Number beta, MaybeType dtype,
-         const MaybeArray& out) { return matmul(a, x, {alpha, beta, dtype, out}); },
+         const MaybeArray& out) {
+        return matmul(a, x, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
+      },
       unlocked);
   module.def(
       "dense_times",
       [](const Array& x, Matrix a, Number alpha, Number beta, MaybeType dtype,
-         const MaybeArray& out) { return matmul(x, a, {alpha, beta, dtype, out}); },
+         const MaybeArray& out) {
+        return matmul(x, a, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
+      },
       unlocked);
   module.def(
       "times_sparse",
       [](Matrix a, Matrix b, Number alpha, Number beta, MaybeType dtype, const MaybeMatrix& out,
-         MaybeBytes limit) { return matmul(a, b, {alpha, beta, dtype, out, limit}); },
+         MaybeBytes limit) {
+        return matmul(
+            a, b,
+            {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out, .memory_limit = limit});
+      },
       unlocked);
 
   nb::class_<SpmvPlan>(module, "SpmvPlan")
@@ -58,7 +66,9 @@ void bind_products(nb::module_& module) {
       .def(
           "run",
           [](const SpgemmPlan& plan, Matrix a, Matrix b, Number alpha, Number beta, MaybeType dtype,
-             const MaybeMatrix& out) { return plan(a, b, {alpha, beta, dtype, out}); },
+             const MaybeMatrix& out) {
+            return plan(a, b, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
+          },
           unlocked)
       .def("pattern", &SpgemmPlan::pattern)
       .def("dtype", &SpgemmPlan::dtype)
@@ -69,31 +79,31 @@ void bind_arithmetic(nb::module_& module) {
   module.def(
       "add_dense",
       [](Operand a, Operand b, Number alpha, Number beta, MaybeType dtype, const MaybeArray& out) {
-        return add(a, b, {alpha, beta, dtype, out});
+        return add(a, b, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
       },
       unlocked);
   module.def(
       "add_sparse",
       [](Matrix a, Matrix b, Number alpha, Number beta, MaybeType dtype, const MaybeMatrix& out) {
-        return add(a, b, {alpha, beta, dtype, out});
+        return add(a, b, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
       },
       unlocked);
   module.def(
       "multiply_sparse",
       [](Matrix a, Matrix b, MaybeType dtype, const MaybeMatrix& out) {
-        return multiply(a, b, {dtype, out});
+        return multiply(a, b, {.dtype = dtype, .out = out});
       },
       unlocked);
   module.def(
       "scale_dense",
       [](bool divides, Operand a, Operand b, MaybeType dtype, const MaybeArray& out) {
-        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {dtype, out});
+        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {.dtype = dtype, .out = out});
       },
       unlocked);
   module.def(
       "scale_sparse",
       [](bool divides, Matrix a, Operand b, MaybeType dtype, const MaybeMatrix& out) {
-        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {dtype, out});
+        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {.dtype = dtype, .out = out});
       },
       unlocked);
 
@@ -104,7 +114,7 @@ void bind_arithmetic(nb::module_& module) {
   module.def(
       "reduce",
       [](const Array& x, const std::string& op, MaybeType dtype, const MaybeArray& out) {
-        return sparsum::reduce(x, {op, dtype, out});
+        return sparsum::reduce(x, {.op = op, .dtype = dtype, .out = out});
       },
       unlocked);
   module.def(
@@ -165,7 +175,8 @@ void bind_structure(nb::module_& module) {
       },
       unlocked);
   module.def(
-      "kron", [](Matrix a, Matrix b, MaybeType dtype) { return kron(a, b, {dtype}); }, unlocked);
+      "kron", [](Matrix a, Matrix b, MaybeType dtype) { return kron(a, b, {.dtype = dtype}); },
+      unlocked);
   module.def("gather", gather, unlocked);
   module.def("scatter", scatter, unlocked);
 }

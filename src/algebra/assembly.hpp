@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <exception>
 
-#include "algebra/operators.hpp"
+#include "algebra/arithmetic.hpp"
+#include "algebra/term.hpp"
 #include "core/csr.hpp"
 #include "core/math.hpp"
+#include "sparsum/matrix.hpp"
 
 namespace sparsum {
 
@@ -23,6 +25,24 @@ struct Positions {
   Dense column_indices;
   int64_t base;
 };
+
+template <class T>
+T combined(Combine op, T earlier, T later) {
+  if (op == Combine::plus) return plus(earlier, later);
+  if constexpr (Ordered<T>) {
+    if (op == Combine::min) return minimum(earlier, later);
+    if (op == Combine::max) return maximum(earlier, later);
+  }
+  return op == Combine::first ? earlier : later;
+}
+
+/// The same as a term. It refuses a type that the operator makes no sense for.
+inline Term combined(Combine op, DType dtype) {
+  const Term x = Term::variable(Variable::x, dtype);
+  const Term y = Term::variable(Variable::y, dtype);
+  if (op == Combine::first || op == Combine::last) return op == Combine::first ? x : y;
+  return call(op == Combine::plus ? "plus" : op == Combine::min ? "min" : "max", {x, y});
+}
 
 /// Thrown by a back end. The first position outside the shape is among `span` from `first`.
 struct Misplaced : std::exception {

@@ -1,58 +1,147 @@
 #include "algebra/semiring.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
+
+#include "algebra/expression.hpp"
+#include "core/error.hpp"
 
 namespace sparsum {
 namespace {
 
-struct Expressions {
-  std::string_view add = "a + b";
-  std::string_view multiply = "a * b";
-  std::string_view number = "(Value)(re)";
-  std::string_view conjugate = "a";
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// An infinity stands for the end of the type's range.
+struct BuiltIn {
+  std::string_view name;
+  std::string_view primitive;
+  double identity;
+  std::optional<double> terminal;
+  bool is_logical = false;
 };
 
-Expressions plus_times(DType dtype) {
-  if (dtype == DType::boolean) return {.add = "a || b", .multiply = "a && b"};
-  if (dtype == DType::int32) return {"(i32)((u32)a + (u32)b)", "(i32)((u32)a * (u32)b)"};
-  if (dtype == DType::int64) return {"(i64)((u64)a + (u64)b)", "(i64)((u64)a * (u64)b)"};
-  if (kind_of(dtype) != Kind::complex) return {};
-  return {.add = "PAIR(Value, a.x + b.x, a.y + b.y)",
-          .multiply = "PAIR(Value, a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x)",
-          .number = "PAIR(Value, re, 0)",
-          .conjugate = "PAIR(Value, a.x, -a.y)"};
+// The logical monoids are only ever given zeros and ones, of whatever type.
+constexpr auto built_ins = std::to_array<BuiltIn>({
+    {"plus", "plus", 0, {}},
+    {"times", "times", 1, 0},
+    {"min", "min", infinity, -infinity},
+    {"max", "max", -infinity, infinity},
+    {"any", "max", -infinity, infinity},
+    {"or", "max", 0, 1, true},
+    {"and", "min", 1, 0, true},
+    {"xor", "ne", 0, {}, true},
+    {"xnor", "eq", 1, {}, true},
+    {"bor", "bor", 0, -1},
+    {"band", "band", -1, 0},
+    {"bxor", "bxor", 0, {}},
+});
+
+const BuiltIn& built_in(const Monoid& monoid) {
+  const auto* const found = std::ranges::find(built_ins, monoid.op.text, &BuiltIn::name);
+  if (found != built_ins.end()) return *found;
+  std::string names;
+  for (const BuiltIn& known : built_ins) names += fmt::format("{}, ", known.name);
+  fail(ErrorKind::value,
+       "unknown monoid '{:.40}'; the monoids are {}and an operator with its identity",
+       monoid.op.text, names);
 }
 
-std::string print(DType dtype) {
-  const Expressions e = plus_times(dtype);
-  return fmt::format(R"(typedef {} Value;
-#define NUMBER(re) {}
-FUNCTION Value identity() {{ return NUMBER(0); }}
-FUNCTION Value one() {{ return NUMBER(1); }}
-FUNCTION Value add(Value a, Value b) {{ return {}; }}
-FUNCTION Value multiply(Value a, Value b) {{ return {}; }}
-FUNCTION Value conjugate(Value a) {{ return {}; }}
-)",
-                     kernel_type(dtype), e.number, e.add, e.multiply, e.conjugate);
+Element element_of(double value, DType dtype) {
+  if (std::isfinite(value)) return Term(static_cast<int64_t>(value)).as(dtype)->value;
+  return (dtype == DType::boolean ? Term(value > 0) : Term(value)).as(dtype)->value;
 }
 
 }  // namespace
 
-std::string_view kernel_type(DType dtype) {
-  constexpr std::array<std::string_view, 8> names = {"u8",    "i32",    "u32",    "i64",
-                                                     "float", "double", "float2", "double2"};
-  return names.at(static_cast<size_t>(dtype));
+Semiring::Semiring(const std::string& name)
+    : add(name.substr(0, name.find('_'))), multiply(name.substr(name.find('_') + 1)) {
+  const Operation operation("Semiring");
+  if (name.find('_') == std::string::npos) {
+    fail(ErrorKind::value, "'{:.40}' is not a monoid's name and an operator's, such as min_plus",
+         name);
+  }
 }
 
-const std::string& kernel_source(const Algebra& algebra) {
-  static const auto sources = [] {
-    std::array<std::string, 8> all;
-    for (size_t i = 0; i < all.size(); ++i) all[i] = print(static_cast<DType>(i));
+std::string_view primitive_of(const Term& term) {
+  const bool is_plain = term->form == Term::Form::call && term->inputs.size() == 2 &&
+                        term->inputs[0].is(Variable::x) && term->inputs[1].is(Variable::y);
+  return is_plain ? term->primitive->name : "";
+}
+
+bool is_logical(const Monoid& monoid) { return !monoid.identity && built_in(monoid).is_logical; }
+
+Fold Fold::of(const Monoid& monoid, DType dtype) {
+  if (monoid.identity) {
+    const Term add = parse(monoid.op, dtype, {});
+    if (kind_of(add.dtype()) > kind_of(dtype)) {
+      fail(ErrorKind::type, "the monoid turns {} into {}; give a dtype that it keeps",
+           name_of(dtype), name_of(add.dtype()));
+    }
+    const auto* const real = std::get_if<double>(&monoid.identity->value());
+    const Element identity = real != nullptr && std::isinf(*real)
+                                 ? element_of(*real, dtype)
+                                 : Element::from(*monoid.identity, dtype);
+    return {add.as(dtype), identity, identity};
+  }
+
+  const BuiltIn& known = built_in(monoid);
+  const Term add = call(known.primitive,
+                        {Term::variable(Variable::x, dtype), Term::variable(Variable::y, dtype)});
+  const bool chooses = known.primitive == "min" || known.primitive == "max";
+  const bool rounds = kind_of(dtype) >= Kind::real && !chooses && !known.is_logical;
+  Fold fold{add.as(dtype), element_of(known.identity, dtype), element_of(known.identity, dtype)};
+  if (chooses && kind_of(dtype) == Kind::real) fold.start = Term(NAN).as(dtype)->value;
+  if (known.terminal && !rounds) fold.terminal = element_of(*known.terminal, dtype);
+  if (known.name == "plus" && dtype == DType::boolean) fold.terminal = Element::of(true);
+  fold.is_idempotent = fold.terminal && (known.name != "times" || dtype == DType::boolean);
+  fold.is_exact = !rounds;
+  fold.takes_any = known.name == "any";
+  return fold;
+}
+
+Algebra::Algebra(DType dtype) : dtype(dtype) {
+  static const auto& ordinary = *[] {
+    auto* const all = new std::vector<Algebra>;
+    for (int n = 0; n <= static_cast<int>(DType::complex128); ++n) {
+      const auto type = static_cast<DType>(n);
+      all->emplace_back(Fold::of("plus", type),
+                        Term::variable(Variable::x, type) * Term::variable(Variable::y, type));
+    }
     return all;
   }();
-  return sources.at(static_cast<size_t>(algebra.dtype));
+  parts_ = ordinary.at(static_cast<size_t>(dtype)).parts_;
+}
+
+Algebra::Algebra(Fold fold, const Term& multiply)
+    : dtype(fold.dtype()), parts_(new Parts{std::move(fold), multiply.as(dtype)}) {}
+
+Algebra Algebra::flipped() const {
+  const std::string_view primitive = primitive_of(multiply());
+  if (primitive == "times" || primitive == "saturating_plus") return *this;
+  return {fold(),
+          multiply()(Term::variable(Variable::y, dtype), Term::variable(Variable::x, dtype))};
+}
+
+const KernelText& Algebra::kernel_text() const {
+  std::call_once(parts_->printed, [&] {
+    KernelText& text = parts_->text;
+    text.types = 1U << static_cast<int>(dtype);
+    text.definitions =
+        fmt::format(R"(typedef {} Value;
+#define VALUE(function) function##{}
+#define READS_Y {:d}
+FUNCTION Value identity() {{ return {}; }}
+FUNCTION Value empty_sum() {{ return {}; }}
+FUNCTION Value one() {{ return {}; }}
+)",
+                    kernel_type(dtype), name_of(dtype), multiply().reads(Variable::y),
+                    kernel_literal(fold().start, dtype), kernel_literal(fold().identity, dtype),
+                    kernel_literal(Element::from(1, dtype), dtype));
+    text += print_function("add", fold().add, dtype);
+    text += print_function("multiply", multiply(), dtype);
+  });
+  return parts_->text;
 }
 
 }  // namespace sparsum

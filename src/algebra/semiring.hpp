@@ -1,66 +1,72 @@
-// The add and multiply that every product kernel is written over. A semiring has two faces that
-// must agree: a struct for the CPU's templates, and source text for GPU kernels.
+// Monoids and semirings on a value type: the add and multiply that every product is written over.
 #pragma once
 
-#include <string>
-#include <type_traits>
+#include <memory>
+#include <mutex>
 
-#include "core/dtype.hpp"
+#include "algebra/printer.hpp"
+#include "algebra/term.hpp"
+#include "sparsum/algebra.hpp"
 
 namespace sparsum {
 
-/// Ordinary arithmetic. Integers wrap, and on bool it is `or` and `and`, as in NumPy.
-template <class T>
-struct PlusTimes {
-  using Value = T;
+/// The primitive that a term applies to `x` and `y` as they are, if that is all it does.
+std::string_view primitive_of(const Term& term);
 
-  static T identity() { return T{}; }
+struct Fold {
+  /// Refuses a monoid that is not defined on the type.
+  static Fold of(const Monoid& monoid, DType dtype);
 
-  /// `U` is `T`, or a SIMD vector of reals.
-  template <class U>
-  static U add(U a, U b) {
-    if constexpr (std::same_as<T, bool>) {
-      return a || b;
-    } else if constexpr (std::signed_integral<T>) {
-      return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) + b);
-    } else {
-      return a + b;
-    }
-  }
+  DType dtype() const { return add.dtype(); }
+  /// Whether a sum is likely to be settled by its first term.
+  bool exits_soon() const { return takes_any || (is_idempotent && dtype() == DType::boolean); }
 
-  template <class U>
-  static U multiply(U a, U b) {
-    if constexpr (std::same_as<T, bool>) {
-      return a && b;
-    } else if constexpr (std::signed_integral<T>) {
-      return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) * b);
-    } else if constexpr (is_complex<T>) {
-      // The standard's product is a library call that rescues infinities, which GPUs do not do.
-      return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-    } else {
-      return a * b;
-    }
-  }
+  Term add;
+  /// The sum of no terms.
+  Element identity;
+  /// What a sum starts from: the identity, but NaN for the min and max of reals, which keeps a sum
+  /// of NaNs alone from turning into an infinity.
+  Element start;
+  /// A sum that nothing can change any more.
+  std::optional<Element> terminal{};
+  /// A term that is added again changes nothing.
+  bool is_idempotent = false;
+  /// The terms may be added in any order, and give the same result.
+  bool is_exact = false;
+  /// Any one term will do. A kernel that cannot stop at the first takes the largest.
+  bool takes_any = false;
 };
 
-/// A semiring on a value type, as it is known at run time.
-struct Algebra {
-  DType dtype = DType::float64;
+/// Whether it is one of the built-in monoids on truth values.
+bool is_logical(const Monoid& monoid);
+
+/// A semiring whose operands and sums all have one type. It is cheap to copy.
+class Algebra {
+ public:
+  /// Ordinary arithmetic.
+  Algebra(DType dtype = DType::float64);
+  Algebra(Fold fold, const Term& multiply);
+
+  const Fold& fold() const { return parts_->fold; }
+  const Term& multiply() const { return parts_->multiply; }
+  /// With the operands of `multiply` exchanged.
+  Algebra flipped() const;
+
+  /// Kernel source that defines the type `Value`, and on it `identity` (the fold's start),
+  /// `empty_sum`, `one`, `add`, `multiply`, and `VALUE(name)` for the primitives.
+  const KernelText& kernel_text() const;
+
+  DType dtype;
+
+ private:
+  struct Parts {
+    Fold fold;
+    Term multiply;
+    mutable std::once_flag printed{};
+    mutable KernelText text{};
+  };
+
+  std::shared_ptr<const Parts> parts_;
 };
-
-/// Calls `function.operator()<Semiring>()` with the algebra's struct.
-template <class Function>
-decltype(auto) dispatch(const Algebra& algebra, Function&& function) {
-  return dispatch(algebra.dtype, [&]<class T>() -> decltype(auto) {
-    return function.template operator()<PlusTimes<T>>();
-  });
-}
-
-/// The type's name in the kernel dialect.
-std::string_view kernel_type(DType dtype);
-
-/// Kernel source that defines the type `Value`, and on it `identity`, `add`, `multiply`, `one`
-/// and `conjugate`.
-const std::string& kernel_source(const Algebra& algebra);
 
 }  // namespace sparsum

@@ -23,8 +23,7 @@ std::pair<Csr, Buffer> allocate_product(const Factors& factors, int64_t nnz,
     product.first = Csr::allocate(runtime, factors.a.rows, factors.b.cols, nnz);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::memory) throw;
-    const std::string_view message = error.what();
-    refuse(message.substr(message.find(": ") + 2));
+    refuse(cause_of(error));
   }
   return product;
 }

@@ -45,6 +45,11 @@ Kind kind_of(DType dtype) {
   return dtype == DType::boolean ? Kind::boolean : Kind::integer;
 }
 
+DType real_type(DType dtype) {
+  if (kind_of(dtype) != Kind::complex) return dtype;
+  return dtype == DType::complex64 ? DType::float32 : DType::float64;
+}
+
 DType promote(DType a, DType b) {
   if (a > b) std::swap(a, b);
   if (a == b || a == DType::boolean) return b;

@@ -23,6 +23,9 @@ DType promote(DType a, DType b);
 /// The same with a scalar, which matters only if it is of a higher kind.
 DType promote(DType a, const Scalar& b);
 
+/// float32 for complex64, float64 for complex128, and else the type itself.
+DType real_type(DType dtype);
+
 template <class T>
 constexpr bool is_complex = false;
 template <class T>

@@ -13,6 +13,11 @@ Operation::~Operation() { current_operation = outer_; }
 
 const char* Operation::current() { return current_operation; }
 
+std::string_view cause_of(const Error& error) {
+  const std::string_view message = error.what();
+  return message.substr(message.find(": ") + 2);
+}
+
 void throw_error(ErrorKind kind, std::string_view message) {
   throw Error(kind,
               fmt::format("{}: {}", current_operation ? current_operation : "sparsum", message));

@@ -28,6 +28,9 @@ class Operation {
 
 [[noreturn]] void throw_error(ErrorKind kind, std::string_view message);
 
+/// The message without the operation's name, to be put into another.
+std::string_view cause_of(const Error& error);
+
 template <class... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
   throw_error(kind, fmt::format(format, std::forward<Args>(args)...));

@@ -2,8 +2,15 @@
 #pragma once
 
 #include "core/matrix.hpp"
+#include "sparsum/vector.hpp"
 
 namespace sparsum {
+
+/// What stands behind a `SparseVector`: a matrix of one column, stored as the row that is its
+/// transpose. A verb that writes to the vector may put another in its place.
+struct detail::Vector {
+  Matrix column;
+};
 
 struct detail::Access {
   template <class Handle>
@@ -20,6 +27,17 @@ struct detail::Access {
 inline Runtime& unwrap(const Device& device) { return detail::Access::impl(device); }
 inline const Dense& unwrap(const Array& array) { return detail::Access::impl(array); }
 inline const Matrix& unwrap(const SparseMatrix& matrix) { return detail::Access::impl(matrix); }
+
+inline Matrix unwrap(const SparseVector& vector) { return detail::Access::impl(vector).column; }
+
+inline void replace(const SparseVector& vector, Matrix column) {
+  detail::Access::impl(vector).column = std::move(column);
+}
+
+inline SparseVector wrap_column(Matrix column) {
+  return detail::Access::make<SparseVector>(
+      std::make_shared<detail::Vector>(detail::Vector{std::move(column)}));
+}
 
 inline Device wrap(Runtime& runtime) { return detail::Access::make<Device>(&runtime); }
 

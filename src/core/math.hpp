@@ -3,6 +3,14 @@
 #include <bit>
 #include <cstdint>
 
+/// For a function that counts or tests bits in its inner loop. It is compiled once more for the
+/// processors that have instructions for that, and the loader chooses.
+#if defined(__x86_64__) && defined(__linux__) && !defined(__clang__)
+#define WITH_POPCOUNT [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define WITH_POPCOUNT
+#endif
+
 namespace sparsum {
 
 constexpr int64_t ceil_div(int64_t n, int64_t divisor) { return (n + divisor - 1) / divisor; }

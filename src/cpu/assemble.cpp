@@ -12,7 +12,7 @@ namespace {
 
 /// Folds `count` values from `value_of(first)` on: neighbours in pairs, then the pairs in pairs.
 template <class T>
-T fold(Operator op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_of) {
+T fold(Combine op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_of) {
   if (count == 1) return value_of(first);
   if (count > default_grain) {
     // Stretches of a power of two are subtrees, so threads can share the work.
@@ -25,8 +25,8 @@ T fold(Operator op, int64_t first, int64_t count, FunctionRef<T(int64_t)> value_
     return fold<T>(op, 0, ceil_div(count, grain), [&](int64_t i) { return parts[i]; });
   }
   const int64_t left = int64_t{1} << (bit_width(count - 1) - 1);
-  return apply_operator(op, fold(op, first, left, value_of),
-                        fold(op, first + left, count - left, value_of));
+  return combined(op, fold(op, first, left, value_of),
+                  fold(op, first + left, count - left, value_of));
 }
 
 class SortedTriplets {
@@ -176,7 +176,7 @@ Grouping group(const Positions& positions, bool keeps_order) {
   return grouping;
 }
 
-void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Combine op) {
   constexpr int64_t lookahead = 64;
   const IndexView order(grouping.order.buffer, grouping.order.dtype);
   const int64_t last = values.size() - 1;
@@ -192,7 +192,7 @@ void combine(const Dense& to, const Dense& values, const Grouping& grouping, Ope
   });
 }
 
-std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op) {
+std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Combine op) {
   Runtime& runtime = values.runtime();
   const int64_t width = size_of(values.dtype);
   if (width != 4 && width != 8) {

@@ -35,22 +35,9 @@ void move_bytes(const Dense& to, const Dense& places, const Dense& from, const D
 
 }  // namespace
 
-void iota(const Dense& to, int64_t first, int64_t step) {
-  auto* const target = to.buffer.as<int64_t>();
-  for_each_index(to.size(), [=](int64_t i) { target[i] = first + i * step; });
-}
-
 void move_items(const Dense& to, const Dense& places, const Dense& from, const Dense& picks,
                 int64_t count) {
   dispatch(to.dtype, [&]<class T>() { move_bytes<sizeof(T)>(to, places, from, picks, count); });
-}
-
-void list_flagged(const Dense& to, const Dense& ranks) {
-  auto* const target = to.buffer.as<int64_t>();
-  const auto* const rank = ranks.buffer.as<const int64_t>();
-  for_each_index(ranks.size() - 1, [=](int64_t i) {
-    if (rank[i + 1] > rank[i]) target[rank[i]] = i;
-  });
 }
 
 void search(const Dense& to, const Csr& a, const Dense& rows, const Dense& columns, bool exact) {

@@ -1,82 +1,64 @@
-// Pairwise reduction. The tree follows from the length alone, so the bits do not depend on the
-// threads, and the error of a sum grows only with the logarithm of its length.
+// Pairwise reduction, of whole batches with each other and then within the last. So any monoid runs
+// at the speed of the interpreter's loops. The tree follows from the length alone: the bits do not
+// depend on the threads, and the error of a sum grows only with the logarithm of its length.
 #include "cpu/reduce.hpp"
 
-#include "algebra/operators.hpp"
+#include "algebra/interpreter.hpp"
 #include "core/parallel.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-constexpr int64_t leaf_length = 32;
+class PairwiseSum {
+ public:
+  PairwiseSum(const Term& add, const Term& term, int64_t count)
+      : batch_(std::min(count, Interpreter::batch)),
+        width_(size_of(term.dtype())),
+        add_(add, batch_),
+        terms_(term, batch_),
+        levels_((bit_width(count / batch_) + 1) * batch_ * width_) {}
 
-template <class Term, class Combine>
-auto fold_range(int64_t begin, int64_t end, const Term& term, const Combine& combine)
-    -> decltype(term(begin)) {
-  if (end - begin > leaf_length) {
-    const int64_t middle = begin + (end - begin) / 2;
-    return combine(fold_range(begin, middle, term, combine),
-                   fold_range(middle, end, term, combine));
+  void run(int64_t begin, int64_t end, void* total) {
+    std::byte* const sums = levels_.data();
+    by_batches(begin, end, sums);
+    for (int64_t count = batch_; count > 1; count -= count / 2) {
+      add_.run_on(sums, sums + (count - count / 2) * width_, count / 2, sums);
+    }
+    std::memcpy(total, sums, width_);
   }
-  auto total = term(begin);
-  for (int64_t i = begin + 1; i < end; ++i) total = combine(total, term(i));
-  return total;
-}
 
-template <class Term, class Combine>
-auto fold(int64_t count, const Term& term, const Combine& combine) {
-  using T = decltype(term(0));
-  if (count <= default_grain) return fold_range(0, count, term, combine);
-  std::vector<Element> pieces(ceil_div(count, default_grain));
-  parallel_ranges(count, default_grain, [&](int64_t begin, int64_t end) {
-    pieces[begin / default_grain] = Element::of(fold_range(begin, end, term, combine));
-  });
-  return fold_range(0, std::ssize(pieces), [&](int64_t i) { return pieces[i].as<T>(); }, combine);
-}
-
-auto by(Operator op) {
-  return [op](auto a, auto b) { return apply_operator(op, a, b); };
-}
-
-template <class T>
-T norm(Reduction reduction, const T* x, const T* largest, int64_t count) {
-  using Real = decltype(magnitude(T{}));
-  const auto size = [x](int64_t i) { return magnitude(x[i]); };
-  if (reduction == Reduction::norm_one) return fold(count, size, by(Operator::plus));
-  if (reduction == Reduction::norm_infinity) {
-    return fold(count, size, [](Real a, Real b) { return b > a || std::isnan(b) ? b : a; });
+ private:
+  /// Leaves a batch of sums in `sums`, and uses the room after it. Only the last may be short.
+  void by_batches(int64_t begin, int64_t end, std::byte* sums) {
+    if (end - begin <= batch_) {
+      terms_.run_at(begin, 0, end - begin, sums);
+      return;
+    }
+    const int64_t middle = begin + ceil_div(ceil_div(end - begin, batch_), 2) * batch_;
+    by_batches(begin, middle, sums);
+    std::byte* const later = sums + batch_ * width_;
+    if (end - middle > batch_) by_batches(middle, end, later);
+    add_.run_on(sums, end - middle > batch_ ? later : terms_.run_at(middle, 0, end - middle),
+                std::min(batch_, end - middle), sums);
   }
-  // A power of two brings the largest element near 1, and rounds nothing that matters.
-  constexpr int limit = std::numeric_limits<Real>::max_exponent - 2;
-  const int exponent = std::clamp(std::ilogb(std::real(*largest)), -limit, limit);
-  const auto square = [x, scale = std::ldexp(Real{1}, -exponent)](int64_t i) {
-    return std::norm(x[i] * scale);
-  };
-  return std::ldexp(std::sqrt(fold(count, square, by(Operator::plus))), exponent);
-}
 
-template <class T>
-T reduce(Reduction reduction, const T* x, const T* y, int64_t count) {
-  const auto element = [x](int64_t i) { return x[i]; };
-  if (reduction == Reduction::sum) return fold(count, element, by(Operator::plus));
-  if (reduction == Reduction::product) return fold(count, element, by(Operator::times));
-  if constexpr (!is_complex<T>) {
-    if (reduction == Reduction::min) return fold(count, element, by(Operator::min));
-    if (reduction == Reduction::max) return fold(count, element, by(Operator::max));
-  }
-  if constexpr (!std::integral<T>) {
-    if (reduction != Reduction::dot) return norm(reduction, x, y, count);
-  }
-  const auto product = [x, y](int64_t i) { return PlusTimes<T>::multiply(conjugate(x[i]), y[i]); };
-  return fold(count, product, by(Operator::plus));
-}
+  int64_t batch_;
+  int64_t width_;
+  Interpreter add_;
+  Interpreter terms_;
+  std::vector<std::byte> levels_;
+};
 
 }  // namespace
 
-void reduce(const Dense& to, Reduction reduction, const Dense& x, const Buffer& y) {
-  dispatch(x.dtype, [&]<class T>() {
-    *to.buffer.as<T>() = reduce(reduction, x.buffer.as<const T>(), y.as<const T>(), x.size());
+void reduce(const Dense& to, const Term& add, const Term& term, int64_t count) {
+  const int64_t pieces = ceil_div(count, default_grain);
+  const Dense totals = pieces == 1 ? to : Dense::allocate(to.runtime(), {pieces}, to.dtype);
+  parallel_ranges(count, default_grain, [&](int64_t begin, int64_t end) {
+    PairwiseSum(add, term, end - begin)
+        .run(begin, end, totals.buffer.as<std::byte>() + begin / default_grain * size_of(to.dtype));
   });
+  if (pieces > 1) reduce(to, add, each(totals), pieces);
 }
 
 }  // namespace sparsum::cpu

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "algebra/elementwise.hpp"
+#include "algebra/term.hpp"
 
 namespace sparsum::cpu {
 
-/// Reduces `x`, and `y` if the reduction has a second operand, to the one element of `to`. All are
-/// contiguous and of one type, and `x` is not empty.
-void reduce(const Dense& to, Reduction reduction, const Dense& x, const Buffer& y);
+/// Adds up the term at `count` positions, at least one, into the one element of `to`.
+void reduce(const Dense& to, const Term& add, const Term& term, int64_t count);
 
 }  // namespace sparsum::cpu

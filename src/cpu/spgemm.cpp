@@ -6,8 +6,11 @@
 
 #include <atomic>
 
+#include "algebra/compiled.hpp"
+#include "algebra/lookups.hpp"
 #include "core/interrupt.hpp"
 #include "core/parallel.hpp"
+#include "cpu/masked.hpp"
 #include "cpu/spgemm_pattern.hpp"
 #include "cpu/spgemm_values.hpp"
 
@@ -54,6 +57,7 @@ class Product {
     }
   }
 
+  const Factors& factors() const { return factors_; }
   const FactorRows& rows() const { return rows_; }
   int64_t nnz() const { return nnz_; }
   int64_t script_bytes() const { return script_bytes_; }
@@ -93,6 +97,18 @@ class Product {
   int64_t script_bytes_ = 0;
 };
 
+/// A semiring without kernels of its own takes the product's pattern as a mask.
+void interpret(const Factors& factors, const FactorValues& values, const Csr& pattern,
+               const Buffer& result, int64_t limit) {
+  if (pattern.nnz == 0) return;
+  const Algebra& algebra = values.algebra;
+  const Term term = algebra.multiply()(
+      value_at(values.a, factors.a.nnz, algebra.dtype, Term::variable(Variable::x)),
+      value_at(values.b, factors.b.nnz, algebra.dtype, Term::variable(Variable::y)));
+  sum_at({MaskedProduct::Method::rows, factors.a, factors.b, pattern, term, algebra.fold(), limit},
+         result, {});
+}
+
 class Layout final : public SpgemmLayout {
  public:
   Layout(const Factors& factors, const Algebra& algebra)
@@ -113,6 +129,11 @@ class Layout final : public SpgemmLayout {
   }
 
   void run(const FactorValues& values, const Buffer& result) override {
+    if (!is_compiled(values.algebra)) {
+      const Factors& factors = product_.factors();
+      interpret(factors, values, pattern_, result, factors.limit.bytes - bytes());
+      return;
+    }
     product_.for_each_task([&](const ProductTask& task, Scratch& scratch) {
       sum_task(product_.rows(), values, scratch, task, script_of(task), pattern_, result);
     });
@@ -135,6 +156,13 @@ int64_t count_product(const Factors& factors) { return Product(factors, 0).nnz()
 std::pair<Csr, Buffer> spgemm(const Factors& factors, const FactorValues& values) {
   Product product(factors, size_of(values.algebra.dtype));
   const std::pair<Csr, Buffer> result = product.allocate(values.algebra.dtype);
+  if (!is_compiled(values.algebra)) {
+    product.for_each_task([&](const ProductTask& task, Scratch& scratch) {
+      write_task(product.rows(), scratch, task, result.first, nullptr);
+    });
+    interpret(factors, values, result.first, result.second, factors.limit.bytes - product.bytes());
+    return result;
+  }
   product.for_each_task([&](ProductTask rest, Scratch& scratch) {
     while (rest.rows.size() > 0) {
       const ProductTask batch = write_batch(product.rows(), scratch, rest, result.first);

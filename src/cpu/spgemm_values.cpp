@@ -3,6 +3,7 @@
 // in a hash table. A row that fits none of them is halved by columns until it does.
 #include "cpu/spgemm_values.hpp"
 
+#include "algebra/compiled.hpp"
 #include "cpu/scaling.hpp"
 #include "cpu/spgemm_sums.hpp"
 
@@ -138,7 +139,7 @@ class RowSums {
 void sum_task(const FactorRows& factors, const FactorValues& values, Scratch& scratch,
               const ProductTask& task, const uint8_t* script, const Csr& pattern,
               const Buffer& result) {
-  dispatch(values.algebra, [&]<class Semiring>() {
+  with_compiled(values.algebra, [&]<class Semiring>() {
     const auto run = [&]<class BValues>(BValues b) {
       RowSums<Semiring, BValues>(factors, values, b, scratch, pattern, result).run(task, script);
     };

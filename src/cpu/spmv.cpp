@@ -1,9 +1,11 @@
 // SpMV without a plan: each tile of the merge path is a plain loop over its rows.
 #include "cpu/spmv.hpp"
 
+#include "algebra/compiled.hpp"
 #include "core/parallel.hpp"
 #include "cpu/rows.hpp"
 #include "cpu/simd.hpp"
+#include "cpu/spmv_interpreted.hpp"
 #include "cpu/spmv_result.hpp"
 #include "cpu/values.hpp"
 
@@ -88,7 +90,8 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
                          std::min(row_batch, tile.last_row - row));
     for (int64_t i = 0; i < std::ssize(sums); ++i) {
       const int64_t end = offsets[row + i + 1];
-      sums[i] = row_sum<Semiring, Ahead>(columns, values, x, entry, end);
+      sums[i] = entry == end ? Semiring::empty_sum()
+                             : row_sum<Semiring, Ahead>(columns, values, x, entry, end);
       entry = end;
     }
     result.store(row, sums, around_cache);
@@ -106,7 +109,7 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& /*algebra*/) {
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch) {
   const MergePath path = merge_path(a);
-  dispatch(algebra, [&]<class Semiring>() {
+  const bool is_done = with_compiled(algebra, [&]<class Semiring>() {
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());
     with_reader<T>(values, [&](const auto& reader) {
@@ -123,6 +126,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
     });
     SpmvResult<Semiring>(vectors).join(carries);
   });
+  if (!is_done) interpret_spmv(a, values, algebra, vectors);
 }
 
 }  // namespace sparsum::cpu

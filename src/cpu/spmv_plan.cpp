@@ -3,6 +3,7 @@
 
 #include <bitset>
 
+#include "algebra/compiled.hpp"
 #include "core/parallel.hpp"
 #include "cpu/spmv.hpp"
 #include "cpu/spmv_blocks.hpp"

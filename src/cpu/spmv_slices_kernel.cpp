@@ -1,6 +1,7 @@
 // Multiplies a block in the `row_slices` format.
 #include <array>
 
+#include "algebra/compiled.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/spmv_slices.hpp"
 #include "cpu/values.hpp"

@@ -7,6 +7,7 @@
 
 #include <numeric>
 
+#include "algebra/compiled.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/spmv_blocks.hpp"
 

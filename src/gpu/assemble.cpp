@@ -72,14 +72,15 @@ Dense numbers(const Positions& positions) {
   return Dense::vector({}, positions.count(), offset_type(positions.count()));
 }
 
-void fold_runs(const Dense& to, const Values& values, const Buffer& starts, Operator op) {
+void fold_runs(const Dense& to, const Values& values, const Buffer& starts, Combine op) {
   if (!starts) {
     copy(to, values);
     return;
   }
   Program program{"values", "combine"};
   device_of(to.buffer)
-      .load(reading(program.over({to.dtype}).function("combine", op), values))
+      .load(reading(program.over({to.dtype}).function("combine", combined(op, to.dtype), to.dtype),
+                    values))
       .launch("fold_segments", threads(to.size()), values.data, values.order, starts, to.size(),
               to.buffer);
 }
@@ -90,11 +91,11 @@ Grouping group(const Positions& positions, bool keeps_order) {
   return group_with(positions, keeps_order ? std::optional(numbers(positions)) : std::nullopt, 0);
 }
 
-void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op) {
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Combine op) {
   fold_runs(to, {values.buffer, grouping.order.buffer, grouping.order.dtype}, grouping.starts, op);
 }
 
-std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op) {
+std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Combine op) {
   // Values that are no wider than their numbers travel in their place, which spares a gather.
   const Dense places = numbers(positions);
   const bool travel = values.bytes() <= places.bytes();

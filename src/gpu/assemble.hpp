@@ -9,10 +9,10 @@ Grouping group(const Positions& positions, bool keeps_order);
 
 /// Folds each entry's values by one fixed tree: neighbours in pairs, then the pairs in pairs.
 /// Both arrays are contiguous and of one type.
-void combine(const Dense& to, const Dense& values, const Grouping& grouping, Operator op);
+void combine(const Dense& to, const Dense& values, const Grouping& grouping, Combine op);
 
 /// `group` and `combine` in one.
-std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Operator op);
+std::pair<Csr, Dense> assemble(const Positions& positions, const Dense& values, Combine op);
 
 /// The entry of each triplet, as int64.
 void list_entries(const Dense& to, const Grouping& grouping);

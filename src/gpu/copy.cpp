@@ -5,18 +5,6 @@
 
 namespace sparsum::gpu {
 
-void copy(const Dense& to, const Dense& from, bool conjugate) {
-  Program program{"copy"};
-  program.type("To", to.dtype).constant("TO_KIND", static_cast<int>(kind_of(to.dtype)));
-  program.type("From", from.dtype).constant("FROM_KIND", static_cast<int>(kind_of(from.dtype)));
-  program.constant("TO_HIGHEST", dispatch(to.dtype, []<class T>() {
-                     return std::integral<T> ? cast<int64_t>(std::numeric_limits<T>::max()) : 0;
-                   }));
-  device_of(to.buffer).load(program).launch("copy", threads(to.size()), to.buffer, to.strides[0],
-                                            to.strides[1], from.buffer, from.strides[0],
-                                            from.strides[1], to.shape[0], to.shape[1], conjugate);
-}
-
 void copy(const Dense& to, const Values& from) {
   Program program{"values", "gather"};
   device_of(to.buffer)

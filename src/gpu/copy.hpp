@@ -5,9 +5,6 @@
 
 namespace sparsum::gpu {
 
-/// Converts element by element between arrays of one shape that do not overlap.
-void copy(const Dense& to, const Dense& from, bool conjugate);
-
 /// Writes the values out in their pattern's order. `to` is contiguous and of their type.
 void copy(const Dense& to, const Values& from);
 

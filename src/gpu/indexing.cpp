@@ -13,20 +13,11 @@ int32_t width(const Dense& array) {
 
 }  // namespace
 
-void iota(const Dense& to, int64_t first, int64_t step) {
-  module(to).launch("iota", threads(to.size()), to.buffer, to.size(), first, step);
-}
-
 void move_items(const Dense& to, const Dense& places, const Dense& from, const Dense& picks,
                 int64_t count) {
   module(to).launch("move_items", threads(count), to.buffer, to.strides[0], places.buffer,
                     width(places), from.buffer, from.strides[0], picks.buffer, width(picks),
                     width(to), count);
-}
-
-void list_flagged(const Dense& to, const Dense& ranks) {
-  const int64_t count = ranks.size() - 1;
-  module(to).launch("list_flagged", threads(count), to.buffer, ranks.buffer, count);
 }
 
 void search(const Dense& to, const Csr& a, const Dense& rows, const Dense& columns, bool exact) {

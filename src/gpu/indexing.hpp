@@ -6,15 +6,10 @@
 
 namespace sparsum::gpu {
 
-void iota(const Dense& to, int64_t first, int64_t step);
-
 /// to[places[i]] = from[picks[i]] for each i below `count`, unless the pick is negative. Places and
 /// picks are int32 or int64; without a buffer they are i itself. `to` and `from` may be strided.
 void move_items(const Dense& to, const Dense& places, const Dense& from, const Dense& picks,
                 int64_t count);
-
-/// Lists each i at which the scanned flags step up.
-void list_flagged(const Dense& to, const Dense& ranks);
 
 /// The first entry of each row that is not left of the column. With `exact`, -1 unless it is in it.
 void search(const Dense& to, const Csr& a, const Dense& rows, const Dense& columns, bool exact);

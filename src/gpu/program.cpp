@@ -20,22 +20,23 @@ std::string file_text(std::string_view name) {
 }  // namespace
 
 Program& Program::constant(std::string_view name, int64_t value) {
-  fmt::format_to(std::back_inserter(definitions_), "#define {} {}\n", name, value);
+  fmt::format_to(std::back_inserter(text_.definitions), "#define {} {}\n", name, value);
   return *this;
 }
 
 Program& Program::type(std::string_view name, DType dtype) {
-  fmt::format_to(std::back_inserter(definitions_), "typedef {} {};\n", kernel_type(dtype), name);
+  fmt::format_to(std::back_inserter(text_.definitions), "typedef {} {};\n", kernel_type(dtype),
+                 name);
   return *this;
 }
 
 Program& Program::over(const Algebra& algebra) {
-  definitions_ += kernel_source(algebra);
+  text_ += algebra.kernel_text();
   return *this;
 }
 
-Program& Program::function(std::string_view name, Operator op) {
-  definitions_ += kernel_function(name, op);
+Program& Program::function(std::string_view name, const Term& term, DType operands) {
+  text_ += print_function(name, term, operands);
   return *this;
 }
 
@@ -47,9 +48,20 @@ Program& Program::registers(int count) {
 std::string Program::source(const Traits& traits) const {
   std::string text =
       fmt::format("#define GROUP_SIZE {}\n#define NVIDIA {:d}\n", traits.group_size, traits.nvidia);
-  text += file_text("dialect") + definitions_ + file_text("memory") + file_text("collectives");
-  for (const std::string_view file : files_) text += file_text(file);
-  return text;
+  text += file_text("dialect") + file_text("terms");
+  for (int type = 0; text_.types >> type != 0; ++type) {
+    if ((text_.types >> type) % 2 == 0) continue;
+    text += arithmetic_macros(static_cast<DType>(type)) + file_text("arithmetic");
+  }
+  text += text_.definitions + file_text("memory") + file_text("collectives");
+  std::string kernels;
+  for (const std::string_view file : files_) kernels += file_text(file);
+  // This is no macro, since the OpenCL driver reads the kernels' parameters from their text.
+  constexpr std::string_view mark = " TERM_PARAMETERS";
+  for (size_t at = 0; (at = kernels.find(mark, at)) != std::string::npos;) {
+    kernels.replace(at, mark.size(), text_.parameters);
+  }
+  return text + kernels;
 }
 
 }  // namespace sparsum::gpu

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "algebra/operators.hpp"
+#include "algebra/semiring.hpp"
 #include "gpu/driver.hpp"
 
 namespace sparsum::gpu {
@@ -18,7 +18,8 @@ struct KernelFile {
 
 std::span<const KernelFile> kernel_files();
 
-/// The recipe for a program: the dialect, then some definitions, then kernel files in order.
+/// The recipe for a program: the dialect, the arithmetic of some types, some definitions, and
+/// kernel files in order.
 class Program {
  public:
   Program(std::initializer_list<std::string_view> files) : files_(files) {}
@@ -27,9 +28,9 @@ class Program {
   Program& type(std::string_view name, DType dtype);
   /// Defines `Value` and its arithmetic.
   Program& over(const Algebra& algebra);
-
-  /// Defines the function `name` on two `Value`s. It must follow `over`.
-  Program& function(std::string_view name, Operator op);
+  /// Defines `name(x, y)`. What the term reads becomes the kernels' TERM_PARAMETERS, so only one
+  /// term of a program may read anything, and each launch passes that term.
+  Program& function(std::string_view name, const Term& term, DType operands = DType::int64);
 
   /// Left to itself, NVIDIA's compiler saves registers by waiting for each load in turn, which can
   /// halve the speed of a kernel that streams. Given a budget, it spends it on loads in flight.
@@ -44,7 +45,7 @@ class Program {
 
  private:
   std::vector<std::string_view> files_;
-  std::string definitions_;
+  KernelText text_;
   int registers_ = 64;
 };
 

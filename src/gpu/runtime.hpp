@@ -44,7 +44,7 @@ class Module {
   Module(GpuRuntime& runtime, void* handle) : runtime_(runtime), handle_(handle) {}
 
   /// Queues a kernel. The arguments are buffers, `Element`s, `LocalBytes`, and numbers of exactly
-  /// the parameters' types; a bool is an i32.
+  /// the parameters' types; a bool is an i32. A `Term` stands for TERM_PARAMETERS.
   template <class... Args>
   void launch(const char* kernel, Grid grid, const Args&... args);
 
@@ -52,15 +52,19 @@ class Module {
   friend GpuRuntime;
 
   template <class T>
-  static Argument argument(const T& value) {
-    if constexpr (std::same_as<T, Buffer>) {
-      return &value;
+  static void append(std::vector<Argument>& arguments, const T& value) {
+    if constexpr (std::same_as<T, Term>) {
+      for_each_argument(
+          value, [&](const Element& scalar) { append(arguments, scalar); },
+          [&](const Buffer& buffer) { append(arguments, buffer); });
+    } else if constexpr (std::same_as<T, Buffer>) {
+      arguments.emplace_back(&value);
     } else if constexpr (std::same_as<T, bool>) {
-      return Element::of<int32_t>(value);
+      arguments.emplace_back(Element::of<int32_t>(value));
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      return Element::of(value);
+      arguments.emplace_back(Element::of(value));
     } else {
-      return value;
+      arguments.emplace_back(value);
     }
   }
 
@@ -132,7 +136,9 @@ class GpuRuntime final : public Runtime {
 
 template <class... Args>
 void Module::launch(const char* kernel, Grid grid, const Args&... args) {
-  const std::array<Argument, sizeof...(Args)> arguments = {argument(args)...};
+  std::vector<Argument> arguments;
+  arguments.reserve(sizeof...(Args));
+  (append(arguments, args), ...);
   runtime_.launch(*this, kernel, grid, arguments);
 }
 

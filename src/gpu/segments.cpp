@@ -17,9 +17,10 @@ int32_t segment_count(const Dense& offsets) { return static_cast<int32_t>(offset
 
 }  // namespace
 
-void expand_offsets(const Dense& indices, const Dense& offsets) {
+void expand_offsets(const Dense& indices, const Dense& offsets, int64_t first) {
   module(offsets).launch("expand_offsets", threads(ceil_div(indices.size(), items_per_thread)),
-                         offsets.buffer, segment_count(offsets), indices.size(), indices.buffer);
+                         offsets.buffer, segment_count(offsets), first, indices.size(),
+                         indices.buffer);
 }
 
 void compress_indices(const Dense& offsets, const Dense& indices) {

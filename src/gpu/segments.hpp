@@ -5,7 +5,8 @@
 
 namespace sparsum::gpu {
 
-void expand_offsets(const Dense& indices, const Dense& offsets);
+/// For the items from `first` on.
+void expand_offsets(const Dense& indices, const Dense& offsets, int64_t first = 0);
 
 /// The indices ascend.
 void compress_indices(const Dense& offsets, const Dense& indices);

@@ -4,6 +4,7 @@
 
 #include "core/math.hpp"
 #include "gpu/copy.hpp"
+#include "gpu/evaluate.hpp"
 #include "gpu/scan.hpp"
 
 namespace sparsum::gpu {
@@ -87,7 +88,8 @@ Bins RowSurvey::by_length(int32_t task_entries, int64_t spare_tasks) const {
 }
 
 void RowSurvey::write_offsets(const Dense& offsets, int64_t first_entry) const {
-  copy(offsets.slice(0, a_.rows), Dense::vector(lengths_, a_.rows, DType::int32), false);
+  evaluate(offsets.slice(0, a_.rows),
+           each(Dense::vector(lengths_, a_.rows, DType::int32)).as(offsets.dtype));
   exclusive_scan(offsets, first_entry);
 }
 

@@ -56,7 +56,8 @@ void sum_products(const Csr& a, const Csr& b, const Bins& bins, const Csr& c, co
                 piece_bytes(capacity, buckets, dtype), tasks.list, static_cast<bool>(tasks.list),
                 tasks.count, a.offsets, a.columns, v.a.data, v.a.order, b.offsets, b.columns,
                 v.b.data, v.b.order, c.offsets, c.columns, result, v.scaling.alpha, v.scaling.beta,
-                v.scaling.scales, v.scaling.old, bins.task_entries, capacity, buckets);
+                v.scaling.scales, v.scaling.old, bins.task_entries, capacity, buckets,
+                v.algebra.multiply());
   };
   run(false, bins.tasks(sums_heavy, sums_group));
   run(true, bins.tasks(sums_team));

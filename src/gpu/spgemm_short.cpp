@@ -26,7 +26,7 @@ void make_rows(const Csr& a, const Csr& b, const Bins& bins, const Csr& c, bool 
                 tasks.list, static_cast<bool>(tasks.list), tasks.count, a.offsets, a.columns,
                 v.a.data, v.a.order, b.offsets, b.columns, v.b.data, v.b.order, c.offsets,
                 c.columns, result, v.scaling.alpha, v.scaling.beta, v.scaling.scales, v.scaling.old,
-                lists, static_cast<bool>(lengths), lengths, lane_bits);
+                lists, static_cast<bool>(lengths), lengths, lane_bits, v.algebra.multiply());
   };
 
   for (const Bin bin : {sort_256, sort_128, sort_64, sort_32}) {

@@ -36,7 +36,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
   path.cut(module, a.offsets, a.rows, a.nnz, tiling.cuts);
   module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a.offsets, a.columns,
                 values.data, values.order, v.x, tiling.heads, tiling.tails, v.y, v.alpha, v.beta,
-                v.scales, v.old);
+                v.scales, v.old, algebra.multiply());
   tiling.join(module, v);
 }
 

@@ -16,17 +16,21 @@ namespace sparsum {
 struct detail::AssemblyPlanState {
   Grouping grouping;
   std::shared_ptr<const Pattern> pattern;
-  Operator op;
+  Combine op;
 };
 
 namespace {
 
-Operator operator_for(const CooOptions& options) {
-  constexpr std::array operators = {Operator::plus, Operator::min, Operator::max, Operator::first,
-                                    Operator::second};
-  const auto index = static_cast<size_t>(options.combine.value_or(Combine::plus));
-  if (index >= operators.size()) fail(ErrorKind::value, "combine is none of Combine's values");
-  return operators[index];
+Combine operator_for(const CooOptions& options) {
+  const Combine op = options.combine.value_or(Combine::plus);
+  if (op < Combine::plus || op > Combine::last) {
+    fail(ErrorKind::value, "combine is none of Combine's values");
+  }
+  return op;
+}
+
+void require_defined(Combine op, DType dtype) {
+  if (op != Combine::plus) combined(op, dtype);
 }
 
 /// One of the triplets' three arrays, contiguous.
@@ -86,8 +90,7 @@ Grouping grouped(const Positions& positions, bool keeps_order) {
   });
 }
 
-SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& values,
-                       Operator op) {
+SparseMatrix assembled(const Positions& positions, const std::optional<Dense>& values, Combine op) {
   if (!values) return wrap(grouped(positions, false).csr, std::nullopt);
   require_defined(op, values->dtype);
   auto [csr, sums] = checking(
@@ -101,7 +104,7 @@ SparseMatrix assemble_rows(const Csr& unsorted, const std::optional<Dense>& valu
   const Dense rows = Dense::allocate(unsorted.runtime(), {unsorted.nnz}, DType::int32);
   ON_BACKEND(unsorted.runtime(), expand_offsets(rows, unsorted.offset_array()));
   return assembled({unsorted.rows, unsorted.cols, rows, unsorted.column_array(), 0}, values,
-                   Operator::plus);
+                   Combine::plus);
 }
 
 SparseMatrix SparseMatrix::from_coo(MatrixShape shape, const Array& rows, const Array& columns,

@@ -34,7 +34,7 @@ SparseMatrix join(const std::vector<Placed>& parts, MatrixShape shape, std::opti
   Runtime& runtime = parts.front().part.csr.runtime();
   const auto add_lengths = [](const Dense& counts, const Placed& placed) {
     const Dense mine = counts.slice(placed.row, placed.row + placed.part.csr.rows);
-    map_into(mine, Arithmetic::add, {mine}, {lengths_of(placed.part.csr.offset_array())});
+    map_into(mine, each(mine) + each(lengths_of(placed.part.csr.offset_array())));
   };
   const Dense lengths = filled(runtime, {shape.rows}, DType::int64, 0);
   int64_t nnz = 0;
@@ -127,11 +127,14 @@ SparseMatrix kron(const SparseMatrix& a, const SparseMatrix& b, const KronOption
   require_same_device("the first operand", runtime, "the second", unwrap(b).runtime());
   const MatrixShape shape{a.rows() * b.rows(), a.cols() * b.cols()};
   check_shape(shape.rows, shape.cols);
-  const auto dtype = options.dtype ? options.dtype : promote_present(a.dtype(), b.dtype());
+  const TypedOperator op(options.op.value_or("times"), {a.dtype(), b.dtype(), {}, options.dtype},
+                         {2, &runtime, shape});
+  const bool has_values = options.op || options.dtype || a.dtype() || b.dtype();
+  const auto dtype = has_values ? std::optional(op.operands) : std::nullopt;
   const int64_t nnz = a.nnz() * b.nnz();
   const Dense columns = Dense::allocate(runtime, {nnz}, DType::int32);
   std::optional<Dense> values;
-  if (dtype) values = Dense::allocate(runtime, {nnz}, *dtype);
+  if (has_values) values = Dense::allocate(runtime, {nnz}, op.term.dtype());
 
   const Compressed left = arranged(unwrap(a), false, dtype);
   const Compressed right = arranged(unwrap(b), false, dtype);
@@ -150,8 +153,8 @@ SparseMatrix kron(const SparseMatrix& a, const SparseMatrix& b, const KronOption
     copy_into(columns.slice(begin, end),
               take(left.csr.column_array(), p) * b.cols() + take(right.csr.column_array(), q));
     if (!values) return;
-    map_into(values->slice(begin, end), Arithmetic::multiply, {take(*left.values, p)},
-             {take(*right.values, q)});
+    const Term value = op.term(at(*left.values, each(p)), at(*right.values, each(q)));
+    map_into(values->slice(begin, end), value.placed(each(rows), each(columns.slice(begin, end))));
   });
   return wrap(csr_of(shape.cols, offsets, columns), values);
 }

@@ -33,10 +33,16 @@ Compressed arranged(Matrix a, bool by_columns, std::optional<DType> dtype) {
   return {csr, written};
 }
 
-Compressed keep_entries(const Compressed& a, const Subset& kept) {
-  Compressed result{csr_of(a.csr.cols, take(kept.ranks, a.csr.offset_array()),
-                           take(a.csr.column_array(), kept.members))};
-  if (a.values) result.values = take(*a.values, kept.members);
+Csr keep_entries(const Csr& a, const Subset& kept) {
+  const Term offset = rank_in(kept, each(a.offset_array())).as(offset_type(kept.members));
+  return csr_of(a.cols, evaluated(a.runtime(), a.rows + 1, offset),
+                compacted(kept, each(a.column_array())));
+}
+
+Compressed keep_entries(const Compressed& a, const Term& holds) {
+  const Subset kept = subset_where(a.csr.runtime(), a.csr.nnz, holds);
+  Compressed result{keep_entries(a.csr, kept)};
+  if (a.values) result.values = compacted(kept, each(*a.values));
   return result;
 }
 

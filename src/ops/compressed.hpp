@@ -25,8 +25,9 @@ SparseMatrix viewed_as(const Matrix& a, Compressed arrays);
 /// perhaps the matrix's own, and ones if it has none.
 Compressed arranged(Matrix a, bool by_columns, std::optional<DType> dtype);
 
-/// Those of the entries that are in the subset.
-Compressed keep_entries(const Compressed& a, const Subset& kept);
+/// Those of the entries that are in the subset, or for which the term holds.
+Csr keep_entries(const Csr& a, const Subset& kept);
+Compressed keep_entries(const Compressed& a, const Term& holds);
 
 /// The matrix whose row i holds the entries of `a` from begins[i] up to ends[i].
 Compressed keep_runs(const Compressed& a, const Dense& begins, const Dense& ends);

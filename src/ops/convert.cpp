@@ -66,9 +66,14 @@ SparseMatrix from_dense(const Array& x, const FromDenseOptions& options) {
   const auto [rows, cols] = unwrap(x).shape;
   check_shape(rows, cols);
   const Dense elements = flattened(unwrap(x));
-  const auto [members, ranks] = where_unlike(elements, options.fill.value_or(0));
-  const Dense offsets = take(ranks, iota(elements.runtime(), rows + 1, 0, cols));
-  return wrap(csr_of(cols, offsets, members % cols), take(elements, members));
+  Runtime& runtime = elements.runtime();
+  const Term fill = Term::scalar(options.fill.value_or(0)).fitted(x.dtype());
+  const Subset stored = subset_where(runtime, elements.size(), differ(each(elements), fill));
+  const Dense offsets =
+      evaluated(runtime, rows + 1, rank_in(stored, position() * Term::scalar(cols)));
+  const Dense members = compacted(stored, position());
+  return wrap(csr_of(cols, offsets, rows == 1 ? members : members % cols),
+              compacted(stored, each(elements)));
 }
 
 Bsr to_bsr(const SparseMatrix& a, MatrixShape block) {

@@ -5,11 +5,12 @@
 #include "cpu/runtime.hpp"
 #include "gpu/copy.hpp"
 #include "ops/backend.hpp"
+#include "ops/evaluate.hpp"
 
 namespace sparsum {
 
 void copy_into(const Dense& to, const Dense& from, bool conjugate) {
-  if (to.size() > 0) ON_BACKEND(to.runtime(), copy(to, from, conjugate));
+  map_into(to, conjugate ? call("conj", {each(from)}) : each(from));
 }
 
 void copy_into(const Dense& to, const Values& from) {

@@ -60,7 +60,7 @@ Array DenseProduct::run(bool apart, FunctionRef<void(const SpmvVectors&)> spmv) 
     }
     if (staged) copy_into(y_, y);
   }
-  return out_ ? *out_ : wrap(from_left_ ? y_.transposed() : y_);
+  return out_ ? *out_ : wrap(result());
 }
 
 }  // namespace sparsum

@@ -18,6 +18,8 @@ class DenseProduct {
   DenseProduct(const Pattern& pattern, MatrixShape shape, DType dtype, const Dense& x,
                const MatmulOptions& options, bool from_left = false);
 
+  Dense result() const { return from_left_ ? y_.transposed() : y_; }
+
   /// Whether the result is written over some of `operand`.
   bool overwrites(const Dense& operand) const { return out_ && overlap(y_, operand); }
 

@@ -1,28 +1,48 @@
+// `add`, `multiply` and `divide` are one operation. It runs over a pattern that holds the result's,
+// and looks the operands up there. For two sparse operands, a merge does both at once.
 #include "sparsum/elementwise.hpp"
 
 #include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "ops/backend.hpp"
-#include "ops/compressed.hpp"
 #include "ops/copy.hpp"
-#include "ops/operands.hpp"
-#include "ops/out.hpp"
+#include "ops/merge.hpp"
+#include "ops/results.hpp"
+#include "sparsum/transpose.hpp"
 
 namespace sparsum {
 namespace {
 
-const Dense* array_in(const ArrayOrScalar& x) {
-  const auto* array = std::get_if<Array>(&x);
-  return array ? &unwrap(*array) : nullptr;
-}
+/// Below this share of the other's entries, an operand is quicker looked up than merged.
+constexpr int64_t few_entries = 32;
 
-/// The type of `typed` op `x`, where `typed` is that of the other operand, if it has one.
-DType result_type(Arithmetic op, std::optional<DType> typed, const ArrayOrScalar& x) {
-  const DType dtype = array_in(x) ? *promote_present(typed, array_in(x)->dtype)
-                                  : promote(typed.value_or(DType::int64), std::get<Scalar>(x));
-  return op == Arithmetic::divide ? promote(dtype, Scalar(0.0)) : dtype;
-}
+struct Side {
+  template <std::convertible_to<Container> Handle>
+  Side(const Handle& handle) : elements(std::in_place, handle) {}
+  Side(const Scalar& scalar) : number(scalar) {}
+  template <class... Kinds>
+  Side(const std::variant<Kinds...>& given)
+      : Side(std::visit([](const auto& x) { return Side(x); }, given)) {}
+
+  bool is_sparse() const { return elements && !elements->array; }
+  std::optional<DType> dtype() const { return elements ? elements->dtype() : std::nullopt; }
+
+  /// Its factor is left out if it is one, which would turn a complex infinity into NaN.
+  Lookup at(const Elements& over, DType dtype) const {
+    Lookup found = elements ? look_up(*elements, over) : Lookup{true, Term::scalar(*number)};
+    found.value = found.value.fitted(dtype);
+    const Element scale = Element::from(factor.value_or(1), dtype);
+    if (scale.bytes != Element::from(1, dtype).bytes) {
+      found.value = Term::scalar(scale, dtype) * found.value;
+    }
+    return found;
+  }
+
+  std::optional<Elements> elements;
+  std::optional<Scalar> number;
+  std::optional<Scalar> factor;
+};
 
 /// NumPy's rule: shapes are aligned at their ends, and a length of 1 yields to any other.
 Shape common_shape(const Shape& a, const Shape& b) {
@@ -39,120 +59,177 @@ Shape common_shape(const Shape& a, const Shape& b) {
   return shape;
 }
 
-/// A thread may read the element that it is about to write, and no other of `to`.
-bool is_safe_to_read(const Dense& x, const Dense& to) {
-  const auto in_step = [&](int axis) {
-    return to.shape[axis] == 1 || x.strides[axis] == to.strides[axis];
-  };
-  const bool is_to = x.buffer.allocation == to.buffer.allocation &&
-                     x.buffer.offset == to.buffer.offset && in_step(0) && in_step(1);
-  return is_to || !overlap(x, to);
+/// Elements with the result's kind and shape: a sparse operand's, or a dense stand-in.
+Elements outline(const Side& a, const Side& b, bool is_union) {
+  if (!a.elements && !b.elements) fail(ErrorKind::value, "one operand must be an array");
+  const Elements& first = a.elements ? *a.elements : *b.elements;
+  const Elements& last = b.elements ? *b.elements : first;
+  require_same_device("the first operand", first.runtime(), "the second", last.runtime());
+  if (a.is_sparse() && b.is_sparse()) {
+    require_alike("the first operand", first, "the second", last);
+    return first.count() <= last.count() ? first : last;
+  }
+  const Elements& sparse = a.is_sparse() ? first : last;
+  if (!sparse.array && !is_union) return sparse;
+  Dense stand_in =
+      Dense::shaped(sparse.array ? common_shape(first.public_shape(), last.public_shape())
+                                 : sparse.public_shape(),
+                    DType::boolean);
+  stand_in.buffer = (first.array ? first : last).array->buffer;
+  return Elements(stand_in);
 }
 
-/// factor · x as the kernel takes it for the result `to`, which has two dimensions.
-Operand operand_for(const Dense& to, const ArrayOrScalar& x, const std::optional<Scalar>& factor) {
-  const Element scale = Element::from(factor.value_or(1), to.dtype);
-  // A product with a complex 1 would turn an infinity into NaN.
-  const bool scales = scale.bytes != Element::from(1, to.dtype).bytes;
-  if (const Dense* const array = array_in(x)) {
-    const MatrixShape shape{to.shape[0], to.shape[1]};
-    Dense view = broadcast(*array, shape);
-    if (array->dtype != to.dtype || !is_safe_to_read(view, to)) {
-      view = broadcast(copy_as(*array, to.dtype), shape);
+/// Stores two matrices alike, as `out` is or else as both are, and on one pattern if theirs are
+/// equal.
+void align(Elements& a, Elements& b, const std::optional<Container>& out) {
+  const auto* const target = out ? std::get_if<SparseMatrix>(&*out) : nullptr;
+  const bool by_columns =
+      target != nullptr ? target->is_csc() : a.matrix.transposed && b.matrix.transposed;
+  for (Elements* side : {&a, &b}) {
+    if (side->is_vector) continue;
+    side->matrix = unwrap(by_columns ? to_csc(wrap(side->matrix)) : to_csr(wrap(side->matrix)));
+  }
+  if (equal(a.csr(), b.csr())) b.matrix.pattern = a.matrix.pattern;
+}
+
+Container combine(Side a, Side b, bool is_union, const Operator& op, const AddOptions& options) {
+  a.factor = options.alpha;
+  b.factor = options.beta;
+  OperandTypes types{
+      a.dtype(), b.dtype(), {}, options.dtype, is_union && (a.is_sparse() || b.is_sparse())};
+  for (const auto& scalar : {a.number, b.number, a.factor, b.factor}) {
+    if (scalar) types.scalars.push_back(*scalar);
+  }
+  Elements over = outline(a, b, is_union);
+  const TypedOperator typed(op, types, over.context(2));
+  if ((a.factor || b.factor) && primitive_of(typed.term) != "plus") {
+    fail(ErrorKind::value, "alpha and beta belong to plus alone");
+  }
+  const DType dtype = typed.term.dtype();
+  require_out(options.out, over, dtype);
+  allowed_by(options.mask, over);
+
+  if (a.is_sparse() && b.is_sparse()) {
+    align(*a.elements, *b.elements, options.out);
+    const bool a_is_smaller = a.elements->count() <= b.elements->count();
+    const Elements& small = *(a_is_smaller ? a : b).elements;
+    const Elements& large = *(a_is_smaller ? b : a).elements;
+    const bool is_placed = typed.term.reads(Variable::i) || typed.term.reads(Variable::j);
+    over = is_union ? large : small;
+    if (small.count() > 0 && small.matrix.pattern != large.matrix.pattern &&
+        (is_union || (!is_placed && small.count() > large.count() / few_entries))) {
+      const Term merges =
+          is_placed ? Term::variable(Variable::x, DType::boolean) : typed.in(typed.widest());
+      over = is_placed ? merged({*a.elements}, {*b.elements}, merges, true)
+                       : merged({*a.elements, a.factor}, {*b.elements, b.factor}, merges, is_union);
+      if (!is_placed && !options.mask && merges.dtype() == dtype) return deliver(over, options.out);
+      if (!is_placed) {
+        return produce(over, allowed_by(options.mask, over), over.value().as(dtype), options.out);
+      }
     }
-    return {view, scales ? std::optional(scale) : std::nullopt};
   }
-  const Element value = Element::from(std::get<Scalar>(x), to.dtype);
-  if (!scales) return {.factor = value};
-  return {.factor = dispatch(to.dtype, [&]<class T>() {
-            return Element::of(PlusTimes<T>::multiply(scale.as<T>(), value.as<T>()));
-          })};
-}
 
-Array combine(Arithmetic op, const ArrayOrScalar& a, const ArrayOrScalar& b,
-              const AddOptions& options) {
-  const Dense* const first = array_in(a) ? array_in(a) : array_in(b);
-  const Dense* const last = array_in(b) ? array_in(b) : first;
-  if (first == nullptr) fail(ErrorKind::value, "one operand must be an array");
-  Runtime& runtime = first->runtime();
-  require_same_device("the first operand", runtime, "the second", last->runtime());
-  const Shape shape = common_shape(first->public_shape(), last->public_shape());
-  DType dtype = result_type(op, first->dtype, array_in(a) ? b : a);
-  if (options.alpha) dtype = promote(dtype, *options.alpha);
-  if (options.beta) dtype = promote(dtype, *options.beta);
-  dtype = options.dtype.value_or(dtype);
-  require_fit(options.out, runtime, shape, dtype);
-
-  const Array result = options.out ? *options.out : wrap(Dense::allocate(runtime, shape, dtype));
-  const Dense to = broadcast(unwrap(result), {shape.size() == 2 ? shape[0] : 1, shape.back()});
-  const Operand left = operand_for(to, a, options.alpha);
-  const Operand right = operand_for(to, b, options.beta);
-  note_write(to);
-  map_into(to, op, left, right);
-  return result;
-}
-
-/// For each entry, the element of `x` at its position. `x` has the pattern's shape.
-Dense elements_at(const Csr& a, const Dense& x) {
-  if (x.strides[0] == 0) return take(x.transposed().column(0), a.column_array());
-  if (x.strides[1] == 0) return take(x.column(0), rows_of(a));
-  return take(flattened(x), rows_of(a) * a.cols + a.column_array());
-}
-
-SparseMatrix scale(Arithmetic op, const SparseMatrix& matrix, const ArrayOrScalar& b,
-                   const SparseMultiplyOptions& options) {
-  const Matrix& a = unwrap(matrix);
-  const DType dtype = options.dtype.value_or(result_type(op, matrix.dtype(), b));
-  const bool by_columns = options.out.value_or(matrix).is_csc();
-  const auto [csr, values] = arranged(a, by_columns, dtype);
-
-  ArrayOrScalar factors = b;
-  if (const Dense* const x = array_in(b)) {
-    require_same_device("the matrix", a.runtime(), "the dense operand", x->runtime());
-    const Dense spread = broadcast(*x, a.shape());
-    factors = wrap(elements_at(csr, by_columns ? spread.transposed() : spread));
+  const Lookup x = a.at(over, typed.operands);
+  const Lookup y = b.at(over, typed.operands);
+  const Term allowed = allowed_by(options.mask, over);
+  const Term twins = typed.term(x.value, y.value);
+  if (!is_union) {
+    return produce(over, both(allowed, both(x.is_present, y.is_present)), twins, options.out);
   }
-  if (!options.out) {
-    return matrix.with_values(combine(op, wrap(*values), factors, {.dtype = dtype}),
-                              {.copy = false});
-  }
-  const Array out = wrap(values_to_rewrite(unwrap(*options.out), csr, dtype));
-  combine(op, wrap(*values), factors, {.dtype = dtype, .out = out});
-  return *options.out;
+  const Term value =
+      where(x.is_present, where(y.is_present, twins, x.value.as(dtype)), y.value.as(dtype));
+  return produce(over, allowed, value, options.out);
 }
+
+template <class Result>
+Result sum(const Side& a, const Side& b, const AddOptions& options) {
+  const Operation operation("add");
+  return std::get<Result>(combine(a, b, true, options.op.value_or("plus"), options));
+}
+
+template <class Result>
+Result product(const Side& a, const Side& b, const MultiplyOptions& options) {
+  const Operation operation("multiply");
+  return std::get<Result>(
+      combine(a, b, false, options.op.value_or("times"),
+              {.mask = options.mask, .dtype = options.dtype, .out = options.out}));
+}
+
+template <class Result>
+Result quotient(const Side& a, const Side& b, const DivideOptions& options) {
+  const Operation operation("divide");
+  return std::get<Result>(combine(a, b, false, options.dtype ? "div" : "true_div",
+                                  {.dtype = options.dtype, .out = options.out}));
+}
+
+using Sparse = std::variant<SparseVector, SparseMatrix>;
 
 }  // namespace
 
 Array add(const ArrayOrScalar& a, const ArrayOrScalar& b, const AddOptions& options) {
-  const Operation operation("add");
-  return combine(Arithmetic::add, a, b, options);
+  return sum<Array>(a, b, options);
+}
+
+SparseVector add(const SparseVector& a, const SparseVector& b, const AddOptions& options) {
+  return sum<SparseVector>(a, b, options);
+}
+
+SparseMatrix add(const SparseMatrix& a, const SparseMatrix& b, const AddOptions& options) {
+  return sum<SparseMatrix>(a, b, options);
+}
+
+Array add(const Sparse& a, const Array& b, const AddOptions& options) {
+  return sum<Array>(a, b, options);
+}
+
+Array add(const Array& a, const Sparse& b, const AddOptions& options) {
+  return sum<Array>(a, b, options);
 }
 
 Array multiply(const ArrayOrScalar& a, const ArrayOrScalar& b, const MultiplyOptions& options) {
-  const Operation operation("multiply");
-  return combine(Arithmetic::multiply, a, b, {.dtype = options.dtype, .out = options.out});
+  return product<Array>(a, b, options);
 }
 
-Array divide(const ArrayOrScalar& a, const ArrayOrScalar& b, const MultiplyOptions& options) {
-  const Operation operation("divide");
-  return combine(Arithmetic::divide, a, b, {.dtype = options.dtype, .out = options.out});
+SparseVector multiply(const SparseVector& a, const SparseVector& b,
+                      const MultiplyOptions& options) {
+  return product<SparseVector>(a, b, options);
+}
+
+SparseVector multiply(const SparseVector& a, const ArrayOrScalar& b,
+                      const MultiplyOptions& options) {
+  return product<SparseVector>(a, b, options);
+}
+
+SparseVector multiply(const ArrayOrScalar& a, const SparseVector& b,
+                      const MultiplyOptions& options) {
+  return product<SparseVector>(a, b, options);
+}
+
+SparseMatrix multiply(const SparseMatrix& a, const SparseMatrix& b,
+                      const MultiplyOptions& options) {
+  return product<SparseMatrix>(a, b, options);
 }
 
 SparseMatrix multiply(const SparseMatrix& a, const ArrayOrScalar& b,
-                      const SparseMultiplyOptions& options) {
-  const Operation operation("multiply");
-  return scale(Arithmetic::multiply, a, b, options);
+                      const MultiplyOptions& options) {
+  return product<SparseMatrix>(a, b, options);
 }
 
 SparseMatrix multiply(const ArrayOrScalar& a, const SparseMatrix& b,
-                      const SparseMultiplyOptions& options) {
-  return multiply(b, a, options);
+                      const MultiplyOptions& options) {
+  return product<SparseMatrix>(a, b, options);
 }
 
-SparseMatrix divide(const SparseMatrix& a, const ArrayOrScalar& b,
-                    const SparseMultiplyOptions& options) {
-  const Operation operation("divide");
-  return scale(Arithmetic::divide, a, b, options);
+Array divide(const ArrayOrScalar& a, const ArrayOrScalar& b, const DivideOptions& options) {
+  return quotient<Array>(a, b, options);
+}
+
+SparseVector divide(const SparseVector& a, const ArrayOrScalar& b, const DivideOptions& options) {
+  return quotient<SparseVector>(a, b, options);
+}
+
+SparseMatrix divide(const SparseMatrix& a, const ArrayOrScalar& b, const DivideOptions& options) {
+  return quotient<SparseMatrix>(a, b, options);
 }
 
 }  // namespace sparsum

@@ -6,7 +6,6 @@
 #include "ops/compressed.hpp"
 #include "ops/copy.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce.hpp"
 
 namespace sparsum {
 namespace {
@@ -58,7 +57,7 @@ Array values_at(const Matrix& a, const Positions& at) {
 
 Dense find_stored(const Matrix& a, const Positions& at) {
   const Dense entries = find(a, at);
-  if (fetch_index(reduced(Reduction::min, entries), 0) >= 0) return entries;
+  if (total_of(entries, "min") >= 0) return entries;
   const auto found = wrap(entries).to_vector<int64_t>();
   const int64_t position = std::ranges::find(found, -1) - found.begin();
   fail(ErrorKind::index, "({}, {}) at position {} is not a stored entry, and a pattern cannot grow",

@@ -9,6 +9,7 @@
 #include "ops/operands.hpp"
 #include "ops/transpose.hpp"
 #include "sparsum/structure.hpp"
+#include "sparsum/transpose.hpp"
 
 namespace sparsum {
 namespace {
@@ -46,7 +47,7 @@ Compressed window(const Compressed& a, const Dense& rows, int64_t first, int64_t
   result.csr.cols = count;
   if (first > 0) {
     const Dense columns = result.csr.column_array();
-    map_into(columns, Arithmetic::add, {columns}, {.factor = Element::from(-first, DType::int32)});
+    map_into(columns, each(columns) - Term::scalar(first));
   }
   return result;
 }
@@ -67,9 +68,8 @@ Compressed within_columns(const Compressed& a, const Dense& columns) {
   const auto zeros = [&](int64_t count) { return iota(columns.runtime(), count, 0, 0); };
   const SparseMatrix wanted =
       SparseMatrix::from_coo({1, a.csr.cols}, wrap(zeros(columns.size())), wrap(columns));
-  const Dense found =
-      find_entries(unwrap(wanted).pattern->csr(), zeros(a.csr.nnz), a.csr.column_array());
-  return keep_entries(a, where_unlike(found, -1));
+  const Term found = locate(unwrap(wanted).pattern->csr(), 0, each(a.csr.column_array()));
+  return keep_entries(a, found >= 0);
 }
 
 Compressed submatrix(const Compressed& a, const Picks& rows, const Picks& columns) {
@@ -95,6 +95,14 @@ SparseMatrix triangle(const Matrix& a, bool upper, int64_t offset) {
                             : keep_runs(stored(a), offsets.slice(0, csr.rows), cuts));
 }
 
+SparseVector line(const SparseMatrix& a, int64_t row, std::string_view axis) {
+  const Operation operation("extract");
+  if (row < 0 || row >= a.rows()) {
+    fail(ErrorKind::index, "{} {} is outside the {} {}s", axis, row, a.rows(), axis);
+  }
+  return wrap_column(unwrap(to_csr(extract(a, {.rows = IndexRange{row, row + 1}})).T()));
+}
+
 }  // namespace
 
 SparseMatrix extract(const SparseMatrix& a, const ExtractOptions& options) {
@@ -105,6 +113,12 @@ SparseMatrix extract(const SparseMatrix& a, const ExtractOptions& options) {
   check_shape(rows.count, columns.count);
   if (matrix.transposed) std::swap(rows, columns);
   return viewed_as(matrix, submatrix(stored(matrix), rows, columns));
+}
+
+SparseVector extract(const SparseMatrix& a, Row row) { return line(a, row.index, "row"); }
+
+SparseVector extract(const SparseMatrix& a, Column column) {
+  return line(a.T(), column.index, "column");
 }
 
 SparseMatrix tril(const SparseMatrix& a, const DiagonalOptions& options) {
@@ -123,9 +137,15 @@ SparseMatrix prune(const SparseMatrix& a, const PruneOptions& options) {
     fail(ErrorKind::value, "the tolerance must be 0 or more, not {}", options.tolerance);
   }
   const Matrix& matrix = unwrap(a);
-  const Dense values =
-      matrix.values ? *matrix.values : filled(matrix.runtime(), {a.nnz()}, DType::int32, 1);
-  return viewed_as(matrix, keep_entries(stored(matrix), where_larger(values, options.tolerance)));
+  const Term value = matrix.values ? each(*matrix.values) : Term(1);
+  if (kind_of(value.dtype()) >= Kind::real) {
+    const Term is_small = call("le", {call("abs", {value}), Term::scalar(options.tolerance)});
+    return viewed_as(matrix, keep_entries(stored(matrix), !is_small));
+  }
+  // Among the negative integers, the lowest has a magnitude too.
+  const Term negative = call("min", {value.as(DType::int64), 0 - value.as(DType::int64)});
+  const Term bound = Term::scalar(-options.tolerance).as(DType::int64);
+  return viewed_as(matrix, keep_entries(stored(matrix), call("lt", {negative, bound})));
 }
 
 }  // namespace sparsum

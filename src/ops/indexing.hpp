@@ -4,19 +4,18 @@
 // Vectors of indices are contiguous, and int32 or int64. What is computed from them is int64.
 #pragma once
 
-#include "algebra/elementwise.hpp"
 #include "core/csr.hpp"
 #include "core/function_ref.hpp"
+#include "ops/evaluate.hpp"
 
 namespace sparsum {
 
-/// to = a op b, on arrays of one shape and type. An operand that overlaps `to` is `to` itself.
-void map_into(Dense to, Arithmetic op, Operand a, Operand b);
-
 /// The right side of index arithmetic: a vector, or one number for all items.
-struct IndexOperand : Operand {
-  IndexOperand(const Dense& vector);
-  IndexOperand(int64_t number);
+struct IndexOperand {
+  IndexOperand(const Dense& vector) : term(each(vector).as(DType::int64)) {}
+  IndexOperand(int64_t number) : term(Term::scalar(number)) {}
+
+  Term term;
 };
 
 Dense operator+(const Dense& a, const IndexOperand& b);
@@ -54,15 +53,5 @@ void for_each_batch(const Dense& offsets, int64_t count,
 Dense lower_bounds(const Csr& a, const Dense& rows, const Dense& columns);
 /// For each (row, column), the entry there, or -1.
 Dense find_entries(const Csr& a, const Dense& rows, const Dense& columns);
-
-/// Some elements of a contiguous array.
-struct Subset {
-  Dense members;  ///< Their positions, ascending.
-  Dense ranks;    ///< How many lie before each position, and before the end.
-};
-
-/// One NaN is like another, and larger than anything.
-Subset where_unlike(const Dense& x, const Scalar& value);
-Subset where_larger(const Dense& x, double magnitude);
 
 }  // namespace sparsum

@@ -7,23 +7,9 @@
 #include "core/error.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
-#include "ops/reduce.hpp"
+#include "ops/evaluate.hpp"
 
 namespace sparsum {
-
-std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType> b) {
-  if (a && b) return promote(*a, *b);
-  return a ? a : b;
-}
-
-DType promoted_type(const SparseMatrix& a, const SparseMatrix& b,
-                    const std::optional<Scalar>& alpha, const std::optional<Scalar>& beta) {
-  DType dtype = promote_present(a.dtype(), b.dtype()).value_or(DType::int64);
-  for (const auto& scalar : {alpha, beta}) {
-    if (scalar) dtype = promote(dtype, *scalar);
-  }
-  return dtype;
-}
 
 Dense flattened(const Dense& x) {
   return Dense::vector(contiguous_as(x, x.dtype).buffer, x.size(), x.dtype);
@@ -44,13 +30,6 @@ Dense broadcast(const Dense& x, MatrixShape shape) {
   }
   view.shape = lengths;
   return view;
-}
-
-void require_alike(const Matrix& a, const Matrix& b) {
-  require_same_device("the first operand", a.runtime(), "the second", b.runtime());
-  if (a.shape() == b.shape()) return;
-  fail(ErrorKind::value, "the shapes {} x {} and {} x {} differ", a.shape().rows, a.shape().cols,
-       b.shape().rows, b.shape().cols);
 }
 
 void require_rank(std::string_view name, const Dense& array, int rank) {
@@ -101,8 +80,7 @@ Dense checked_indices(std::string_view axis, const Array& indices, const Runtime
   const Dense list = contiguous_as(given, DType::int64);
   const auto outside = [&](int64_t index) { return index < base || index - base >= bound; };
   if (list.size() == 0) return list;
-  if (outside(fetch_index(reduced(Reduction::min, list), 0)) ||
-      outside(fetch_index(reduced(Reduction::max, list), 0))) {
+  if (outside(total_of(list, "min")) || outside(total_of(list, "max"))) {
     const auto items = indices.to_vector<int64_t>();
     const auto bad = std::ranges::find_if(items, outside);
     fail(ErrorKind::index, "{} {} at position {} is outside the {} {}s", axis, *bad,

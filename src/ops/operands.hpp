@@ -1,25 +1,16 @@
 // Checks and conversions that the verbs apply to what they are given.
 #pragma once
 
+#include "algebra/typing.hpp"
 #include "core/handles.hpp"
 
 namespace sparsum {
-
-/// The promotion of those types that are there.
-std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType> b);
-
-/// The type of arithmetic on two matrices and their scalars.
-DType promoted_type(const SparseMatrix& a, const SparseMatrix& b,
-                    const std::optional<Scalar>& alpha, const std::optional<Scalar>& beta);
 
 /// The array as a row-major vector of all its elements: a view if it is contiguous.
 Dense flattened(const Dense& x);
 
 /// A view of `x` with this shape, in which lengths of 1 repeat. A vector is taken as one row.
 Dense broadcast(const Dense& x, MatrixShape shape);
-
-/// Refuses matrices that differ in device or shape.
-void require_alike(const Matrix& a, const Matrix& b);
 
 void require_rank(std::string_view name, const Dense& array, int rank);
 

@@ -1,59 +1,141 @@
-// Operands are made row-major first, so that a result does not depend on their layout.
-#include "ops/reduce.hpp"
+// Dense operands are made row-major first, so that a result does not depend on their layout.
+#include "sparsum/reduce.hpp"
 
 #include <fmt/format.h>
 
-#include "algebra/operators.hpp"
 #include "core/error.hpp"
-#include "cpu/reduce.hpp"
-#include "gpu/reduce.hpp"
 #include "ops/backend.hpp"
+#include "ops/compressed.hpp"
 #include "ops/copy.hpp"
 #include "ops/operands.hpp"
-#include "sparsum/reduce.hpp"
+#include "ops/results.hpp"
+#include "ops/row_sums.hpp"
 
 namespace sparsum {
 namespace {
 
-Reduction reduction_of(const Monoid& monoid) {
-  if (monoid.name() == "plus") return Reduction::sum;
-  if (monoid.name() == "times") return Reduction::product;
-  if (monoid.name() == "min") return Reduction::min;
-  if (monoid.name() == "max") return Reduction::max;
-  fail(ErrorKind::value, "unknown monoid '{}'; the monoids are plus, times, min, max",
-       monoid.name());
+Elements in_one_run(const Elements& x) { return x.array ? Elements(flattened(*x.array)) : x; }
+
+/// The matrix whose rows are to be reduced.
+Matrix by_lines(const Elements& x, Per per) {
+  if (x.is_vector) fail(ErrorKind::value, "a vector has no rows or columns to reduce by");
+  if (!x.array) return per == Per::row ? x.matrix : turned(x.matrix);
+  const Dense lines = per == Per::row ? *x.array : x.array->transposed();
+  const auto [rows, cols] = lines.shape;
+  check_shape(rows, cols);
+  const Dense columns = Dense::allocate(x.runtime(), {rows, cols}, DType::int32);
+  map_into(columns, Term::variable(Variable::column));
+  return unwrap(wrap(csr_of(cols, iota(x.runtime(), rows + 1, 0, cols), flattened(columns)),
+                     flattened(lines)));
 }
 
-Scalar identity_of(Reduction reduction, DType dtype) {
-  if (reduction != Reduction::min && reduction != Reduction::max) {
-    return reduction == Reduction::product ? 1 : 0;
+/// A reduction in the type that it computes in.
+struct Reduction {
+  Reduction(const Elements& x, const ReduceOptions& options)
+      : dtype(result_type(x, options)),
+        fold(Fold::of(options.op, is_logical(options.op) ? DType::boolean : dtype)),
+        options(options) {
+    x.runtime().require(dtype);
   }
-  return dispatch(dtype, [&]<class T>() -> Scalar {
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    if (std::same_as<T, bool>) return reduction == Reduction::min;
-    return cast<T>(reduction == Reduction::min ? infinity : -infinity);
-  });
+
+  static DType result_type(const Elements& x, const ReduceOptions& options) {
+    if (options.dtype || is_logical(options.op)) return options.dtype.value_or(DType::boolean);
+    DType dtype = x.dtype().value_or(DType::int64);
+    if (options.op.op.text == "plus" && kind_of(dtype) <= Kind::integer) dtype = DType::int64;
+    if (options.op.identity) dtype = promote(dtype, parse(options.op.op, dtype, {}).dtype());
+    for (const auto& scalar : {options.initial, options.fill}) {
+      if (scalar) dtype = promote(dtype, *scalar);
+    }
+    return dtype;
+  }
+
+  bool is_bare() const {
+    return !options.initial && !options.fill && !options.mask && dtype == fold.dtype();
+  }
+
+  Term finished(const Term& is_wanted, const Term& has_terms, const Term& sum) const {
+    const Term identity = Term::literal(fold.identity, fold.dtype());
+    const auto given = [&](const Scalar& scalar) { return Term::scalar(scalar).fitted(dtype); };
+    const Term fill = options.fill ? given(*options.fill) : identity.as(dtype);
+    const Term total = options.initial ? fold.add(given(*options.initial), sum) : sum;
+    const Term alone = options.initial && !options.fill ? given(*options.initial) : fill;
+    return where(is_wanted, where(has_terms, total.as(dtype), alone), fill);
+  }
+
+  DType dtype;
+  Fold fold;
+  const ReduceOptions& options;
+};
+
+Array reduce_whole(const Elements& x, const Reduction& reduction) {
+  const ReduceOptions& options = reduction.options;
+  if (options.mask) {
+    fail(ErrorKind::value, "a mask goes with results per row or column; select first");
+  }
+  require_fit(options.out, x.runtime(), {1}, reduction.dtype);
+  const Dense sum = x.count() > 0
+                        ? reduced(x.runtime(), x.count(), reduction.fold.add, in_one_run(x).value())
+                        : Dense::allocate(x.runtime(), {1}, reduction.fold.dtype());
+  if (x.count() > 0 && reduction.is_bare()) return deliver(sum, options.out);
+  return std::get<Array>(produce(Elements(sum), true,
+                                 reduction.finished(true, x.count() > 0, each(sum)), options.out));
+}
+
+Array reduce_lines(const Matrix& a, const Reduction& reduction) {
+  const ReduceOptions& options = reduction.options;
+  const DType dtype = reduction.fold.dtype();
+  const Elements sums(Dense::allocate(a.runtime(), {a.shape().rows}, dtype));
+  require_out(options.out, sums, reduction.dtype);
+  const Term allows = allowed_by(options.mask, sums.without_values());
+  const RowSums rows(a, {reduction.fold, Term::variable(Variable::x, dtype)},
+                     options.mask.has_value());
+  const SpmvVectors vectors{Scaling::of({}, {}, dtype), {}, sums.array->buffer};
+  if (sums.count() > 0) options.mask ? rows.run(vectors, allows) : rows.run(vectors);
+  if (reduction.is_bare()) return deliver(*sums.array, options.out);
+  return std::get<Array>(produce(
+      sums, true, reduction.finished(allows, has_entries(rows.csr()), sums.value()), options.out));
+}
+
+Dense sum_of(const Dense& like, const Term& term) {
+  if (like.size() == 0) return filled(like.runtime(), {1}, term.dtype(), 0);
+  return reduced(like.runtime(), like.size(), Algebra(term.dtype()).fold().add, term);
+}
+
+/// Unlike "max", it keeps a NaN.
+Dense largest_magnitude(const Dense& x) {
+  const Term a = Term::variable(Variable::x, real_type(x.dtype));
+  const Term b = Term::variable(Variable::y, a.dtype());
+  const Term larger = where(either(call("gt", {b, a}), call("ne", {b, b})), b, a);
+  return reduced(x.runtime(), x.size(), larger, call("abs", {each(x)}));
+}
+
+/// A power of two brings the largest element near 1, and rounds nothing that matters.
+Dense euclidean_norm(const Dense& x) {
+  const Dense scale = largest_magnitude(x);
+  const int limit = scale.dtype == DType::float32 ? 126 : 1022;
+  const Term exponent = call("max", {call("min", {call("logb", {each(scale)}), limit}), -limit});
+  map_into(scale, call("ldexp", {1, 0 - exponent}));
+  const Term small = each(x) * at(scale, Term(0).as(DType::int32));
+  const Dense sum = sum_of(x, (call("conj", {small}) * small).as(scale.dtype));
+  map_into(sum, call("div", {call("sqrt", {each(sum)}), each(scale)}));
+  return sum;
 }
 
 }  // namespace
 
-Dense reduced(Reduction reduction, const Dense& x, const Buffer& y) {
-  if (x.size() == 0) return filled(x.runtime(), {1}, x.dtype, identity_of(reduction, x.dtype));
-  const Dense result = Dense::allocate(x.runtime(), {1}, x.dtype);
-  ON_BACKEND(x.runtime(), reduce(result, reduction, x, y));
-  return result;
+Array reduce(const Container& x, const ReduceOptions& options) {
+  const Operation operation("reduce");
+  const Elements elements(x);
+  const Reduction reduction(elements, options);
+  return options.per == Per::whole ? reduce_whole(elements, reduction)
+                                   : reduce_lines(by_lines(elements, options.per), reduction);
 }
 
-Array reduce(const Array& x, const ReduceOptions& options) {
-  const Operation operation("reduce");
-  const Reduction reduction = reduction_of(options.op);
-  const bool widens = reduction == Reduction::sum && kind_of(x.dtype()) <= Kind::integer;
-  const DType dtype = options.dtype.value_or(widens ? DType::int64 : x.dtype());
-  if (reduction == Reduction::min || reduction == Reduction::max) {
-    require_defined(Operator::min, dtype);
-  }
-  require_fit(options.out, unwrap(x).runtime(), {1}, dtype);
-  return deliver(reduced(reduction, contiguous_as(unwrap(x), dtype)), options.out);
+int64_t count_different(const Container& x, Scalar value) {
+  const Operation operation("count_different");
+  const Elements elements = in_one_run(x);
+  return total_of(elements.runtime(), elements.count(),
+                  differ(elements.value(), Term::scalar(value)));
 }
 
 Array dot(const Array& x, const Array& y, const DotOptions& options) {
@@ -65,9 +147,11 @@ Array dot(const Array& x, const Array& y, const DotOptions& options) {
   }
   const DType dtype = options.dtype.value_or(promote(x.dtype(), y.dtype()));
   require_fit(options.out, unwrap(x).runtime(), {1}, dtype);
-  return deliver(reduced(Reduction::dot, contiguous_as(unwrap(x), dtype),
-                         contiguous_as(unwrap(y), dtype).buffer),
-                 options.out);
+  const Dense left = flattened(unwrap(x));
+  const Term factor = each(left).as(dtype);
+  const Term product = (kind_of(dtype) == Kind::complex ? call("conj", {factor}) : factor) *
+                       each(flattened(unwrap(y))).as(dtype);
+  return deliver(sum_of(left, product), options.out);
 }
 
 Array norm(const Array& x, const NormOptions& options) {
@@ -77,12 +161,13 @@ Array norm(const Array& x, const NormOptions& options) {
     fail(ErrorKind::type, "a norm cannot be computed in {}", name_of(dtype));
   }
   require_fit(options.out, unwrap(x).runtime(), {1}, real_type(dtype));
-  const Dense elements = contiguous_as(unwrap(x), dtype);
-  Dense result = reduced(
-      options.order == Norm::one ? Reduction::norm_one : Reduction::norm_infinity, elements);
-  if (options.order == Norm::two) result = reduced(Reduction::norm_two, elements, result.buffer);
-  result.dtype = real_type(dtype);  // A complex number begins with its real part.
-  return deliver(result, options.out);
+  const Dense elements = flattened(contiguous_as(unwrap(x), dtype));
+  if (options.order == Norm::one || x.size() == 0) {
+    return deliver(sum_of(elements, call("abs", {each(elements)})), options.out);
+  }
+  return deliver(
+      options.order == Norm::two ? euclidean_norm(elements) : largest_magnitude(elements),
+      options.out);
 }
 
 }  // namespace sparsum

@@ -9,6 +9,9 @@
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
 #include "ops/operands.hpp"
+#include "ops/product_rules.hpp"
+#include "ops/results.hpp"
+#include "ops/spgemm_masked.hpp"
 #include "ops/spgemm_out.hpp"
 
 namespace sparsum {
@@ -22,7 +25,7 @@ std::pair<Factors, FactorValues> whole_operands(const Product& product, const Sc
   const Factor a = product.factor(product.a);
   Factor b = product.factor(product.b);
   allowance.spend(gather_within(b, product.dtype, allowance.left()));
-  return {{a.csr, b.csr, allowance.rest()}, {{product.dtype}, a.values, b.values, scaling}};
+  return {{a.csr, b.csr, allowance.rest()}, {product.algebra, a.values, b.values, scaling}};
 }
 
 std::pair<Csr, Buffer> compute(Product product, const Scaling& scaling) {
@@ -38,6 +41,20 @@ std::pair<Csr, Buffer> compute(Product product, const Scaling& scaling) {
   }
   const auto [factors, values] = whole_operands(product, scaling);
   return ON_BACKEND(product.runtime(), spgemm(factors, values));
+}
+
+Matrix unmasked(const Product& product, const Scaling& scaling) {
+  const auto [csr, values] = compute(product, scaling);
+  return unwrap(wrap(csr, Dense::vector(values, csr.nnz, product.dtype)));
+}
+
+/// Refuses a mask or an `out` that does not fit, before any work is done.
+void check_shapes(const Product& product, const SparseMatmulOptions& options, DType dtype) {
+  const auto [rows, cols] = product.shape();
+  const Csr outline{.rows = rows, .cols = cols, .offsets = product.a.pattern->csr().offsets};
+  const Elements result(Matrix{std::make_shared<const Pattern>(outline)}, false);
+  require_out(options.out, result, dtype);
+  if (options.mask) require_alike("the result", result, "the mask", options.mask->source);
 }
 
 /// Gives the operands copies of the values that `out` is about to overwrite.
@@ -94,22 +111,35 @@ void compute_into(Product product, const Scaling& scaling, const Matrix& target)
 SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
                     const SparseMatmulOptions& options) {
   const Operation operation("matmul");
-  const DType dtype = options.dtype.value_or(promoted_type(a, b, options.alpha, options.beta));
-  const Product product(unwrap(a), unwrap(b), dtype, options.memory_limit);
-  const Scaling scaling = scaling_of(options, dtype);
-  if (!options.out) {
-    const auto [csr, values] = compute(product, scaling);
-    return wrap(csr, Dense::vector(values, csr.nnz, dtype));
+  const ProductRules rules(a.dtype(), b.dtype(), unwrap(a).runtime(), options);
+  const TypedSemiring& semiring = rules.semiring;
+  const SparseMatrix left = semiring.reads_x ? a : a.with_values(std::nullopt);
+  const SparseMatrix right = semiring.reads_y ? b : b.with_values(std::nullopt);
+  const Algebra algebra = semiring.on_ones();
+  const Product product(unwrap(left), unwrap(right), algebra, options.memory_limit);
+  const bool is_bare = !options.mask && !options.accumulate && semiring.dtype == algebra.dtype &&
+                       (!options.semiring || options.semiring->multiply.bindings.empty());
+  if (is_bare && options.out) {
+    const SparseMatrix& out = *options.out;
+    if (out.is_csc() && out.shape() == product.shape()) {
+      // The transposed product sums over the same k.
+      compute_into({unwrap(right.T()), unwrap(left.T()), algebra.flipped(), options.memory_limit},
+                   rules.scaling, unwrap(out.T()));
+    } else {
+      compute_into(product, rules.scaling, unwrap(out));
+    }
+    return out;
   }
-  const SparseMatrix& out = *options.out;
-  if (out.is_csc() && out.shape() == product.shape()) {
-    // Multiplication commutes bit for bit, and the transposed product sums over the same k.
-    compute_into({unwrap(b.T()), unwrap(a.T()), dtype, options.memory_limit}, scaling,
-                 unwrap(out.T()));
-  } else {
-    compute_into(product, scaling, unwrap(out));
+
+  if (options.mask || options.out) check_shapes(product, options, semiring.dtype);
+  Elements result(options.mask ? masked_product(product.a, product.b, semiring.algebra, options)
+                               : unmasked(product, is_bare ? rules.scaling
+                                                           : Scaling::of({}, {}, algebra.dtype)),
+                  false);
+  if (!is_bare && (rules.scaling.scales || semiring.dtype != algebra.dtype)) {
+    result = kept(result, true, rules.finished(result.value()));
   }
-  return out;
+  return std::get<SparseMatrix>(rules.deliver(result, options.mask, options.out));
 }
 
 int64_t SpgemmPlan::count(const SparseMatrix& a, const SparseMatrix& b,

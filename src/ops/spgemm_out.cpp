@@ -4,7 +4,6 @@
 #include "ops/copy.hpp"
 #include "ops/operands.hpp"
 #include "ops/out.hpp"
-#include "ops/reduce.hpp"
 
 namespace sparsum {
 
@@ -47,7 +46,7 @@ void ProductOut::locate(const Tile& tile, int64_t room,
 
 void ProductOut::require_entries(const Tile& tile, int64_t room) const {
   locate(tile, room, [](Range, const Dense& places) {
-    if (fetch_index(reduced(Reduction::min, places), 0) >= 0) return;
+    if (total_of(places, "min") >= 0) return;
     fail(ErrorKind::value, "out has another pattern than the result, and lacks some entries of it");
   });
 }
@@ -55,7 +54,7 @@ void ProductOut::require_entries(const Tile& tile, int64_t room) const {
 Scaling ProductOut::begin() const {
   note_write(values_);
   if (scaling_.old == OldValue::scaled) {
-    map_into(values_, Arithmetic::multiply, {.factor = scaling_.beta}, {values_});
+    map_into(values_, Term::scalar(scaling_.beta, values_.dtype) * each(values_));
   }
   Scaling rest = scaling_;
   rest.old = OldValue::ignored;
@@ -66,7 +65,7 @@ void ProductOut::add(const Tile& tile, int64_t room) const {
   locate(tile, room, [&](Range entries, const Dense& places) {
     const Dense sums = slice(tile.values, entries);
     if (scaling_.old != OldValue::ignored) {
-      map_into(sums, Arithmetic::add, {sums}, {take(values_, places)});
+      map_into(sums, each(sums) + at(values_, each(places)));
     }
     put(values_, places, sums);
   });

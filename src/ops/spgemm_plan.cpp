@@ -5,6 +5,7 @@
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
 #include "ops/operands.hpp"
+#include "ops/product_rules.hpp"
 #include "ops/spgemm_out.hpp"
 #include "ops/transpose.hpp"
 #include "sparsum/spgemm.hpp"
@@ -106,6 +107,7 @@ SpgemmPlan::SpgemmPlan(const SparseMatrix& a, const SparseMatrix& b,
 SparseMatrix SpgemmPlan::operator()(const SparseMatrix& a, const SparseMatrix& b,
                                     const SparseMatmulOptions& options) const {
   const Operation operation("SpgemmPlan");
+  refuse_algebra(options);
   State& plan = *state_;
   const Product product(on_planned_pattern("the first operand", unwrap(a), plan.a),
                         on_planned_pattern("the second operand", unwrap(b), plan.b), plan.dtype,

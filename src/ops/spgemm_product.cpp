@@ -70,20 +70,21 @@ void Allowance::require(int64_t bytes) const {
        spent_ + bytes, limit_.bytes);
 }
 
-Product::Product(const Matrix& left, const Matrix& right, std::optional<DType> dtype,
+Product::Product(const Matrix& left, const Matrix& right, const std::optional<Algebra>& algebra,
                  std::optional<int64_t> memory_limit)
     : a(left),
       b(right),
-      dtype(dtype.value_or(DType::boolean)),
+      algebra(algebra.value_or(DType::boolean)),
+      dtype(this->algebra.dtype),
       allowance(memory_limit, bytes_of(left) + bytes_of(right)) {
   require_same_device("the first operand", a.runtime(), "the second", b.runtime());
   if (a.shape().cols != b.shape().rows) {
     fail(ErrorKind::value, "the shapes {} x {} and {} x {} cannot be multiplied", a.shape().rows,
          a.shape().cols, b.shape().rows, b.shape().cols);
   }
-  runtime().require(this->dtype);
+  runtime().require(dtype);
   for (Matrix* operand : {&a, &b}) {
-    if (!dtype) *operand = {operand->pattern, std::nullopt, operand->transposed};
+    if (!algebra) *operand = {operand->pattern, std::nullopt, operand->transposed};
     const Csr& stored = operand->pattern->csr();
     if (row_offset_type(*operand, stored, usable_transpose(*operand)) == DType::int64) {
       offset_type = DType::int64;

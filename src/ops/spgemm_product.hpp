@@ -49,8 +49,8 @@ struct Factor {
 };
 
 struct Product {
-  /// Refuses operands that cannot be multiplied. Without a `dtype`, their values are dropped.
-  Product(const Matrix& left, const Matrix& right, std::optional<DType> dtype,
+  /// Refuses operands that cannot be multiplied. Without an algebra, their values are dropped.
+  Product(const Matrix& left, const Matrix& right, const std::optional<Algebra>& algebra,
           std::optional<int64_t> memory_limit);
 
   Runtime& runtime() const { return a.runtime(); }
@@ -71,6 +71,7 @@ struct Product {
 
   Matrix a;
   Matrix b;
+  Algebra algebra;
   DType dtype;
   DType offset_type = DType::int32;  ///< The one that both factors get.
   Allowance allowance;

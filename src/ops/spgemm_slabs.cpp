@@ -3,7 +3,6 @@
 #include "core/math.hpp"
 #include "ops/compressed.hpp"
 #include "ops/copy.hpp"
-#include "ops/reduce.hpp"
 
 namespace sparsum {
 namespace {
@@ -41,7 +40,7 @@ Compressed column_slab(const Compressed& a, Range columns, int64_t room) {
     take_into(slice(kept, entries), a.csr.column_array(), sources);
     if (a.values) take_into(slice(*slab.values, entries), *a.values, sources);
   });
-  map_into(kept, Arithmetic::add, {kept}, {.factor = Element::from(-columns.begin, DType::int32)});
+  map_into(kept, each(kept) - Term::scalar(columns.begin));
   return slab;
 }
 
@@ -86,7 +85,7 @@ int64_t Slabs::entries_in(Range range) const {
   if (by_stored_rows()) return fetch_index(offsets, range.end) - fetch_index(offsets, range.begin);
   int64_t count = 0;
   for (const Range rows : batches(stored_.rows, batch_room_)) {
-    count += fetch_index(reduced(Reduction::sum, lengths_within(stored_, rows, range)), 0);
+    count += total_of(lengths_within(stored_, rows, range));
   }
   return count;
 }

@@ -50,7 +50,7 @@ std::pair<Factors, FactorValues> Tiling::operands_at(const Place& place) {
   } else if (values.data) {
     values.data = values.data + entries.begin * size_of(product_.dtype);
   }
-  return {{rows, b.csr, {share_}}, {{product_.dtype}, values, b.values, {}}};
+  return {{rows, b.csr, {share_}}, {product_.algebra, values, b.values, {}}};
 }
 
 int64_t Tiling::count_at(const Place& place) {
@@ -122,7 +122,7 @@ std::pair<Csr, Buffer> Tiling::assemble(int64_t nnz, const Scaling& scaling) {
   const auto advance = [&](const Tile& tile) {
     const Dense mine = cursors.slice(tile.row, tile.row + tile.csr.rows);
     const Dense lengths = lengths_of(tile.csr.offset_array());
-    map_into(mine, Arithmetic::add, {mine}, {contiguous_as(lengths, mine.dtype)});
+    map_into(mine, each(mine) + each(lengths));
   };
 
   fill(csr.offset_array(), 0);

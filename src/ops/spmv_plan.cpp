@@ -8,6 +8,7 @@
 #include "ops/copy.hpp"
 #include "ops/dense_product.hpp"
 #include "ops/operands.hpp"
+#include "ops/product_rules.hpp"
 #include "ops/transpose.hpp"
 
 namespace sparsum {
@@ -156,6 +157,7 @@ int64_t SpmvPlan::workspace_bytes(MatrixShape shape, int64_t nnz, DType dtype) {
 
 Array SpmvPlan::operator()(const Array& x, const MatmulOptions& options) const {
   const Operation operation("SpmvPlan");
+  refuse_algebra(options, options.fill.has_value());
   const Dense& operand = unwrap(x);
   if (const DType wanted = product_type(dtype(), operand, options); wanted != dtype()) {
     fail(ErrorKind::type, "the plan computes in {}, but this product is {}; plan with that dtype",

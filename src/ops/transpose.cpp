@@ -7,6 +7,7 @@
 #include "gpu/transpose.hpp"
 #include "ops/backend.hpp"
 #include "ops/copy.hpp"
+#include "sparsum/apply.hpp"
 #include "sparsum/transpose.hpp"
 
 namespace sparsum {
@@ -30,7 +31,8 @@ SparseMatrix transpose(const SparseMatrix& a, const TransposeOptions& options) {
   if (values && (result.conjugated || !result.transposed)) {
     values = copy_as(*values, values->dtype, result.conjugated);
   }
-  return wrap(Matrix{result.pattern, values});
+  const SparseMatrix turned = wrap(Matrix{result.pattern, values});
+  return options.op ? apply(turned, *options.op) : turned;
 }
 
 SparseMatrix to_csr(const SparseMatrix& a) {

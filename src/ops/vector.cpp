@@ -8,18 +8,11 @@
 
 namespace sparsum {
 
-struct detail::Vector {
-  SparseMatrix row;  ///< 1 × size, in CSR.
-};
-
 namespace {
 
-const SparseMatrix& row_of(const SparseVector& v) { return detail::Access::impl(v).row; }
+SparseMatrix row_of(const SparseVector& v) { return wrap(unwrap(v)).T(); }
 
-SparseVector vector_of(SparseMatrix row) {
-  return detail::Access::make<SparseVector>(
-      std::make_shared<detail::Vector>(detail::Vector{std::move(row)}));
-}
+SparseVector vector_of(const SparseMatrix& row) { return wrap_column(unwrap(row.T())); }
 
 void require_match(const SparseVector& v, const Dense& x) {
   require_same_device("the sparse vector", unwrap(v.device()), "the dense one", x.runtime());
@@ -48,27 +41,32 @@ SparseVector SparseVector::from_dense(const Array& x, const FromDenseOptions& op
   return vector_of(sparsum::from_dense(x.reshape({1, x.size()}), options));
 }
 
-Device SparseVector::device() const { return impl_->row.device(); }
+SparseVector SparseVector::empty(int64_t size, DType dtype, Device device) {
+  const Operation operation("empty");
+  return from_coo(size, Array::empty({0}, DType::int32, device), Array::empty({0}, dtype, device));
+}
 
-int64_t SparseVector::size() const { return impl_->row.cols(); }
+Device SparseVector::device() const { return row_of(*this).device(); }
 
-int64_t SparseVector::nnz() const { return impl_->row.nnz(); }
+int64_t SparseVector::size() const { return row_of(*this).cols(); }
 
-std::optional<DType> SparseVector::dtype() const { return impl_->row.dtype(); }
+int64_t SparseVector::nnz() const { return row_of(*this).nnz(); }
 
-Array SparseVector::indices() const { return impl_->row.indices(); }
+std::optional<DType> SparseVector::dtype() const { return row_of(*this).dtype(); }
+
+Array SparseVector::indices() const { return row_of(*this).indices(); }
 
 std::optional<Array> SparseVector::values() const {
-  std::optional<Dense> values = unwrap(impl_->row).values;
+  std::optional<Dense> values = impl_->column.values;
   if (!values) return std::nullopt;
   values->read_only = true;
   return wrap(std::move(*values));
 }
 
-SparseVector SparseVector::copy() const { return vector_of(impl_->row.copy()); }
+SparseVector SparseVector::copy() const { return vector_of(row_of(*this).copy()); }
 
 SparseVector SparseVector::to(Device device) const {
-  return device == this->device() ? *this : vector_of(impl_->row.to(device));
+  return device == this->device() ? *this : vector_of(row_of(*this).to(device));
 }
 
 Array to_dense(const SparseVector& v, const ToDenseOptions& options) {

@@ -18,6 +18,13 @@ FUNCTION i32 crew_scan(Mail mail, i32 value, i32* total) {
   return through - value;
 }
 
+// How many members before this one vote.
+FUNCTION i32 crew_rank(Mail mail, bool vote, i32* total) {
+  const u32 votes = team_ballot(mail, vote);
+  *total = popcount(votes);
+  return popcount(votes & lanes_before());
+}
+
 #else
 
 #define CREW GROUP_SIZE
@@ -42,6 +49,8 @@ FUNCTION i32 crew_scan(Mail mail, i32 value, i32* total) {
   }
   return before - value;
 }
+
+FUNCTION i32 crew_rank(Mail mail, bool vote, i32* total) { return crew_scan(mail, vote, total); }
 
 #endif
 

@@ -1,13 +1,9 @@
-// Making, finding and following indices: see gpu/indexing.hpp. Widths are arguments, so that one
+// Finding and following indices: see gpu/indexing.hpp. Widths are arguments, so that one
 // program serves all types.
 
 // Item `i` of a vector of 4-byte or 8-byte indices. Width 0 stands for 0, 1, 2, ...
 FUNCTION i64 index_at(GLOBAL const i32* indices, i32 width, i64 i) {
   return width == 0 ? i : width == 4 ? indices[i] : ((GLOBAL const i64*)indices)[i];
-}
-
-KERNEL iota(GLOBAL i64* to, i64 count, i64 first, i64 stride) {
-  if (global_index() < count) to[global_index()] = first + global_index() * stride;
 }
 
 KERNEL move_items(GLOBAL u8* to, i64 to_stride, GLOBAL const i32* places, i32 place_width,
@@ -22,11 +18,6 @@ KERNEL move_items(GLOBAL u8* to, i64 to_stride, GLOBAL const i32* places, i32 pl
   if (width == 4) ((GLOBAL u32*)to)[target] = ((GLOBAL const u32*)from)[source];
   if (width == 8) ((GLOBAL u64*)to)[target] = ((GLOBAL const u64*)from)[source];
   if (width == 16) ((GLOBAL uint4*)to)[target] = ((GLOBAL const uint4*)from)[source];
-}
-
-KERNEL list_flagged(GLOBAL i64* to, GLOBAL const i64* ranks, i64 count) {
-  const i64 i = global_index();
-  if (i < count && ranks[i + 1] > ranks[i]) to[ranks[i]] = i;
 }
 
 KERNEL search(GLOBAL i64* to, GLOBAL const i32* offsets, i32 offset_width, GLOBAL const i32* stored,

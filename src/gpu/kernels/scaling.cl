@@ -4,7 +4,7 @@ enum { IGNORED, ADDED, SCALED };
 
 FUNCTION void store_scaled(GLOBAL Value* result, Value sum, Value alpha, Value beta, i32 scales,
                            i32 old) {
-  if (scales) sum = multiply(alpha, sum);
-  if (old != IGNORED) sum = add(sum, old == SCALED ? multiply(beta, *result) : *result);
+  if (scales) sum = VALUE(times_)(alpha, sum);
+  if (old != IGNORED) sum = add(sum, old == SCALED ? VALUE(times_)(beta, *result) : *result);
   *result = sum;
 }

@@ -5,9 +5,9 @@
 
 // Fills `tile` with the segments of this group's items. The segments of the tile's ends leave each
 // thread a short search for its first item; its others are mostly in that segment or the next.
-FUNCTION void find_segments(GLOBAL const Offset* offsets, i32 segments, LOCAL i32* bounds,
-                            LOCAL i32* tile) {
-  const i64 first = group_index() * TILE;
+FUNCTION void find_segments(GLOBAL const Offset* offsets, i32 segments, i64 start,
+                            LOCAL i32* bounds, LOCAL i32* tile) {
+  const i64 first = start + group_index() * TILE;
   if (thread_index() < 2) {
     PARTITION_POINT(bound, i32, s, 0, segments - 1, offsets[s + 1] <= first + thread_index() * TILE)
     bounds[thread_index()] = bound;
@@ -29,10 +29,11 @@ FUNCTION void find_segments(GLOBAL const Offset* offsets, i32 segments, LOCAL i3
   group_sync();
 }
 
-KERNEL expand_offsets(GLOBAL const Offset* offsets, i32 segments, i64 count, GLOBAL i32* indices) {
+KERNEL expand_offsets(GLOBAL const Offset* offsets, i32 segments, i64 start, i64 count,
+                      GLOBAL i32* indices) {
   SHARED i32 bounds[2];
   SHARED i32 tile[TILE];
-  find_segments(offsets, segments, bounds, tile);
+  find_segments(offsets, segments, start, bounds, tile);
   for (i32 i = thread_index(); i < TILE; i += GROUP_SIZE) {
     if (group_index() * TILE + i < count) indices[group_index() * TILE + i] = tile[i];
   }

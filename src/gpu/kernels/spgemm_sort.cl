@@ -105,7 +105,7 @@ CREW_KERNEL sort_rows(GLOBAL const int2* tasks, i32 listed, i64 task_count,
                       GLOBAL const Value* b_values, GLOBAL const RIGHT_ORDER* b_order,
                       GLOBAL const ResultOffset* offsets, GLOBAL i32* columns, GLOBAL Value* values,
                       Value alpha, Value beta, i32 scales, i32 old, i32 lists, i32 counts,
-                      GLOBAL i32* lengths, i32 lane_bits) {
+                      GLOBAL i32* lengths, i32 lane_bits TERM_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED Slots all_slots[MOST_CREWS];
   LOCAL Slots* const slots = all_slots + crew_in_group();

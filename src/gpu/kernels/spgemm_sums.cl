@@ -1,9 +1,6 @@
 // The values of rows whose columns are known. A crew holds a piece of a row in local memory, and
 // walks the products that fall in it. One row of B has no column twice, so its products can be
 // added all at once; the rows take turns, which keeps each sum in ascending k.
-//
-// The pattern is given, and could as well be a mask's: `find_places` is where a product outside it
-// would be dropped.
 
 // Adds a lane's product once all earlier rows of the chunk have added theirs. The crew's segments
 // are those from `first` on.
@@ -42,8 +39,8 @@ CREW_KERNEL sum_products(GLOBAL const int2* tasks, i32 listed, i64 task_count,
                          GLOBAL const Value* b_values, GLOBAL const RIGHT_ORDER* b_order,
                          GLOBAL const ResultOffset* offsets, GLOBAL const i32* columns,
                          GLOBAL Value* values, Value alpha, Value beta, i32 scales, i32 old,
-                         i32 task_entries, i32 capacity, i32 buckets, i32 crew_bytes,
-                         DYNAMIC_MEMORY) {
+                         i32 task_entries, i32 capacity, i32 buckets TERM_PARAMETERS,
+                         i32 crew_bytes, DYNAMIC_MEMORY) {
   USE_COLLECTIVES;
   SHARED Chunk chunks[MOST_CREWS];
   SHARED u32 depths[MOST_CREWS];

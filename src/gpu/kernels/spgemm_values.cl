@@ -8,7 +8,7 @@
                       Offset entry) {                                                \
     const Value value =                                                              \
         side##_HAS_VALUES ? values[side##_HAS_ORDER ? order[entry] : entry] : one(); \
-    return side##_CONJUGATES ? conjugate(value) : value;                             \
+    return side##_CONJUGATES ? VALUE(conj_)(value) : value;                          \
   }
 
 DEFINE_READER(left_value, LEFT)

@@ -26,7 +26,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       GLOBAL const i32* columns, GLOBAL const Value* values,
                       GLOBAL const Order* order, GLOBAL const Value* x, GLOBAL Value* heads,
                       GLOBAL Value* tails, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
-                      i32 old_y) {
+                      i32 old_y TERM_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED Value terms[TILE];
   SHARED u32 row_ends[TILE];  // The low words of the offsets.
@@ -44,7 +44,9 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
-    column[k] = i < entries ? stream_column(columns + start + thread_index() + k * GROUP_SIZE) : 0;
+    column[k] = READS_Y && i < entries
+                    ? stream_column(columns + start + thread_index() + k * GROUP_SIZE)
+                    : 0;
     value[k] = i < entries ? value_of(values, order, start + thread_index() + k * GROUP_SIZE, true)
                            : identity();
   }
@@ -56,7 +58,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
   if (entries > 0) {
     Value operand[ITEMS];
     UNROLL
-    for (i32 k = 0; k < ITEMS; ++k) operand[k] = x[column[k]];
+    for (i32 k = 0; k < ITEMS; ++k) operand[k] = READS_Y ? x[column[k]] : one();
     UNROLL
     for (i32 k = 0; k < ITEMS; ++k) {
       terms[k * GROUP_SIZE + thread_index()] = multiply(value[k], operand[k]);
@@ -79,7 +81,8 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
     const bool is_long = lanes < TEAM_SIZE && end - begin > MOST_TERMS_PER_THREAD * lanes;
     const Value sum = sum_terms(mail, terms, begin, is_long ? begin : end, lanes);
     if (leads && is_long) long_rows[atomic_add(&long_row_count, 1)] = r;
-    if (leads && !is_long && r <= rows) FINISH(r, sum);
+    const bool is_empty = begin == end && r < rows && !(r == 0 && from.splits_row);
+    if (leads && !is_long && r <= rows) FINISH(r, is_empty ? empty_sum() : sum);
   }
   group_sync();
 

@@ -27,7 +27,7 @@ KERNEL pack_entries(GLOBAL const Offset* offsets, i32 rows, i64 count, GLOBAL co
   Value value[ITEMS];
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) value[k] = values[min(first + k * GROUP_SIZE, count - 1)];
-  find_segments(offsets, rows, bounds, tile);
+  find_segments(offsets, rows, 0, bounds, tile);
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     if (first + k * GROUP_SIZE >= count) break;

@@ -14,5 +14,5 @@ FUNCTION Value value_of(GLOBAL const Value* values, GLOBAL const Order* order, i
 #else
   const Value value = once ? stream_value(values + entry) : values[entry];
 #endif
-  return CONJUGATES ? conjugate(value) : value;
+  return CONJUGATES ? VALUE(conj_)(value) : value;
 }

@@ -207,6 +207,10 @@ class OpenClDriver final : public Driver {
 
   bool build(const OwnedProgram& program, int registers) {
     std::string options = build_options;
+    if ((property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
+         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+      options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    }
     if (nvidia_architecture(device_) > 0) {
       options += fmt::format(" -cl-nv-maxrregcount={}", registers);
     }

@@ -1,0 +1,48 @@
+// Operators, monoids and semirings. They are plain descriptions, which the verb that takes them
+// checks against its operands. docs/semirings.md lists the names and the expression language.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "sparsum/array.hpp"
+
+namespace sparsum {
+
+/// What the other names in an expression stand for: numbers, arrays of one element, and vectors to
+/// be indexed by `i` or `j`. New values for them compile nothing.
+using Bindings = std::map<std::string, ArrayOrScalar, std::less<>>;
+
+/// A built-in's name, such as "min", or an expression, such as "exp(x - m[i])". `x` and `y` are
+/// the operands, and `i` and `j` their row and column.
+struct Operator {
+  Operator(const char* text) : text(text) {}
+  Operator(std::string text, Bindings bindings = {})
+      : text(std::move(text)), bindings(std::move(bindings)) {}
+
+  std::string text;
+  Bindings bindings;
+};
+
+/// An associative and commutative operator with its identity: a built-in's name, or one's own.
+struct Monoid {
+  Monoid(const char* name) : op(name) {}
+  Monoid(std::string name) : op(std::move(name)) {}
+  Monoid(Operator op, Scalar identity) : op(std::move(op)), identity(identity) {}
+
+  Operator op;
+  std::optional<Scalar> identity;
+};
+
+struct SPARSUM_API Semiring {
+  /// A monoid's name and an operator's, such as "min_plus".
+  Semiring(const std::string& name);
+  Semiring(const char* name) : Semiring(std::string(name)) {}
+  Semiring(Monoid add, Operator multiply) : add(std::move(add)), multiply(std::move(multiply)) {}
+
+  Monoid add;
+  Operator multiply;
+};
+
+}  // namespace sparsum

@@ -1,0 +1,25 @@
+// From a user's operator to a term. A built-in is no more than a short expression with a name.
+#pragma once
+
+#include "algebra/term.hpp"
+#include "sparsum/algebra.hpp"
+#include "sparsum/matrix.hpp"
+
+namespace sparsum {
+
+/// What a verb offers to an operator.
+struct Context {
+  int operands = 2;
+  /// Where bound arrays must be. Without it, nothing may be bound.
+  const Runtime* runtime = nullptr;
+  /// The range of `i` and `j`. Without it, there are none.
+  std::optional<MatrixShape> shape{};
+};
+
+/// The operator as a term of its variables, with `x` and `y` of the type `operands`.
+Term parse(const Operator& op, DType operands, const Context& context);
+
+/// Whether it names the variable, and so whether that operand's type matters.
+bool names(const Operator& op, Variable variable, int operands);
+
+}  // namespace sparsum

@@ -1,0 +1,142 @@
+#include "algebra/interpreter.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/math.hpp"
+
+namespace sparsum {
+namespace {
+
+using Form = Term::Form;
+
+template <class T, class Index>
+void gather(const Dense& vector, const void* indices, int64_t count, T* to) {
+  const T* const from = vector.buffer.as<const T>();
+  const int64_t stride = vector.strides[0];
+  const T zero{};
+  for (int64_t n = 0; n < count; ++n) {
+    const int64_t index = static_cast<const Index*>(indices)[n];
+    to[n] = *(index < 0 ? &zero : from + index * stride);
+  }
+}
+
+/// Keys mostly ascend within one range, so each search gallops on from where the last one ended.
+void search(const int32_t* items, const void* const* inputs, int64_t count, int64_t* to) {
+  const auto* const begins = static_cast<const int64_t*>(inputs[0]);
+  const auto* const ends = static_cast<const int64_t*>(inputs[1]);
+  const auto* const keys = static_cast<const int32_t*>(inputs[2]);
+  int64_t low = 0;
+  for (int64_t n = 0; n < count; ++n) {
+    int64_t high = ends[n];
+    if (n > 0 && begins[n] == begins[n - 1] && high == ends[n - 1] && keys[n] >= keys[n - 1]) {
+      int64_t step = 1;
+      for (; low + step <= high && items[low + step - 1] < keys[n]; step *= 2) low += step;
+      high = std::min(high, low + step - 1);
+    } else {
+      low = begins[n];
+    }
+    low = std::lower_bound(items + low, items + high, keys[n]) - items;
+    to[n] = low < ends[n] && items[low] == keys[n] ? low : -1;
+  }
+}
+
+WITH_POPCOUNT void rank(const uint32_t* words, const int64_t* ranks, const int64_t* indices,
+                        int64_t count, int64_t* to) {
+  for (int64_t n = 0; n < count; ++n) {
+    const auto index = static_cast<uint64_t>(indices[n]);
+    to[n] = ranks[index / 32] + std::popcount(words[index / 32] & ((1U << index % 32) - 1));
+  }
+}
+
+}  // namespace
+
+Loop loop_of(const Term::Node& node) {
+  if (node.form == Form::cast) return cast_loop(node.dtype, node.inputs[0].dtype());
+  if (node.form == Form::choice) return choice_loop(node.dtype);
+  return node.form == Form::call ? node.primitive->on(node.inputs[0].dtype()).loop : nullptr;
+}
+
+Interpreter::Interpreter(const Term& term, int64_t capacity) : term_(term) {
+  const std::vector<Step> steps = steps_of(term);
+  // The spare line keeps one step's loads from being taken for another's stores.
+  const auto bytes_of = [&](const Step& s) {
+    return round_up(capacity * size_of(s.term.dtype()), 64) + 64;
+  };
+  int64_t bytes = 0;
+  for (const Step& step : steps) bytes += bytes_of(step);
+  memory_ = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(modernize-avoid-c-arrays)
+  program_.reserve(steps.size());
+  std::byte* room = memory_.get();
+  for (const Step& step : steps) {
+    program_.push_back({&*step.term, loop_of(*step.term), step.inputs, room, room});
+    if (step.term.is_constant()) {
+      dispatch(step.term.dtype(), [&]<class T>() {
+        std::fill_n(reinterpret_cast<T*>(room), capacity, step.term->value.as<T>());
+      });
+    }
+    room += bytes_of(step);
+  }
+}
+
+const void* Interpreter::run_at(int64_t row, int64_t column, int64_t count, void* to) {
+  place_ = {row, column};
+  return run(count, to);
+}
+
+const void* Interpreter::run_on(const void* x, const void* y, int64_t count, void* to) {
+  operands_ = {x, y};
+  return run(count, to);
+}
+
+const void* Interpreter::run(int64_t count, void* to) {
+  for (Instruction& step : program_) {
+    if (step.node->form <= Form::scalar) continue;
+    void* const room = to != nullptr && &step == &program_.back() ? to : step.room;
+    const std::array inputs = {program_[step.inputs[0]].result, program_[step.inputs[1]].result,
+                               program_[step.inputs[2]].result};
+    if (step.loop != nullptr) step.loop(count, inputs.data(), room);
+    step.result = step.loop != nullptr ? room : fetch(*step.node, inputs.data(), count, room);
+  }
+  const void* const result = program_.back().result;
+  return to == nullptr || to == result ? result
+                                       : std::memcpy(to, result, count * size_of(term_.dtype()));
+}
+
+/// What is in memory already is used where it lies.
+const void* Interpreter::fetch(const Term::Node& node, const void* const* inputs, int64_t count,
+                               void* room) const {
+  auto* const indices = static_cast<int64_t*>(room);
+  if (node.form == Form::variable) {
+    if (node.variable <= Variable::y) return operands_[static_cast<size_t>(node.variable)];
+    const int64_t step = node.variable == Variable::row ? 1 : 0;
+    const int64_t first = place_[1 - step];
+    for (int64_t n = 0; n < count; ++n) indices[n] = first + n * step;
+    return room;
+  }
+  const Dense& array = node.arrays[0];
+  if (node.form == Form::search) {
+    search(array.buffer.as<const int32_t>(), inputs, count, indices);
+    return room;
+  }
+  if (node.form == Form::rank) {
+    rank(array.buffer.as<const uint32_t>(), node.arrays[1].buffer.as<const int64_t>(),
+         static_cast<const int64_t*>(inputs[0]), count, indices);
+    return room;
+  }
+  return dispatch(node.dtype, [&]<class T>() -> const void* {
+    T* const to = static_cast<T*>(room);
+    if (node.form == Form::at) {
+      node.inputs[0].dtype() == DType::int32 ? gather<T, int32_t>(array, inputs[0], count, to)
+                                             : gather<T, int64_t>(array, inputs[0], count, to);
+      return to;
+    }
+    const auto [down, across] = array.strides;
+    const T* const first = array.buffer.as<const T>() + place_[0] * down + place_[1] * across;
+    if (down == 1) return first;
+    for (int64_t n = 0; n < count; ++n) to[n] = first[n * down];
+    return to;
+  });
+}
+
+}  // namespace sparsum

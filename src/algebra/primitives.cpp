@@ -1,0 +1,137 @@
+#include "algebra/primitives.hpp"
+
+#include <vector>
+
+#include "algebra/arithmetic.hpp"
+
+namespace sparsum {
+namespace {
+
+template <class Function, class... Inputs>
+void loop(int64_t count, const void* const* inputs, void* to) {
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    auto* const results = static_cast<std::invoke_result_t<Function, Inputs...>*>(to);
+    const std::array from = {inputs[I]...};
+#pragma omp simd
+    for (int64_t n = 0; n < count; ++n) {
+      results[n] = Function()(static_cast<const Inputs*>(from[I])[n]...);
+    }
+  }(std::index_sequence_for<Inputs...>());
+}
+
+/// It is defined for the types that the function accepts.
+template <class Function>
+Primitive primitive(std::string_view name, Function /*function*/) {
+  Primitive result{name};
+  for (size_t type = 0; type < result.instances.size(); ++type) {
+    dispatch(static_cast<DType>(type), [&]<class T>() {
+      if constexpr (std::invocable<Function, T>) {
+        result.instances[type] = {loop<Function, T>, dtype_of<decltype(Function()(T{}))>()};
+      } else if constexpr (std::invocable<Function, T, T>) {
+        result.instances[type] = {loop<Function, T, T>, dtype_of<decltype(Function()(T{}, T{}))>()};
+        result.arity = 2;
+      }
+    });
+  }
+  return result;
+}
+
+template <class T>
+concept Real = std::floating_point<T>;
+template <class T>
+concept Whole = std::integral<T>;
+template <class T>
+concept Wide = Whole<T> && sizeof(T) > 1;
+
+std::vector<Primitive> all_primitives() {
+  return {
+      primitive("plus", []<class T>(T a, T b) { return plus(a, b); }),
+      primitive("times", []<class T>(T a, T b) { return times(a, b); }),
+      primitive("minus", []<class T>(T a, T b) { return minus(a, b); }),
+      primitive("div", []<class T>(T a, T b) { return quotient(a, b); }),
+      primitive("min", []<Ordered T>(T a, T b) { return minimum(a, b); }),
+      primitive("max", []<Ordered T>(T a, T b) { return maximum(a, b); }),
+      primitive("saturating_plus", []<Ordered T>(T a, T b) { return saturating_plus(a, b); }),
+      primitive("floor_div", []<Ordered T>(T a, T b) { return floor_quotient(a, b); }),
+      primitive("mod", []<Ordered T>(T a, T b) { return modulo(a, b); }),
+      primitive("pow", []<Ordered T>(T a, T b) { return power(a, b); }),
+      primitive("negate", [](auto a) { return negate(a); }),
+      primitive("abs", [](auto a) { return magnitude(a); }),
+      primitive("conj", [](auto a) { return conjugate(a); }),
+
+      primitive("eq", []<class T>(T a, T b) { return a == b; }),
+      primitive("ne", []<class T>(T a, T b) { return a != b; }),
+      primitive("lt", []<Ordered T>(T a, T b) { return a < b; }),
+      primitive("le", []<Ordered T>(T a, T b) { return a <= b; }),
+      primitive("gt", []<Ordered T>(T a, T b) { return a > b; }),
+      primitive("ge", []<Ordered T>(T a, T b) { return a >= b; }),
+
+      primitive("band", []<Whole T>(T a, T b) -> T { return a & b; }),
+      primitive("bor", []<Whole T>(T a, T b) -> T { return a | b; }),
+      primitive("bxor", []<Whole T>(T a, T b) -> T { return a ^ b; }),
+      primitive("bnot", []<Whole T>(T a) -> T { return a ^ static_cast<T>(-1); }),
+      primitive("shift_left", []<Wide T>(T a, T b) { return shift(a, b, true); }),
+      primitive("shift_right", []<Wide T>(T a, T b) { return shift(a, b, false); }),
+
+      primitive("floor", [](Real auto a) { return std::floor(a); }),
+      primitive("ceil", [](Real auto a) { return std::ceil(a); }),
+      primitive("trunc", [](Real auto a) { return std::trunc(a); }),
+      primitive("round", [](Real auto a) { return std::rint(a); }),
+      primitive("sqrt", [](Real auto a) { return std::sqrt(a); }),
+      primitive("cbrt", [](Real auto a) { return std::cbrt(a); }),
+      primitive("exp", [](Real auto a) { return std::exp(a); }),
+      primitive("exp2", [](Real auto a) { return std::exp2(a); }),
+      primitive("expm1", [](Real auto a) { return std::expm1(a); }),
+      primitive("log", [](Real auto a) { return std::log(a); }),
+      primitive("log2", [](Real auto a) { return std::log2(a); }),
+      primitive("log10", [](Real auto a) { return std::log10(a); }),
+      primitive("log1p", [](Real auto a) { return std::log1p(a); }),
+      primitive("logb", [](Real auto a) { return std::logb(a); }),
+      primitive("sin", [](Real auto a) { return std::sin(a); }),
+      primitive("cos", [](Real auto a) { return std::cos(a); }),
+      primitive("tan", [](Real auto a) { return std::tan(a); }),
+      primitive("asin", [](Real auto a) { return std::asin(a); }),
+      primitive("acos", [](Real auto a) { return std::acos(a); }),
+      primitive("atan", [](Real auto a) { return std::atan(a); }),
+      primitive("sinh", [](Real auto a) { return std::sinh(a); }),
+      primitive("cosh", [](Real auto a) { return std::cosh(a); }),
+      primitive("tanh", [](Real auto a) { return std::tanh(a); }),
+      primitive("asinh", [](Real auto a) { return std::asinh(a); }),
+      primitive("acosh", [](Real auto a) { return std::acosh(a); }),
+      primitive("atanh", [](Real auto a) { return std::atanh(a); }),
+      primitive("erf", [](Real auto a) { return std::erf(a); }),
+      primitive("erfc", [](Real auto a) { return std::erfc(a); }),
+      primitive("atan2", []<Real T>(T a, T b) { return std::atan2(a, b); }),
+      primitive("hypot", []<Real T>(T a, T b) { return std::hypot(a, b); }),
+      primitive("copysign", []<Real T>(T a, T b) { return std::copysign(a, b); }),
+      primitive("ldexp", []<Real T>(T a, T b) { return std::ldexp(a, cast<int32_t>(b)); }),
+  };
+}
+
+}  // namespace
+
+const Primitive* find_primitive(std::string_view name) {
+  // Never destroyed, since terms may be in use while the program ends.
+  static const auto& all = *new std::vector(all_primitives());
+  const auto found = std::ranges::find(all, name, &Primitive::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+Loop cast_loop(DType to, DType from) {
+  return dispatch(to, [&]<class To>() {
+    return dispatch(from, []<class From>() -> Loop {
+      const auto convert = [](From value) { return cast<To>(value); };
+      return loop<decltype(convert), From>;
+    });
+  });
+}
+
+Loop choice_loop(DType dtype) {
+  return dispatch(dtype, []<class T>() -> Loop {
+    // Indexed, since a branch on the data cannot be predicted.
+    const auto choose = [](uint8_t holds, T yes, T no) { return std::array{no, yes}[holds]; };
+    return loop<decltype(choose), uint8_t, T, T>;
+  });
+}
+
+}  // namespace sparsum

@@ -1,0 +1,37 @@
+// The functions that every operator is made of.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "core/dtype.hpp"
+
+namespace sparsum {
+
+/// to[n] = f(inputs[0][n], inputs[1][n], ...) for `count` items. `to` may be one of the inputs.
+using Loop = void (*)(int64_t count, const void* const* inputs, void* to);
+
+/// A function whose arguments have one type. In kernels/arithmetic.cl it has the same name.
+struct Primitive {
+  struct Instance {
+    Loop loop = nullptr;  ///< Null if the function is not defined for the type.
+    DType result = DType::boolean;
+  };
+
+  const Instance& on(DType dtype) const { return instances.at(static_cast<size_t>(dtype)); }
+
+  std::string_view name;
+  size_t arity = 1;
+  std::array<Instance, 8> instances{};
+};
+
+/// Null if there is none of that name.
+const Primitive* find_primitive(std::string_view name);
+
+Loop cast_loop(DType to, DType from);
+
+/// The inputs are a bool, and what to take if it is true and if it is false.
+Loop choice_loop(DType dtype);
+
+}  // namespace sparsum

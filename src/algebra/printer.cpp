@@ -1,0 +1,156 @@
+#include "algebra/printer.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace sparsum {
+namespace {
+
+using Form = Term::Form;
+
+/// An array is followed by this many of its strides.
+size_t strides_of(Form form) { return form == Form::element ? 2 : form == Form::at ? 1 : 0; }
+
+/// By the rules of `cast` in core/dtype.hpp.
+std::string cast_text(DType to, DType from, const std::string& value) {
+  const bool from_pair = kind_of(from) == Kind::complex;
+  const std::string real = from_pair ? value + ".x" : value;
+  const std::string imaginary = from_pair ? value + ".y" : "0";
+  if (to == DType::boolean) {
+    return from_pair ? fmt::format("{} != 0 || {} != 0", real, imaginary) : real + " != 0";
+  }
+  if (kind_of(to) == Kind::complex) {
+    return fmt::format("PAIR({0}, ({1}){2}, ({1}){3})", kernel_type(to), kernel_type(real_type(to)),
+                       real, imaginary);
+  }
+  if (kind_of(to) == Kind::integer && kind_of(from) >= Kind::real) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    return fmt::format("SATURATE({}, {}, {}, {})", kernel_type(to), real,
+                       kernel_literal(Term(-infinity).as(to)->value, to),
+                       kernel_literal(Term(infinity).as(to)->value, to));
+  }
+  return fmt::format("({}){}", kernel_type(to), real);
+}
+
+/// Step n's result is `tn`, and its parameters begin with `pn`.
+std::string step_text(const Step& step, size_t n) {
+  const Term::Node& node = *step.term;
+  const auto [a, b, c] = step.inputs;
+  switch (node.form) {
+    case Form::literal:
+      return kernel_literal(node.value, node.dtype);
+    case Form::scalar:
+      return fmt::format("p{}", n);
+    case Form::variable:
+      return node.variable == Variable::x || node.variable == Variable::row ? "x" : "y";
+    case Form::element:
+      return fmt::format("p{0}a0[x * p{0}s0 + y * p{0}s1]", n);
+    case Form::at:
+      return fmt::format("t{1} < 0 ? {2} : p{0}a0[t{1} * p{0}s0]", n, a,
+                         kernel_literal({}, node.dtype));
+    case Form::search:
+      return fmt::format("find_key(p{}a0, t{}, t{}, t{})", n, a, b, c);
+    case Form::rank:
+      return fmt::format("rank_of(p{0}a0, p{0}a1, t{1})", n, a);
+    case Form::cast:
+      return cast_text(node.dtype, node.inputs[0].dtype(), fmt::format("t{}", a));
+    case Form::choice:
+      return fmt::format("t{} ? t{} : t{}", a, b, c);
+    case Form::call:
+      break;
+  }
+  return fmt::format("{}_{}(t{})", node.primitive->name, name_of(node.inputs[0].dtype()),
+                     fmt::join(std::span(step.inputs).first(node.inputs.size()), ", t"));
+}
+
+}  // namespace
+
+std::string_view kernel_type(DType dtype) {
+  constexpr std::array<std::string_view, 8> names = {"u8",    "i32",    "u32",    "i64",
+                                                     "float", "double", "float2", "double2"};
+  return names.at(static_cast<size_t>(dtype));
+}
+
+std::string arithmetic_macros(DType dtype) {
+  const int64_t highest = dispatch(dtype, []<class T>() {
+    return std::integral<T> ? cast<int64_t>(std::numeric_limits<T>::max()) : 0;
+  });
+  return fmt::format(R"(#define T {}
+#define REAL {}
+#define KIND {}
+#define HIGHEST {}
+#define NAME(function) function##{}
+)",
+                     kernel_type(dtype), kernel_type(real_type(dtype)),
+                     static_cast<int>(kind_of(dtype)), highest, name_of(dtype));
+}
+
+std::string kernel_literal(const Element& value, DType dtype) {
+  return dispatch(dtype, [&]<class T>() {
+    const T number = value.as<T>();
+    if constexpr (is_complex<T>) {
+      return fmt::format("PAIR({}, {}, {})", kernel_type(dtype),
+                         kernel_literal(Element::of(number.real()), real_type(dtype)),
+                         kernel_literal(Element::of(number.imag()), real_type(dtype)));
+    } else if constexpr (std::same_as<T, float>) {
+      return fmt::format("as_float({:#x}u)", std::bit_cast<uint32_t>(number));
+    } else if constexpr (std::same_as<T, double>) {
+      return fmt::format("as_double((u64){:#x}ul)", std::bit_cast<uint64_t>(number));
+    } else {
+      return fmt::format("({}){:#x}ul", kernel_type(dtype), value.as<uint64_t>());
+    }
+  });
+}
+
+KernelText& KernelText::operator+=(const KernelText& other) {
+  definitions += other.definitions;
+  parameters += other.parameters;
+  types |= other.types;
+  return *this;
+}
+
+KernelText print_function(std::string_view name, const Term& term, DType operands) {
+  KernelText text;
+  std::string arguments;
+  std::string body;
+  const auto declare = [&](std::string_view type, const std::string& parameter) {
+    text.parameters += fmt::format(", {} {}", type, parameter);
+    arguments += ", " + parameter;
+  };
+  const std::vector<Step> steps = steps_of(term);
+  for (size_t n = 0; n < steps.size(); ++n) {
+    const Term::Node& node = *steps[n].term;
+    if (node.form == Form::scalar) declare(kernel_type(node.dtype), fmt::format("p{}", n));
+    for (size_t a = 0; a < node.arrays.size(); ++a) {
+      declare(fmt::format("GLOBAL const {}*", kernel_type(node.arrays[a].dtype)),
+              fmt::format("p{}a{}", n, a));
+    }
+    for (size_t s = 0; s < strides_of(node.form); ++s) declare("i64", fmt::format("p{}s{}", n, s));
+    if (node.form == Form::call) text.types |= 1U << static_cast<int>(node.inputs[0].dtype());
+    body +=
+        fmt::format("  const {} t{} = {};\n", kernel_type(node.dtype), n, step_text(steps[n], n));
+  }
+  text.definitions = fmt::format(R"(FUNCTION {0} {1}_of({2} x, {2} y{3}) {{
+{4}  return t{5};
+}}
+#define {1}(x, y) {1}_of(x, y{6})
+)",
+                                 kernel_type(term.dtype()), name, kernel_type(operands),
+                                 text.parameters, body, steps.size() - 1, arguments);
+  return text;
+}
+
+void for_each_argument(const Term& term, FunctionRef<void(const Element&)> scalar,
+                       FunctionRef<void(const Buffer&)> buffer) {
+  for (const Step& step : steps_of(term)) {
+    const Term::Node& node = *step.term;
+    if (node.form == Form::scalar) scalar(node.value);
+    for (const Dense& array : node.arrays) buffer(array.buffer);
+    for (size_t s = 0; s < strides_of(node.form); ++s) {
+      scalar(Element::of(node.arrays[0].strides[s]));
+    }
+  }
+}
+
+}  // namespace sparsum

@@ -1,0 +1,105 @@
+#include "algebra/typing.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace sparsum {
+namespace {
+
+DType promoted(const OperandTypes& types, bool reads_x, bool reads_y) {
+  DType dtype = promote_present(reads_x ? types.x : std::nullopt, reads_y ? types.y : std::nullopt)
+                    .value_or(DType::int64);
+  for (const Scalar& scalar : types.scalars) dtype = promote(dtype, scalar);
+  return dtype;
+}
+
+DType operand_type(const Operator& op, const OperandTypes& types, const Context& context) {
+  const auto reads = [&](Variable operand) {
+    return types.pass_through || names(op, operand, context.operands);
+  };
+  const DType own = promoted(types, reads(Variable::x), reads(Variable::y));
+  if (!types.asked) return own;
+  // Every function is defined on int64, and only a test turns that into bool.
+  const bool tests = parse(op, DType::int64, context).dtype() == DType::boolean;
+  return tests && !types.pass_through ? own : *types.asked;
+}
+
+/// Whether all that the term asks of its operands is whether they are zero.
+bool reads_only_truth(const Term& term) {
+  return std::ranges::all_of(steps_of(term), [](const Step& step) {
+    const bool is_truth =
+        step.term->form == Term::Form::cast && step.term.dtype() == DType::boolean;
+    return is_truth || std::ranges::none_of(step.term->inputs, [](const Term& input) {
+             return input.is(Variable::x) || input.is(Variable::y);
+           });
+  });
+}
+
+}  // namespace
+
+std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType> b) {
+  if (a && b) return promote(*a, *b);
+  return a ? a : b;
+}
+
+TypedOperator::TypedOperator(const Operator& op, const OperandTypes& types, const Context& context)
+    : operands(operand_type(op, types, context)), term(parse(op, operands, context)) {
+  term = term.as(types.asked.value_or(term.dtype()));
+}
+
+Term TypedOperator::in(DType dtype) const {
+  return term(Term::variable(Variable::x, dtype), Term::variable(Variable::y, dtype)).as(dtype);
+}
+
+TypedSemiring::TypedSemiring(const std::optional<Semiring>& semiring, const OperandTypes& types,
+                             const Runtime& runtime)
+    : dtype(types.asked.value_or(promoted(types, true, true))), algebra(dtype) {
+  if (!semiring) return;
+  const Monoid& monoid = semiring->add;
+  const bool is_logic = is_logical(monoid);
+  OperandTypes given = types;
+  if (is_logic) given.asked.reset();
+  TypedOperator multiply(semiring->multiply, given, {.runtime = &runtime});
+  if (is_logic) multiply.term = multiply.term.as(DType::boolean);
+  reads_x = multiply.term.reads(Variable::x);
+  reads_y = multiply.term.reads(Variable::y);
+
+  // Other monoids count the truths of a comparison in the type of what was compared.
+  const bool compares = multiply.term.dtype() == DType::boolean;
+  DType sums = is_logic || (compares && !types.asked) ? multiply.operands : multiply.term.dtype();
+  if (!reads_x && !reads_y && compares) sums = DType::boolean;
+  dtype = types.asked.value_or(is_logic ? DType::boolean : sums);
+  if (is_logic && reads_only_truth(multiply.term)) {
+    sums = DType::boolean;
+  } else if ((reads_x || reads_y) && !is_logic) {
+    sums = promote(sums, multiply.operands);
+  }
+  Term product = multiply.in(sums);
+  Fold fold = Fold::of(monoid, sums);
+
+  const std::string_view add = primitive_of(fold.add);
+  is_ordinary = !monoid.identity && add == "plus" && primitive_of(product) == "times";
+  if ((add == "min" || add == "max") && primitive_of(product) == "plus") {
+    product = call("saturating_plus", product->inputs);
+  }
+  if (is_logic && sums == DType::boolean && add == "max" && primitive_of(product) == "band") {
+    algebra = Algebra(sums);  // On bool, "or_and" is ordinary arithmetic.
+    return;
+  }
+  algebra = is_ordinary ? Algebra(sums) : Algebra(std::move(fold), product);
+}
+
+Algebra TypedSemiring::on_ones() const {
+  const Term& product = algebra.multiply();
+  const bool is_one = product->form == Term::Form::literal &&
+                      product->value.bytes == Element::from(1, algebra.dtype).bytes;
+  // One times a complex infinity is NaN.
+  const bool is_times =
+      (is_one || product->form == Term::Form::variable) && kind_of(algebra.dtype) != Kind::complex;
+  const bool is_sum = primitive_of(algebra.fold().add) == "plus" &&
+                      algebra.fold().identity.bytes == Element{}.bytes;
+  return is_sum && is_times ? Algebra(algebra.dtype) : algebra;
+}
+
+}  // namespace sparsum
