@@ -94,7 +94,7 @@ $(CUDA_VENV)/cuda:
 bench: python bench-programs
 	scripts/bench.sh $(BUILD)
 
-bench-programs: configure
+bench-programs: configure $(VENV)/tools
 	@$(INSTALL) libeigen3-dev
 	scripts/install_peers.sh build/peers
 	cmake --preset release --log-level=WARNING -D SPARSUM_BUILD_BENCH=ON

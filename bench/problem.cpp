@@ -51,6 +51,17 @@ SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
                                 Array::borrow(std::span(columns)), random_values(copies * nnz, 1));
 }
 
+SparseMatrix square_grid(int64_t side) {
+  const SparseMatrix path = sparsum::from_diagonal(Array::full({side - 1}, 1, DType::float64), {1});
+  const SparseMatrix one = sparsum::identity(side);
+  return add(kron(path, one), kron(one, path));
+}
+
+SparseMatrix two_vectors(int64_t entries) {
+  const Array values = random_values(4 * entries, 1).reshape({2, 2 * entries});
+  return from_dense(sparsum::apply(values, "x < 1 ? ceil((x - 0.5) * 510) : 0"));
+}
+
 /// The block columns that a block row touches, ascending.
 void list_blocks(const Problem& a, int32_t size, int64_t block_row, std::vector<int32_t>& blocks) {
   blocks.clear();
@@ -107,6 +118,10 @@ Padded block_form(const Problem& a, int32_t size) {
 }  // namespace
 
 SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder) {
+  if (specification.starts_with("grid:")) return square_grid(std::stoll(specification.substr(5)));
+  if (specification.starts_with("vectors:")) {
+    return two_vectors(std::stoll(specification.substr(8)));
+  }
   const size_t star = specification.find('*');
   if (star == std::string::npos) return sparsum::generate(specification);
   return tiled(sparsum::read(std::filesystem::path(data_folder) / specification.substr(0, star)),

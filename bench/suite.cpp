@@ -24,13 +24,16 @@ Json compare(const Comparison& comparison, const std::map<std::string, double>& 
   return {{"ratio", best->second / seconds.at(comparison.ours)}, {"against", best->first}};
 }
 
-Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, int rounds) {
+Json measure(const Suite& suite, const SparseMatrix& matrix, double bandwidth, int rounds,
+             const std::string& left_out) {
   const Problem problem(matrix, suite.needs_transposed_product);
   const auto floor_bytes = static_cast<double>(12 * matrix.nnz() + 20 * matrix.rows());
   Json entry = {
       {"rows", matrix.rows()}, {"nnz", matrix.nnz()}, {"floor_seconds", floor_bytes / bandwidth}};
   Field field;
   suite.enter(problem, field, entry);
+  std::erase_if(field,
+                [&](const Contender& c) { return std::regex_match(c.name, std::regex(left_out)); });
   const auto seconds = race(field, rounds);
   entry["seconds"] = seconds;
   for (const Comparison& comparison : suite.comparisons) {
@@ -96,6 +99,7 @@ int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int a
   std::string suite_name;
   std::vector<std::string> matrices;
   std::string only;
+  std::string left_out;
   std::string data;
   std::string json_file;
   std::string commit;
@@ -103,6 +107,7 @@ int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int a
   app.add_option("suite", suite_name)->required()->check(CLI::IsMember(suites));
   app.add_option("matrices", matrices, "Generators, or FILE*ENTRIES, in place of the suite's");
   app.add_option("--only", only, "A regular expression that picks among the matrices");
+  app.add_option("--without", left_out, "A regular expression for contenders to leave out");
   app.add_option("--data", data, "The folder of real matrices")->envname("SPARSUM_DATA");
   app.add_option("--json", json_file, "Where to write all figures");
   app.add_option("--commit", commit, "The commit to name in the JSON");
@@ -133,7 +138,8 @@ int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int a
       fmt::print("{:<22}skipped: SPARSUM_DATA names no folder of real matrices\n", name);
       continue;
     }
-    report["matrices"][name] = measure(suite, make_matrix(specification, data), bandwidth, rounds);
+    report["matrices"][name] =
+        measure(suite, make_matrix(specification, data), bandwidth, rounds, left_out);
     print_row(suite, name, report["matrices"][name]);
   }
   report["summary"] = summarise(suite, report["matrices"]);

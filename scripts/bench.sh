@@ -10,12 +10,12 @@ SPARSUM_CACHE_DIR=$(mktemp -d)
 trap 'rm -rf "$SPARSUM_CACHE_DIR"' EXIT
 export SPARSUM_CACHE_DIR CUDA_CACHE_DISABLE=1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 
-for suite in spmv assembly spgemm; do
+for suite in spmv assembly spgemm algebra vectors; do
   OMP_PROC_BIND=true "$bin/sparsum-bench-cpu" $suite --commit "$commit" --json "$1/$suite-cpu.json"
 done
 .venv/bin/python bench/python/benchmark.py overhead scipy --json "$1/python.json"
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
-  for suite in spmv assembly spgemm; do
+  for suite in spmv assembly spgemm algebra vectors; do
     "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"
   done
   "$bin/sparsum-bench-primitives"

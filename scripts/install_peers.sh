@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs MKL, GraphBLAS and PETSc from conda-forge, for the benchmarks alone.
+# Installs MKL, GraphBLAS and PETSc for the benchmarks alone.
 # Usage: install_peers.sh PREFIX   (PETSc, which brings a BLAS of its own, goes to PREFIX-petsc)
 set -euo pipefail
 peers=$(realpath -m "$1")
@@ -21,4 +21,13 @@ install_into() {
 }
 
 install_into "$peers" mkl-devel 'graphblas>=9'
+# The makers' wheel has GraphBLAS 10, whose 32-bit indices make it faster. It serves conda's header.
+if [[ -e $peers/installed && -L $peers/lib/libgraphblas.so ]]; then
+  .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers/wheel" \
+    suitesparse-graphblas==10.5.1.1
+  libraries=$peers/wheel/suitesparse_graphblas.libs
+  rm "$peers/lib/libgraphblas.so"
+  .venv/bin/patchelf --replace-needed "$(basename "$libraries"/libgomp*)" libgomp.so.1 "$libraries"/libgraphblas*
+  .venv/bin/patchelf --set-soname libgraphblas.so --output "$peers/lib/libgraphblas.so" "$libraries"/libgraphblas*
+fi
 install_into "$peers-petsc" 'petsc=*=real*'

@@ -1,31 +1,11 @@
-#include <fmt/core.h>
+#include "cpu/graphblas.hpp"
 
-#include <complex>
-#include <cstdlib>
 #include <numeric>
-
-extern "C" {
-#include <GraphBLAS.h>
-}
-
-#include "cpu/peers.hpp"
 
 namespace bench {
 namespace {
 
-using Vector = std::shared_ptr<GB_Vector_opaque>;
-
-void check(GrB_Info info) {
-  if (info != GrB_SUCCESS) {
-    throw std::runtime_error(fmt::format("GraphBLAS: error {}", static_cast<int>(info)));
-  }
-}
-
-Vector new_vector(GrB_Index length) {
-  GrB_Vector made = nullptr;
-  check(GrB_Vector_new(&made, GrB_FP64, length));
-  return {made, [](GrB_Vector done) { GrB_Vector_free(&done); }};
-}
+using namespace graphblas;  // NOLINT(google-build-using-namespace)
 
 /// Absent entries are zeros.
 sparsum::Array to_array(const Vector& vector, GrB_Index length) {
@@ -35,39 +15,6 @@ sparsum::Array to_array(const Vector& vector, GrB_Index length) {
   check(GrB_Vector_extractTuples_FP64(indices.data(), values.data(), &length, vector.get()));
   for (GrB_Index i = 0; i < length; ++i) dense[indices[i]] = values[i];
   return sparsum::Array(dense);
-}
-
-using Matrix = std::shared_ptr<GB_Matrix_opaque>;
-
-Matrix own(GrB_Matrix made) {
-  return {made, [](GrB_Matrix done) { GrB_Matrix_free(&done); }};
-}
-
-Matrix imported(const sparsum::SparseMatrix& a) {
-  [[maybe_unused]] static const GrB_Info started = GrB_init(GrB_NONBLOCKING);
-  const sparsum::Array offsets = a.offsets().astype(sparsum::DType::int64);
-  const sparsum::Array columns = a.indices().astype(sparsum::DType::int64);
-  GrB_Matrix made = nullptr;
-  check(GrB_Matrix_import_FP64(&made, GrB_FP64, a.rows(), a.cols(), pointer<GrB_Index>(offsets),
-                               pointer<GrB_Index>(columns), pointer<double>(a.values().value()),
-                               offsets.size(), a.nnz(), a.nnz(), GrB_CSR_FORMAT));
-  check(GrB_Matrix_wait(made, GrB_MATERIALIZE));
-  return own(made);
-}
-
-sparsum::SparseMatrix exported(const Matrix& a, sparsum::MatrixShape shape) {
-  std::array<GrB_Index, 3> sizes{};
-  check(GrB_Matrix_exportSize(sizes.data(), &sizes[1], &sizes[2], GrB_CSR_FORMAT, a.get()));
-  const auto room = [&](int i, sparsum::DType dtype) {
-    return sparsum::Array::empty({static_cast<int64_t>(sizes[i])}, dtype);
-  };
-  const sparsum::Array offsets = room(0, sparsum::DType::int64);
-  const sparsum::Array columns = room(1, sparsum::DType::int64);
-  const sparsum::Array values = room(2, sparsum::DType::float64);
-  check(GrB_Matrix_export_FP64(pointer<GrB_Index>(offsets), pointer<GrB_Index>(columns),
-                               pointer<double>(values), sizes.data(), &sizes[1], &sizes[2],
-                               GrB_CSR_FORMAT, a.get()));
-  return sparsum::SparseMatrix::from_csr(shape, offsets, columns, values, {.validate = false});
 }
 
 }  // namespace
@@ -157,8 +104,12 @@ void enter_graphblas(const Problem& problem, Field& field) {
 }
 
 std::string graphblas_version() {
-  return fmt::format("{}.{}.{}", GxB_IMPLEMENTATION_MAJOR, GxB_IMPLEMENTATION_MINOR,
-                     GxB_IMPLEMENTATION_SUB);
+  start();
+  std::array<int32_t, 3> version{};
+  check(GrB_Global_get_INT32(GrB_GLOBAL, version.data(), GrB_LIBRARY_VER_MAJOR));
+  check(GrB_Global_get_INT32(GrB_GLOBAL, &version[1], GrB_LIBRARY_VER_MINOR));
+  check(GrB_Global_get_INT32(GrB_GLOBAL, &version[2], GrB_LIBRARY_VER_PATCH));
+  return fmt::format("{}.{}.{}", version[0], version[1], version[2]);
 }
 
 }  // namespace bench

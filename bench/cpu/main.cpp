@@ -118,12 +118,29 @@ Suite spgemm_suite() {
           }};
 }
 
+Suite against_graphblas(bool on_vectors) {
+  keep_freed_memory();
+  Suite suite = spmv_suite();
+  suite.matrices = {"rmat:19", "uniform:524288:16", "grid:1024", "graphs/Cornell5.mtx.gz*1"};
+  if (on_vectors) suite.matrices = {"vectors:250000", "vectors:10000000"};
+#ifdef WITH_MKL_AND_GRAPHBLAS
+  const auto peer = [](const auto& operands, const EnterJob& enter) {
+    enter_graphblas(operands, enter);
+  };
+#else
+  const auto peer = [](const AlgebraOperands&, const EnterJob&) {};
+#endif
+  return algebra_suite(suite, on_vectors, "graphblas", peer);
+}
+
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
   return bench::run_suite({{"spmv", bench::spmv_suite},
                            {"assembly", bench::assembly_suite},
-                           {"spgemm", bench::spgemm_suite}},
+                           {"spgemm", bench::spgemm_suite},
+                           {"algebra", [] { return bench::against_graphblas(false); }},
+                           {"vectors", [] { return bench::against_graphblas(true); }}},
                           argc, argv);
 }

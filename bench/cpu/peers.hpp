@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algebra.hpp"
 #include "assembly.hpp"
 #include "spgemm.hpp"
 #include "spmv.hpp"
@@ -17,6 +18,8 @@ void enter_graphblas(const Operands& operands, Field& field);
 void enter_mkl(const Square& square, Field& field);
 void enter_graphblas(const Square& square, Field& field);
 void enter_petsc(const Square& square, Field& field);
+
+void enter_graphblas(const AlgebraOperands& operands, const EnterJob& enter);
 
 std::string mkl_version();
 std::string eigen_version();

@@ -1,6 +1,7 @@
 // The GPU suites: CUDA against cuSPARSE, and OpenCL on the same card against CUDA.
 #include <cublas_v2.h>
 
+#include "algebra.hpp"
 #include "gpu/peers.hpp"
 
 namespace bench {
@@ -119,12 +120,24 @@ Suite spgemm_suite() {
   return suite;
 }
 
+Suite against_the_host(bool on_vectors) {
+  Suite suite = spmv_suite();
+  suite.matrices = {"rmat:22", "uniform:4194304:16", "grid:2048", "graphs/Cornell5.mtx.gz*1"};
+  if (on_vectors) suite.matrices = {"vectors:50000000"};
+  return algebra_suite(suite, on_vectors, "cpu",
+                       [](const AlgebraOperands& operands, const EnterJob& enter) {
+                         enter_sparsum("cpu", operands, enter);
+                       });
+}
+
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
   return bench::run_suite({{"spmv", bench::spmv_suite},
                            {"assembly", bench::assembly_suite},
-                           {"spgemm", bench::spgemm_suite}},
+                           {"spgemm", bench::spgemm_suite},
+                           {"algebra", [] { return bench::against_the_host(false); }},
+                           {"vectors", [] { return bench::against_the_host(true); }}},
                           argc, argv);
 }

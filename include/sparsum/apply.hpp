@@ -1,4 +1,5 @@
 // An operator on each entry `x`, at row `i` and column `j`. A vector is a column.
+// With a `std::string` as the operator, write `sparsum::apply`, or C++ finds `std::apply`.
 #pragma once
 
 #include <optional>
