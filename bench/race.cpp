@@ -11,6 +11,8 @@ constexpr double sample_seconds = 0.005;
 
 /// A run this long needs no run before it.
 constexpr double long_seconds = 0.1;
+/// One this long is its own warm-up, and the only sample.
+constexpr double endless_seconds = 5;
 
 }  // namespace
 
@@ -53,6 +55,8 @@ std::map<std::string, double> race(const Field& field, int rounds) {
   std::map<std::string, std::vector<double>> samples;
   for (int round = 0; round <= rounds; ++round) {
     for (const Contender& contender : field) {
+      std::vector<double>& taken = samples[contender.name];
+      if (!taken.empty() && taken[0] > endless_seconds) continue;
       const auto time = [&](double count) {
         if (contender.reset) contender.reset();
         const double seconds = seconds_of(contender.device, [&] {
@@ -62,9 +66,9 @@ std::map<std::string, double> race(const Field& field, int rounds) {
       };
       // One run first wakes the contender's threads or context, and sizes the sample.
       const double once = time(1);
-      if (round == 0) continue;
+      if (round == 0 && once <= endless_seconds) continue;
       const double count = contender.reset ? 1 : std::ceil(sample_seconds / once);
-      samples[contender.name].push_back(once > long_seconds ? once : time(count));
+      taken.push_back(once > long_seconds ? once : time(count));
     }
   }
   std::map<std::string, double> medians;

@@ -13,6 +13,8 @@ struct PlusTimes {
   using Value = T;
   static constexpr std::array<std::string_view, 2> primitives = {"plus", "times"};
 
+  static constexpr bool skips_nan = false;
+
   static T identity() { return T{}; }
   static T empty_sum() { return T{}; }
   template <class U>
@@ -32,6 +34,10 @@ struct Tropical {
   static constexpr std::array<std::string_view, 2> primitives = {IsMin ? "min" : "max",
                                                                  "saturating_plus"};
 
+  static constexpr bool skips_nan = std::floating_point<T>;
+
+  /// `add` in one instruction, where `a` is known to be no NaN.
+  static T add_to_number(T a, T b) { return (IsMin ? b < a : b > a) ? b : a; }
   static T identity() { return std::integral<T> ? empty_sum() : cast<T>(NAN); }
   static T empty_sum() { return cast<T>(IsMin ? INFINITY : -INFINITY); }
   template <class U>

@@ -41,8 +41,8 @@ void search(const int32_t* items, const void* const* inputs, int64_t count, int6
   }
 }
 
-WITH_POPCOUNT void rank(const uint32_t* words, const int64_t* ranks, const int64_t* indices,
-                        int64_t count, int64_t* to) {
+FOR_EACH_PROCESSOR void rank(const uint32_t* words, const int64_t* ranks, const int64_t* indices,
+                             int64_t count, int64_t* to) {
   for (int64_t n = 0; n < count; ++n) {
     const auto index = static_cast<uint64_t>(indices[n]);
     to[n] = ranks[index / 32] + std::popcount(words[index / 32] & ((1U << index % 32) - 1));
@@ -133,7 +133,13 @@ const void* Interpreter::fetch(const Term::Node& node, const void* const* inputs
     }
     const auto [down, across] = array.strides;
     const T* const first = array.buffer.as<const T>() + place_[0] * down + place_[1] * across;
-    if (down == 1) return first;
+    if (down == 1) {
+      // The processor's own prefetching starts afresh at each page, and so about at each batch.
+      for (size_t n = 0; n < count * sizeof(T); n += 64) {
+        __builtin_prefetch(reinterpret_cast<const char*>(first + batch) + n, 0, 2);
+      }
+      return first;
+    }
     for (int64_t n = 0; n < count; ++n) to[n] = first[n * down];
     return to;
   });

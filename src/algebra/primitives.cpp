@@ -3,13 +3,14 @@
 #include <vector>
 
 #include "algebra/arithmetic.hpp"
+#include "core/math.hpp"
 
 namespace sparsum {
 namespace {
 
 template <class Function, class... Inputs>
-void loop(int64_t count, const void* const* inputs, void* to) {
-  [&]<size_t... I>(std::index_sequence<I...>) {
+FOR_EACH_PROCESSOR void loop(int64_t count, const void* const* inputs, void* to) {
+  [&]<size_t... I>(std::index_sequence<I...>) __attribute__((always_inline)) {
     auto* const results = static_cast<std::invoke_result_t<Function, Inputs...>*>(to);
     const std::array from = {inputs[I]...};
 #pragma omp simd

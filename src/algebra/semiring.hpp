@@ -18,6 +18,8 @@ struct Fold {
   static Fold of(const Monoid& monoid, DType dtype);
 
   DType dtype() const { return add.dtype(); }
+  /// Whether every sum of such terms is that term.
+  bool foregoes(const Term& term) const { return is_idempotent && term.is_constant(); }
   /// Whether a sum is likely to be settled by its first term.
   bool exits_soon() const { return takes_any || (is_idempotent && dtype() == DType::boolean); }
 

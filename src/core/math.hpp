@@ -3,12 +3,12 @@
 #include <bit>
 #include <cstdint>
 
-/// For a function that counts or tests bits in its inner loop. It is compiled once more for the
-/// processors that have instructions for that, and the loader chooses.
+/// For a function that gains by wide vectors or by instructions on bits. It is compiled once more
+/// for the processors that have those, and the loader chooses. Both give the same bits.
 #if defined(__x86_64__) && defined(__linux__) && !defined(__clang__)
-#define WITH_POPCOUNT [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#define FOR_EACH_PROCESSOR [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
-#define WITH_POPCOUNT
+#define FOR_EACH_PROCESSOR
 #endif
 
 namespace sparsum {

@@ -2,6 +2,7 @@
 
 #include "algebra/interpreter.hpp"
 #include "core/parallel.hpp"
+#include "cpu/bits.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -17,20 +18,13 @@ void for_each_batch(int64_t size, const Term& term,
   });
 }
 
-/// Up to 32 bools as bits. One product gathers eight.
-uint32_t packed(const bool* bools, int64_t count) {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<uint64_t, 4> bytes{};
-  count >= 32 ? std::memcpy(bytes.data(), bools, 32) : std::memcpy(bytes.data(), bools, count);
-  uint64_t word = 0;
-  for (int n = 0; n < 4; ++n) word |= bytes[n] * 0x0102040810204080 >> 56 << 8 * n;
-  return static_cast<uint32_t>(word);
-}
-
-WITH_POPCOUNT void pack(const bool* bools, int64_t count, uint32_t* words, int64_t* counts) {
-  for (int64_t n = 0; n < count; n += 32) {
-    words[n / 32] = packed(bools + n, count - n);
-    counts[n / 32] = std::popcount(words[n / 32]);
+FOR_EACH_PROCESSOR void pack(const bool* bools, int64_t count, uint32_t* words, int64_t* counts) {
+  for (int64_t n = 0; n < count; n += 64) {
+    const uint64_t bits = packed(bools + n, count - n);
+    for (int64_t half = 0; half < 2 && n + 32 * half < count; ++half) {
+      *words = static_cast<uint32_t>(bits >> 32 * half);
+      *counts++ = std::popcount(*words++);
+    }
   }
 }
 
@@ -81,10 +75,8 @@ void compact(const Dense& to, const Term& term, const Subset& subset) {
       T* next = to.buffer.as<T>() + ranks[first / 32];
       for (int64_t n = 0; n < count; n += 64) {
         const uint32_t* const pair = words + (first + n) / 32;
-        for (uint64_t bits = pair[0] | (n + 32 < count ? uint64_t{pair[1]} << 32 : 0); bits != 0;
-             bits &= bits - 1) {
-          *next++ = items[n + std::countr_zero(bits)];
-        }
+        const uint64_t bits = pair[0] | (n + 32 < count ? uint64_t{pair[1]} << 32 : 0);
+        for_each_bit(bits, [&](int place) { *next++ = items[n + place]; });
       }
     });
   });

@@ -5,6 +5,7 @@
 
 #include "core/math.hpp"
 #include "core/runtime.hpp"
+#include "cpu/bits.hpp"
 
 namespace sparsum::cpu {
 
@@ -41,9 +42,8 @@ class Marks {
     int32_t count = 0;
     for (size_t w = 0; w < words_.size(); ++w) {
       places_[w] = count;
-      for (uint64_t bits = words_[w]; bits != 0; bits &= bits - 1) {
-        indices[count++] = base + static_cast<int32_t>(64 * w) + std::countr_zero(bits);
-      }
+      for_each_bit(words_[w],
+                   [&](int bit) { indices[count++] = base + static_cast<int32_t>(64 * w) + bit; });
     }
     return count;
   }
@@ -56,7 +56,8 @@ class Marks {
            std::popcount(words_[index >> 6] & ((uint64_t{1} << (index & 63)) - 1));
   }
 
-  WITH_POPCOUNT void places(std::span<const int32_t> indices, int32_t base, int64_t* to) const {
+  FOR_EACH_PROCESSOR void places(std::span<const int32_t> indices, int32_t base,
+                                 int64_t* to) const {
     for (const int32_t index : indices) *to++ = place(index - base);
   }
 

@@ -99,7 +99,7 @@ class Worker {
     }
   }
 
-  WITH_POPCOUNT void match_each(int64_t begin, int64_t end, bool only_first) {
+  FOR_EACH_PROCESSOR void match_each(int64_t begin, int64_t end, bool only_first) {
     const int64_t last = roles_.outer.nnz - 1;
     const int64_t longest_scan = is_full_     ? INT64_MAX
                                  : is_marked_ ? search_cost * std::ssize(row_columns_)

@@ -21,6 +21,7 @@ class Buckets {
   explicit Buckets(const Push& push)
       : push_(push),
         runtime_(push.matrix.runtime()),
+        has_terms_(!push.fold.foregoes(push.term)),
         chunk_(std::clamp<int64_t>(push.edges / 64, 4096, 4 * default_grain)),
         shift_(std::max(
             bit_width(push.matrix.cols - 1) - bit_width(std::min<int64_t>(push.edges / 8192, 255)),
@@ -28,7 +29,7 @@ class Buckets {
         chunks_(ceil_div(push.edges, chunk_)),
         buckets_(((push.matrix.cols - 1) >> shift_) + 1),
         columns_(runtime_.allocate<int32_t>(push.edges)),
-        terms_(runtime_.allocate<T>(push.edges)),
+        terms_(runtime_.allocate<T>(has_terms_ ? push.edges : 0)),
         starts_(chunks_ * (buckets_ + 1)) {
     parallel_for(chunks_, [&](int64_t chunk) { deal(chunk); });
   }
@@ -95,7 +96,7 @@ class Buckets {
           columns[total + count] = columns[total + n];
         }
       }
-      multiply.run_on(lefts.data(), rights.data(), count, terms + total);
+      if (has_terms_) multiply.run_on(lefts.data(), rights.data(), count, terms + total);
       total += count;
     }
     return total;
@@ -116,10 +117,11 @@ class Buckets {
     std::ranges::copy(cursors, starts_.begin() + chunk * (buckets_ + 1));
     auto* const dealt_columns = columns_.as<int32_t>();
     T* const dealt_terms = terms_.as<T>();
+    const bool has_terms = has_terms_;
     for (int64_t n = 0; n < count; ++n) {
       const int64_t place = cursors[columns[n] >> shift]++;
       dealt_columns[place] = columns[n];
-      dealt_terms[place] = terms[n];
+      if (has_terms) dealt_terms[place] = terms[n];
     }
   }
 
@@ -154,7 +156,12 @@ class Buckets {
     std::sort(found, found_end);
     found_end = marks ? found + marks->list(found, base) : std::unique(found, found_end);
 
+    const Dense indices = listed.slice(0, found_end - found);
     T* const sums = totals.buffer.template as<T>();
+    if (!has_terms_) {
+      std::fill_n(sums, indices.size(), push_.term->value.template as<T>());
+      return {indices, totals.slice(0, indices.size())};
+    }
     const auto adder = Adder::make(push_.fold);
     adder->start(sums, found_end - found);
     std::vector<uint8_t> taken(push_.fold.takes_any ? found_end - found : 0);
@@ -170,11 +177,12 @@ class Buckets {
         sums[slots[n]] = std::array{terms[n], sums[slots[n]]}[std::exchange(taken[slots[n]], 1)];
       }
     });
-    return {listed.slice(0, found_end - found), totals.slice(0, found_end - found)};
+    return {indices, totals.slice(0, indices.size())};
   }
 
   const Push& push_;
   Runtime& runtime_;
+  bool has_terms_;  ///< Otherwise the columns alone are dealt.
   int64_t chunk_;
   int shift_;  ///< From a column to its bucket.
   int64_t chunks_;

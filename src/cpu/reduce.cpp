@@ -9,6 +9,8 @@
 namespace sparsum::cpu {
 namespace {
 
+constexpr int64_t leaf_batches = 16;
+
 class PairwiseSum {
  public:
   PairwiseSum(const Term& add, const Term& term, int64_t count)
@@ -16,7 +18,7 @@ class PairwiseSum {
         width_(size_of(term.dtype())),
         add_(add, batch_),
         terms_(term, batch_),
-        levels_((bit_width(count / batch_) + 1) * batch_ * width_) {}
+        levels_((bit_width((count - 1) / batch_ / leaf_batches) + 1) * batch_ * width_) {}
 
   void run(int64_t begin, int64_t end, void* total) {
     std::byte* const sums = levels_.data();
@@ -30,16 +32,19 @@ class PairwiseSum {
  private:
   /// Leaves a batch of sums in `sums`, and uses the room after it. Only the last may be short.
   void by_batches(int64_t begin, int64_t end, std::byte* sums) {
-    if (end - begin <= batch_) {
-      terms_.run_at(begin, 0, end - begin, sums);
+    if (end - begin <= leaf_batches * batch_) {
+      terms_.run_at(begin, 0, std::min(batch_, end - begin), sums);
+      while ((begin += batch_) < end) {
+        const int64_t count = std::min(batch_, end - begin);
+        add_.run_on(sums, terms_.run_at(begin, 0, count), count, sums);
+      }
       return;
     }
-    const int64_t middle = begin + ceil_div(ceil_div(end - begin, batch_), 2) * batch_;
-    by_batches(begin, middle, sums);
+    const int64_t middle = begin + ceil_div(end - begin, batch_) / 2 * batch_;
     std::byte* const later = sums + batch_ * width_;
-    if (end - middle > batch_) by_batches(middle, end, later);
-    add_.run_on(sums, end - middle > batch_ ? later : terms_.run_at(middle, 0, end - middle),
-                std::min(batch_, end - middle), sums);
+    by_batches(begin, middle, sums);
+    by_batches(middle, end, later);
+    add_.run_on(sums, later, batch_, sums);
   }
 
   int64_t batch_;

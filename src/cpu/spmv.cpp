@@ -51,20 +51,41 @@ template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>
     return Semiring::multiply(values[p], x[columns[p]]);
   };
 
-  T sum = Semiring::identity();
+  // Where NaN is skipped, the sum starts from infinity, so that no addition has to look out for
+  // one.
+  const auto add = [](T a, T b) {
+    if constexpr (Semiring::skips_nan) return Semiring::add_to_number(a, b);
+    return Semiring::add(a, b);
+  };
+  const T empty = Semiring::empty_sum();
+  const auto pair = [&](int64_t p) {
+    return add(Semiring::skips_nan ? add(empty, term(p)) : term(p), term(p + 1));
+  };
+
+  const int64_t begin = entry;
+  T sum = empty;
   // Four terms are added among themselves, so that the sum waits for one addition in four.
   for (; entry + 4 <= end; entry += 4) {
     if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + entry);
     if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + entry);
-    sum = Semiring::add(sum, Semiring::add(Semiring::add(term(entry), term(entry + 1)),
-                                           Semiring::add(term(entry + 2), term(entry + 3))));
+    sum = add(sum, add(pair(entry), pair(entry + 2)));
   }
-
-  if (entry == end) return sum;
-  sum = Semiring::add(sum, term(entry));
-  if (entry + 1 == end) return sum;
-  sum = Semiring::add(sum, term(entry + 1));
-  return entry + 2 == end ? sum : Semiring::add(sum, term(entry + 2));
+  if (entry < end) {
+    sum = add(sum, term(entry));
+    if (entry + 1 < end) {
+      sum = add(sum, term(entry + 1));
+      if (entry + 2 < end) sum = add(sum, term(entry + 2));
+    }
+  }
+  if constexpr (Semiring::skips_nan) {
+    // Only NaNs give NaN.
+    if (begin < end && std::isnan(term(begin))) [[unlikely]] {
+      for (sum = Semiring::identity(), entry = begin; entry < end; ++entry) {
+        sum = Semiring::add(sum, term(entry));
+      }
+    }
+  }
+  return sum;
 }
 
 template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>
@@ -75,12 +96,17 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
   const T* const x = vectors.x.as<const T>();
   const SpmvResult<Semiring> result(vectors);
 
+  const auto piece_sum = [&](int64_t begin, int64_t end) __attribute__((noinline)) {
+    return begin == end ? Semiring::identity()
+                        : row_sum<Semiring, Ahead>(columns, values, x, begin, end);
+  };
+
   Carry<T> carry{Carry<T>::no_row, Semiring::identity(), Semiring::identity()};
   int64_t row = tile.first_row;
   int64_t entry = tile.begin;
   if (row < tile.last_row && entry > offsets[row]) {
     carry.head_row = row++;
-    carry.head = row_sum<Semiring, Ahead>(columns, values, x, entry, offsets[row]);
+    carry.head = piece_sum(entry, offsets[row]);
     entry = offsets[row];
   }
   const bool around_cache = outgrows_cache(a.nnz * int64_t{sizeof(T) + sizeof(int32_t)});
@@ -90,13 +116,12 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
                          std::min(row_batch, tile.last_row - row));
     for (int64_t i = 0; i < std::ssize(sums); ++i) {
       const int64_t end = offsets[row + i + 1];
-      sums[i] = entry == end ? Semiring::empty_sum()
-                             : row_sum<Semiring, Ahead>(columns, values, x, entry, end);
+      sums[i] = row_sum<Semiring, Ahead>(columns, values, x, entry, end);
       entry = end;
     }
     result.store(row, sums, around_cache);
   }
-  carry.tail = row_sum<Semiring, Ahead>(columns, values, x, entry, tile.end);
+  carry.tail = piece_sum(entry, tile.end);
   return carry;
 }
 

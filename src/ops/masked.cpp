@@ -10,11 +10,6 @@
 namespace sparsum {
 namespace {
 
-/// The sum of a constant that does not mind repeats is known without adding anything.
-bool is_foregone(const MaskedProduct& product) {
-  return product.fold.is_idempotent && product.term.is_constant();
-}
-
 bool has_no_terms(const MaskedProduct& product) {
   return product.places.nnz == 0 || product.right.nnz == 0 ||
          (product.method != MaskedProduct::Method::full_dots && product.left.nnz == 0);
@@ -31,7 +26,9 @@ StoredRows::StoredRows(const Matrix& matrix)
 
 Dense sums_at(const MaskedProduct& product) {
   Runtime& runtime = product.places.runtime();
-  if (is_foregone(product)) return evaluated(runtime, product.places.nnz, product.term);
+  if (product.fold.foregoes(product.term)) {
+    return evaluated(runtime, product.places.nnz, product.term);
+  }
   const Dense sums = Dense::allocate(runtime, {product.places.nnz}, product.fold.dtype());
   if (!has_no_terms(product)) ON_BACKEND(runtime, sum_at(product, sums.buffer, {}));
   return sums;
@@ -44,7 +41,7 @@ Matrix product_at(MaskedProduct product, bool is_lean) {
   Dense hits = Dense::allocate(runtime, {count}, DType::boolean);
   if (has_no_terms(product)) {
     fill(hits, false);
-  } else if (is_lean || is_foregone(product)) {
+  } else if (is_lean || product.fold.foregoes(product.term)) {
     MaskedProduct search = product;
     search.fold = Fold::of("any", DType::boolean);
     search.term = Term(true).as(DType::boolean);

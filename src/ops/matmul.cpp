@@ -64,7 +64,11 @@ Array times_dense(const SparseMatrix& matrix, const Dense& x, const MatmulOption
   const DenseProduct product(*a.pattern, a.shape(), algebra.dtype, x, options, from_left);
   const RowSums rows(a, algebra, false);
   bool apart = product.overwrites(x) || (a.values && product.overwrites(*a.values));
-  apart = apart || (options.semiring && !options.semiring->multiply.bindings.empty());
+  if (options.semiring) {
+    for (const Step& step : steps_of(algebra.multiply())) {
+      for (const Dense& bound : step.term->arrays) apart = apart || product.overwrites(bound);
+    }
+  }
   return product.run(apart, [&](const SpmvVectors& vectors) { rows.run(vectors); });
 }
 
