@@ -24,6 +24,9 @@ using MaybeType = std::optional<DType>;
 using MaybeArray = std::optional<Array>;
 using MaybeMatrix = std::optional<SparseMatrix>;
 using MaybeBytes = std::optional<int64_t>;
+using Number = const MaybeScalar&;
+using MaybeOperator = const std::optional<Operator>&;
+using MaybeMask = const std::optional<Mask>&;
 
 /// Lets other threads run Python during a call, and lets a signal's handler end it.
 class Unlocked {
@@ -52,6 +55,7 @@ SparseMatrix borrow_matrix(bool by_columns, MatrixShape shape, const HostArray& 
 void bind_devices(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_matrices(nb::module_& module);
+void bind_entrywise(nb::module_& module);
 void bind_verbs(nb::module_& module);
 
 /// A type that crosses to and from Python as a `Plain`, by way of two functions.

@@ -96,6 +96,7 @@ void bind_vector(nb::module_& module) {
             return SparseVector::from_dense(x, {fill});
           },
           unlocked)
+      .def_static("empty", &SparseVector::empty, unlocked)
       .def("device", &SparseVector::device)
       .def("size", &SparseVector::size)
       .def("nnz", &SparseVector::nnz)

@@ -93,11 +93,12 @@ void bind_devices(nb::module_& module) {
 NB_MODULE(_core, module) {
   namespace ours = sparsum::python;
   // Work that is still queued at exit keeps what it borrowed.
-  nb::set_leak_warnings(false);
+  nanobind::set_leak_warnings(false);
   module.attr("version") = SPARSUM_VERSION;
-  nb::register_exception_translator(ours::translate_error);
+  nanobind::register_exception_translator(ours::translate_error);
   ours::bind_devices(module);
   ours::bind_arrays(module);
   ours::bind_matrices(module);
+  ours::bind_entrywise(module);
   ours::bind_verbs(module);
 }

@@ -1,38 +1,45 @@
-// The operations, and the plans of products.
+// Products with their plans, and the verbs of structure.
 #include "bindings.hpp"
 
 namespace sparsum::python {
 namespace {
 
 using Matrix = const SparseMatrix&;
-using Operand = const ArrayOrScalar&;
-using Number = const MaybeScalar&;
+using MaybeSemiring = const std::optional<Semiring>&;
+
+template <class Left, class Right>
+Array dense_product(const Left& a, const Right& b, MaybeSemiring semiring, MaybeMask mask,
+                    Number alpha, Number beta, MaybeOperator accumulate, MaybeType dtype,
+                    Number fill, const MaybeArray& out) {
+  return matmul(a, b, {semiring, mask, alpha, beta, accumulate, fill, dtype, out});
+}
+
+template <class Left, class Right>
+SparseVector vector_product(const Left& a, const Right& b, MaybeSemiring semiring, MaybeMask mask,
+                            Number alpha, Number beta, MaybeOperator accumulate, MaybeType dtype,
+                            Direction direction, const std::optional<SparseVector>& out) {
+  return matmul(a, b, {semiring, mask, alpha, beta, accumulate, direction, dtype, out});
+}
 
 void bind_products(nb::module_& module) {
-  module.def(
-      "times_dense",
-      [](Matrix a, const Array& x, Number alpha, Number beta, MaybeType dtype,
-         const MaybeArray& out) {
-        return matmul(a, x, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "dense_times",
-      [](const Array& x, Matrix a, Number alpha, Number beta, MaybeType dtype,
-         const MaybeArray& out) {
-        return matmul(x, a, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
-      },
-      unlocked);
+  nb::enum_<Direction>(module, "Direction")
+      .value("automatic", Direction::automatic)
+      .value("push", Direction::push)
+      .value("pull", Direction::pull);
+  module.def("times_dense", dense_product<SparseMatrix, Array>, unlocked);
+  module.def("dense_times", dense_product<Array, SparseMatrix>, unlocked);
+  module.def("times_vector", vector_product<SparseMatrix, SparseVector>, unlocked);
+  module.def("vector_times", vector_product<SparseVector, SparseMatrix>, unlocked);
   module.def(
       "times_sparse",
-      [](Matrix a, Matrix b, Number alpha, Number beta, MaybeType dtype, const MaybeMatrix& out,
-         MaybeBytes limit) {
-        return matmul(
-            a, b,
-            {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out, .memory_limit = limit});
+      [](Matrix a, Matrix b, MaybeSemiring semiring, MaybeMask mask, Number alpha, Number beta,
+         MaybeOperator accumulate, MaybeType dtype, MaybeBytes limit, const MaybeMatrix& out) {
+        return matmul(a, b, {semiring, mask, alpha, beta, accumulate, dtype, out, limit});
       },
       unlocked);
+}
 
+void bind_plans(nb::module_& module) {
   nb::class_<SpmvPlan>(module, "SpmvPlan")
       .def_static(
           "make",
@@ -75,62 +82,6 @@ void bind_products(nb::module_& module) {
       .def("bytes", &SpgemmPlan::bytes);
 }
 
-void bind_arithmetic(nb::module_& module) {
-  module.def(
-      "add_dense",
-      [](Operand a, Operand b, Number alpha, Number beta, MaybeType dtype, const MaybeArray& out) {
-        return add(a, b, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "add_sparse",
-      [](Matrix a, Matrix b, Number alpha, Number beta, MaybeType dtype, const MaybeMatrix& out) {
-        return add(a, b, {.alpha = alpha, .beta = beta, .dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "multiply_sparse",
-      [](Matrix a, Matrix b, MaybeType dtype, const MaybeMatrix& out) {
-        return multiply(a, b, {.dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "scale_dense",
-      [](bool divides, Operand a, Operand b, MaybeType dtype, const MaybeArray& out) {
-        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {.dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "scale_sparse",
-      [](bool divides, Matrix a, Operand b, MaybeType dtype, const MaybeMatrix& out) {
-        return divides ? divide(a, b, {dtype, out}) : multiply(a, b, {.dtype = dtype, .out = out});
-      },
-      unlocked);
-
-  nb::enum_<Norm>(module, "Norm")
-      .value("one", Norm::one)
-      .value("two", Norm::two)
-      .value("infinity", Norm::infinity);
-  module.def(
-      "reduce",
-      [](const Array& x, const std::string& op, MaybeType dtype, const MaybeArray& out) {
-        return sparsum::reduce(x, {.op = op, .dtype = dtype, .out = out});
-      },
-      unlocked);
-  module.def(
-      "dot",
-      [](const Array& x, const Array& y, MaybeType dtype, const MaybeArray& out) {
-        return dot(x, y, {dtype, out});
-      },
-      unlocked);
-  module.def(
-      "norm",
-      [](const Array& x, Norm order, MaybeType dtype, const MaybeArray& out) {
-        return norm(x, {order, dtype, out});
-      },
-      unlocked);
-}
-
 void bind_structure(nb::module_& module) {
   using Picks = std::variant<std::tuple<int64_t, int64_t, int64_t>, Array>;
   module.def(
@@ -145,11 +96,17 @@ void bind_structure(nb::module_& module) {
       },
       unlocked);
   module.def(
-      "transpose", [](Matrix a, bool conjugate) { return transpose(a, {conjugate}); }, unlocked);
+      "transpose",
+      [](Matrix a, bool conjugate, MaybeOperator op) { return transpose(a, {conjugate, op}); },
+      unlocked);
+  module.def("row", [](Matrix a, int64_t index) { return extract(a, Row(index)); }, unlocked);
+  module.def("column", [](Matrix a, int64_t index) { return extract(a, Column(index)); }, unlocked);
   module.def("diagonal", [](Matrix a, int64_t offset) { return diagonal(a, {offset}); }, unlocked);
   module.def(
       "set_diagonal",
-      [](Matrix a, Operand values, int64_t offset) { set_diagonal(a, values, {offset}); },
+      [](Matrix a, const ArrayOrScalar& values, int64_t offset) {
+        set_diagonal(a, values, {offset});
+      },
       unlocked);
   module.def(
       "from_diagonal",
@@ -175,7 +132,8 @@ void bind_structure(nb::module_& module) {
       },
       unlocked);
   module.def(
-      "kron", [](Matrix a, Matrix b, MaybeType dtype) { return kron(a, b, {.dtype = dtype}); },
+      "kron",
+      [](Matrix a, Matrix b, MaybeOperator op, MaybeType dtype) { return kron(a, b, {op, dtype}); },
       unlocked);
   module.def("gather", gather, unlocked);
   module.def("scatter", scatter, unlocked);
@@ -185,7 +143,7 @@ void bind_structure(nb::module_& module) {
 
 void bind_verbs(nb::module_& module) {
   bind_products(module);
-  bind_arithmetic(module);
+  bind_plans(module);
   bind_structure(module);
 }
 

@@ -17,8 +17,10 @@ array([[ 4.,  2.],
 
 from sparsum import _arithmetic as _arithmetic
 from sparsum import _exchange as _exchange
+from sparsum import _operands as _operands
 from sparsum import _pickles as _pickles
-from sparsum._arithmetic import add, divide, dot, multiply, norm, reduce
+from sparsum._algebra import Mask, Monoid, Operator, Semiring
+from sparsum._arithmetic import add, divide, multiply
 from sparsum._array import Array, asarray, empty, from_dlpack, full
 from sparsum._core import version as __version__
 from sparsum._device import (
@@ -30,12 +32,14 @@ from sparsum._device import (
     thread_count,
     why_missing,
 )
+from sparsum._entries import accumulate, apply, assign, select
 from sparsum._errors import DeviceError, FileError
 from sparsum._exchange import from_cupy, from_scipy, from_torch
 from sparsum._io import generate, read
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import AssemblyPlan, SpgemmPlan, SpmvPlan
 from sparsum._products import matmul
+from sparsum._reductions import count_different, dot, norm, reduce
 from sparsum._structure import (
     diagonal,
     extract,
@@ -58,14 +62,22 @@ __all__ = [
     "Device",
     "DeviceError",
     "FileError",
+    "Mask",
     "MemoryUse",
+    "Monoid",
+    "Operator",
+    "Semiring",
     "SparseMatrix",
     "SparseVector",
     "SpgemmPlan",
     "SpmvPlan",
     "__version__",
+    "accumulate",
     "add",
+    "apply",
     "asarray",
+    "assign",
+    "count_different",
     "devices",
     "diagonal",
     "divide",
@@ -90,6 +102,7 @@ __all__ = [
     "read",
     "reduce",
     "scatter",
+    "select",
     "set_diagonal",
     "set_thread_count",
     "stream",

@@ -27,7 +27,7 @@ ShapeLike = SupportsIndex | tuple[SupportsIndex, ...]
 class Array(Arithmetic):
     """A dense array of one or two dimensions on a device. `asarray`, `full` and `empty` make one.
 
-    It has the operators + - * /, which broadcast, and speaks DLPack. Operations return one only
+    It has the operators + - * / **, which broadcast, and speaks DLPack. Operations return one only
     off the CPU; there they return NumPy's.
 
     >>> x = sps.asarray([1.0, 2.0], device=sps.Device.best())

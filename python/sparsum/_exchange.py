@@ -7,6 +7,7 @@ import importlib
 import sys
 from typing import Any
 
+import sparsum
 from sparsum import _core, _dlpack
 from sparsum._array import Array, asarray, dense_handle, indices_on
 from sparsum._device import CPU
@@ -77,7 +78,7 @@ def _narrowed(indices: _core.Array) -> _core.Array:
     """Column indices are int32. Any that do not fit are left for the library to name."""
     if indices.dtype() != "int64":
         return indices
-    low, high = (Array(_core.reduce(indices, op, None, None)).item() for op in ("min", "max"))
+    low, high = (sparsum.reduce(Array(indices), op=op).item() for op in ("min", "max"))
     return indices.astype("int32") if low >= 0 and high < 2**31 else indices
 
 
@@ -99,22 +100,23 @@ def _tensor_arrays(x: Any) -> tuple[str, tuple[Any, Any, Any]]:
     return "coo", (rows, cols, triplets._values())
 
 
-def sparse_out(out: Any) -> _core.Matrix | None:
+def sparse_out(out: Any, role: str = "out") -> _core.Matrix | None:
     try:
         return None if out is None else sparse_handle(out, copy=False)
     except ValueError as error:
-        raise ValueError(f"out must be CSR or CSC with sorted indices; {error}") from None
+        raise ValueError(f"{role} must be CSR or CSC with sorted indices; {error}") from None
 
 
 def sparse_result(
-    handle: _core.Matrix, *operands: Any, out: Any = None, is_new: bool = False
+    handle: _core.Matrix, *operands: Any, mask: Any = None, out: Any = None, is_new: bool = False
 ) -> Any:
     """SciPy's kind if the sparse operands all are. Only a pattern that `is_new` is not copied."""
     if out is not None:
         return out
     sparse = [x for x in operands if is_sparse(x)]
     if not all(_library_of(x.__class__) == "scipy.sparse" for x in sparse):
-        if not all(isinstance(x, SparseMatrix) for x in sparse):
+        sources = [*sparse, mask.source if isinstance(mask, sparsum.Mask) else mask]
+        if any(not isinstance(x, SparseMatrix) and is_sparse(x) for x in sources):
             # The result may lie on a pattern that was lent for this call alone.
             handle = handle.with_values(None, False).copy().with_values(handle.values(), False)
         return SparseMatrix(handle)

@@ -275,17 +275,13 @@ class SparseMatrix(Arithmetic):
         >>> sps.SparseMatrix.from_dense([[1, 2], [0, 4]]).sum(axis=0)
         array([1, 6])
         """
-        if dtype is None:
-            dtype = self.dtype if self.dtype is not None and self.dtype.kind in "fc" else "int64"
-        if axis is None:
-            values = self.values if self.dtype is not None else [self.nnz]
-            total = sparsum.reduce(values, dtype=dtype, out=out)
-            return total[0] if isinstance(total, Array) and out is None else total
-        if axis not in (-2, -1, 0, 1):
-            raise ValueError(f"sum: a matrix has no axis {axis}")
-        by_rows = self if axis % 2 == 1 else self.T
-        ones = sparsum.full(by_rows.shape[1], True, dtype=dtype, device=self.device)
-        return sparsum.matmul(by_rows, ones, dtype=dtype, out=out)
+        total = sparsum.reduce(self, axis=axis, dtype=dtype, out=out)
+        return total[0] if axis is None and out is None and isinstance(total, Array) else total
+
+    def power(self, n: complex) -> SparseMatrix:
+        """Each entry raised to a power other than 0, as by `**`."""
+        raised: SparseMatrix = self**n
+        return raised
 
     def matvec(self, x: Any) -> NDArray[Any]:
         """A @ x from NumPy to NumPy, whatever the device, as SciPy's solvers ask for it."""

@@ -1,4 +1,4 @@
-"""The operators that dense arrays and sparse matrices share."""
+"""The operators that dense arrays, sparse vectors and sparse matrices share."""
 
 from __future__ import annotations
 
@@ -38,6 +38,12 @@ class Arithmetic:
     def __neg__(self) -> Any:
         return sparsum.multiply(self, sparsum._arithmetic.minus_one(self))
 
+    def __abs__(self) -> Any:
+        return sparsum.apply(self, "abs")
+
+    def __pow__(self, exponent: Any) -> Any:
+        return sparsum._arithmetic.power(self, exponent)
+
     def __mul__(self, other: Any) -> Any:
         return sparsum.multiply(self, other)
 
@@ -47,7 +53,7 @@ class Arithmetic:
         return sparsum.multiply(other, self)
 
     def __imul__(self, other: Any) -> Any:
-        if sparsum._exchange.is_sparse(other):  # The pattern may shrink, which it cannot in place.
+        if sparsum._operands.has_pattern(other):  # The result has a pattern of its own.
             return NotImplemented
         return sparsum.multiply(self, other, out=self)
 

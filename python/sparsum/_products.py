@@ -8,54 +8,110 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from sparsum import _core
+from sparsum._algebra import Operator, Semiring, optional_mask, optional_operator, optional_semiring
 from sparsum._array import dense_handle, dense_out, dense_result
 from sparsum._exchange import is_sparse, sparse_handle, sparse_out, sparse_result
 from sparsum._matrix import SparseMatrix
-from sparsum._types import number, optional_type_name
+from sparsum._operands import result_of
+from sparsum._types import choice, number, optional_type_name
+from sparsum._vector import SparseVector, vector_handle
+
+# What every kind of product takes: semiring, mask, alpha, beta, accumulate and dtype.
+Rules = tuple[Any, Any, Any, Any, Any, Any]
+
+_ONLY_FOR = {
+    "fill": "a product with a dense array",
+    "direction": "a product with a SparseVector",
+    "memory_limit": "a product of two sparse matrices",
+}
 
 
 def matmul(
     a: Any,
     b: Any,
     *,
+    semiring: Semiring | str | None = None,
+    mask: Any = None,
     alpha: complex | None = None,
     beta: complex | None = None,
+    accumulate: Operator | str | None = None,
+    fill: complex | None = None,
+    direction: str | None = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     memory_limit: int | None = None,
 ) -> Any:
-    """alpha · a @ b + beta · out, where one or both are sparse.
+    """alpha · a @ b + beta · out, for a sparse matrix and an array, a `SparseVector` or another.
 
-    The operands may be any library's, and are borrowed for the call. The result is dense if either
-    is. A sparse result has sorted rows, and is SciPy's if both operands are. Its `out` has the
-    product's pattern or, with a `beta`, any that includes it. `memory_limit` bounds the bytes of
-    scratch for it; by default, to those of the operands and the result, and 64 MB.
+    The operands may be any library's, and are borrowed for the call. Sums outside `mask` are not
+    computed. `alpha` and `beta` belong to "plus_times"; with any `semiring`, the operator
+    `accumulate` combines `out` with the product.
+
+    - An array gives an array. `fill`, or the identity, stands for sums that are masked or empty.
+    - A `SparseVector` gives one. The `direction`, "push" or "pull", changes only the time taken.
+    - Two matrices give one with sorted rows, which is SciPy's if both are. Its `out` has the
+      product's pattern or, with `beta` or `accumulate`, any that includes it. `memory_limit` bounds
+      the bytes of scratch; by default, to those of the operands and the result, and 64 MB.
 
     >>> S = scipy.sparse.csr_array([[0.0, 1.0], [2.0, 0.0]])
     >>> sps.matmul(S, np.array([1.0, 10.0]))
     array([10.,  2.])
-    >>> sps.matmul(S.T, S, alpha=0.5).toarray()
-    array([[2. , 0. ],
-           [0. , 0.5]])
+    >>> sps.matmul(S, S, semiring="min_plus", mask=[[1, 1], [0, 0]]).toarray()
+    array([[3., 0.],
+           [0., 0.]])
     """
-    options: tuple[Any, Any, str | None] = (None, None, None)
-    if alpha is not None or beta is not None or dtype is not None:
-        options = number(alpha), number(beta), optional_type_name(dtype)
-    if type(b) is np.ndarray or not is_sparse(b):
-        if type(a) is not SparseMatrix and not is_sparse(a):
-            kinds = f"{type(a).__name__} and {type(b).__name__}"
-            raise TypeError(f"matmul: one operand must be a sparse matrix, but they are {kinds}")
-        return dense_result(
-            _core.times_dense(sparse_handle(a), dense_handle(b), *options, dense_out(out)), out
+    rules: Rules = (None, None, None, None, None, None)
+    if not (semiring is mask is alpha is beta is accumulate is dtype is None):
+        rules = (
+            optional_semiring(semiring),
+            optional_mask(mask),
+            number(alpha),
+            number(beta),
+            optional_operator(accumulate),
+            optional_type_name(dtype),
         )
-    right = sparse_handle(b)
-    if not is_sparse(a):
-        return dense_result(
-            _core.dense_times(dense_handle(a), right, *options, dense_out(out)), out
+    matrix_leads = type(a) is SparseMatrix or is_sparse(a)
+    matrix_follows = type(b) is not np.ndarray and is_sparse(b)
+    if matrix_leads and matrix_follows:
+        if fill is not None or direction is not None:
+            _refuse(fill=fill, direction=direction)
+        right = sparse_handle(b)
+        left = right if a is b else sparse_handle(a)
+        matrix = _core.times_sparse(left, right, *rules, byte_count(memory_limit), sparse_out(out))
+        return sparse_result(matrix, a, b, mask=mask, out=out, is_new=mask is None)
+    if not matrix_leads and not matrix_follows:
+        kinds = f"{type(a).__name__} and {type(b).__name__}"
+        raise TypeError(f"matmul: one operand must be a sparse matrix, but they are {kinds}")
+    if isinstance(b if matrix_leads else a, SparseVector):
+        _refuse(fill=fill, memory_limit=memory_limit)
+        return _with_vector(a, b, rules, direction, out)
+    if direction is not None or memory_limit is not None:
+        _refuse(direction=direction, memory_limit=memory_limit)
+    if matrix_leads:
+        array = _core.times_dense(
+            sparse_handle(a), dense_handle(b), *rules, number(fill), dense_out(out)
         )
-    left = right if a is b else sparse_handle(a)
-    product = _core.times_sparse(left, right, *options, sparse_out(out), byte_count(memory_limit))
-    return sparse_result(product, a, b, out=out, is_new=True)
+    else:
+        array = _core.dense_times(
+            dense_handle(a), sparse_handle(b), *rules, number(fill), dense_out(out)
+        )
+    return dense_result(array, out)
+
+
+def _with_vector(a: Any, b: Any, rules: Rules, direction: str | None, out: Any) -> Any:
+    way = choice("direction", "automatic" if direction is None else direction, _core.Direction)
+    target = None if out is None else vector_handle(out)
+    if isinstance(b, SparseVector):
+        vector = _core.times_vector(sparse_handle(a), b._handle, *rules, way, target)
+    else:
+        vector = _core.vector_times(a._handle, sparse_handle(b), *rules, way, target)
+    return result_of(vector, out=out)
+
+
+def _refuse(**options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise TypeError(f"matmul: {name} is only for {_ONLY_FOR[name]}")
 
 
 def byte_count(limit: float | None) -> int | None:

@@ -8,38 +8,47 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from sparsum import _core
+from sparsum._algebra import Operator, optional_operator
 from sparsum._array import asarray, dense_on, dense_result
 from sparsum._device import DeviceLike, device_handle
 from sparsum._exchange import sparse_handle, sparse_result
 from sparsum._matrix import SparseMatrix
-from sparsum._subscripts import resolve, selection
+from sparsum._operands import result_of
+from sparsum._subscripts import part, resolve
 from sparsum._types import is_number, number, optional_type_name, type_name
 
 
-def transpose(a: Any, *, conjugate: bool = False) -> Any:
+def transpose(a: Any, *, conjugate: bool = False, op: Operator | str | None = None) -> Any:
     """The transpose, or adjoint, in CSR with values of its own. `a.T` is a view, at no cost.
+
+    `op` is applied to each entry of the result, as by `apply`.
 
     >>> sps.transpose(sps.SparseMatrix.from_dense([[1, 2]]))
     <SparseMatrix 2 x 1 with 2 entries, int64, CSR, on cpu>
     """
-    return sparse_result(_core.transpose(sparse_handle(a), conjugate), a)
+    return sparse_result(_core.transpose(sparse_handle(a), conjugate, optional_operator(op)), a)
 
 
-def extract(a: Any, rows: Any = None, cols: Any = None) -> Any:
-    """The matrix whose entry (i, j) is a[rows[i], cols[j]].
+def extract(a: Any, rows: Any = None, columns: Any = None) -> Any:
+    """The matrix whose entry (i, j) is a[rows[i], columns[j]].
 
-    Each is a slice, a mask, or a list in any order, with repeats; by default, all.
+    Each is a slice, a mask, or a list in any order, with repeats; by default, all. A lone integer
+    gives that row or column as a `SparseVector`.
 
     >>> sps.extract(sps.from_diagonal([1, 2, 3]), [2, 0], [2, 0]).toarray()
     array([[3, 0],
            [0, 1]])
+    >>> sps.extract(sps.from_diagonal([1, 2, 3]), columns=1).toarray()
+    array([0, 2, 0])
     """
     handle = sparse_handle(a)
     row_picks, column_picks = (
-        selection(resolve(slice(None) if key is None else key, length, axis), handle.device())
-        for key, length, axis in zip((rows, cols), handle.shape(), ("row", "column"), strict=True)
+        resolve(slice(None) if key is None else key, length, axis)
+        for key, length, axis in zip(
+            (rows, columns), handle.shape(), ("row", "column"), strict=True
+        )
     )
-    return sparse_result(_core.extract(handle, row_picks, column_picks), a)
+    return result_of(part(handle, row_picks, column_picks), a)
 
 
 def diagonal(a: Any, *, offset: int = 0) -> Any:
@@ -122,13 +131,14 @@ def hstack(parts: Iterable[Any], *, dtype: DTypeLike | None = None) -> Any:
     )
 
 
-def kron(a: Any, b: Any, *, dtype: DTypeLike | None = None) -> Any:
-    """The Kronecker product: a[i, j] · b for each entry of a.
+def kron(
+    a: Any, b: Any, *, op: Operator | str | None = None, dtype: DTypeLike | None = None
+) -> Any:
+    """The Kronecker product: a[i, j] · b, or `op`, for each entry of a.
 
     >>> sps.kron(sps.identity(2), sps.SparseMatrix.from_dense([[1, 2]])).toarray()
     array([[1., 2., 0., 0.],
            [0., 0., 1., 2.]])
     """
-    return sparse_result(
-        _core.kron(sparse_handle(a), sparse_handle(b), optional_type_name(dtype)), a, b
-    )
+    options = optional_operator(op), optional_type_name(dtype)
+    return sparse_result(_core.kron(sparse_handle(a), sparse_handle(b), *options), a, b)

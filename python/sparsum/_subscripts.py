@@ -52,6 +52,20 @@ def selection(pick: Pick, device: _core.Device) -> tuple[int, int, int] | _core.
     return indices_on(pick, device)
 
 
+def part(matrix: _core.Matrix, rows: Pick, cols: Pick) -> _core.Matrix | _core.Vector:
+    """Each row picked with each column. A lone integer gives a vector."""
+    height, width = matrix.shape()
+    if isinstance(rows, int) and isinstance(cols, range) and cols == range(width):
+        return _core.row(matrix, rows)
+    if isinstance(cols, int) and isinstance(rows, range) and rows == range(height):
+        return _core.column(matrix, cols)
+    device = matrix.device()
+    block = _core.extract(matrix, selection(rows, device), selection(cols, device))
+    if isinstance(rows, int) == isinstance(cols, int):
+        return block
+    return _core.row(block, 0) if isinstance(rows, int) else _core.column(block, 0)
+
+
 def _picks(matrix: SparseMatrix, key: Any) -> tuple[Pick, Pick]:
     keys = [slice(None) if k is Ellipsis else k for k in (key if isinstance(key, tuple) else [key])]
     if len(keys) > 2:
@@ -81,16 +95,12 @@ def get(matrix: SparseMatrix, key: Any) -> Any:
             entries = dense_result(handle.get_entries(*_positions(matrix, rows, cols)))
             return entries.reshape(np.broadcast_shapes(rows.shape, cols.shape))
         rows, cols = rows.reshape(-1), cols.reshape(-1)  # A column and a row, as from numpy.ix_.
-
-    device = handle.device()
-    part = sparsum.SparseMatrix(
-        _core.extract(handle, selection(rows, device), selection(cols, device))
+    taken = part(handle, rows, cols)
+    return (
+        sparsum.SparseVector(taken)
+        if isinstance(taken, _core.Vector)
+        else sparsum.SparseMatrix(taken)
     )
-    if not isinstance(rows, int) and not isinstance(cols, int):
-        return part
-    along = 1 if isinstance(rows, int) else 0
-    triplets = part.to_coo()
-    return sparsum.SparseVector.from_coo(triplets[along], triplets[2], size=part.shape[along])
 
 
 def put(matrix: SparseMatrix, key: Any, values: Any) -> None:

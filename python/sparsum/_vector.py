@@ -20,25 +20,36 @@ from sparsum._array import (
 )
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import combination
-from sparsum._types import DTYPES, number, optional_type_name
+from sparsum._operators import Arithmetic
+from sparsum._types import DTYPES, number, optional_type_name, type_name
 
 
-class SparseVector:
+class SparseVector(Arithmetic):
     """A vector in which each entry is present or absent. Without values, each is one.
 
+    It has the operators of a `SparseMatrix`. As `out`, or the target of `assign` or `accumulate`,
+    it gains and loses entries in place.
+
     >>> v = sps.SparseVector.from_coo([3, 1], [7.0, 5.0], size=4)
-    >>> v.toarray()
-    array([0., 5., 0., 7.])
+    >>> (v @ sps.identity(4) + v).toarray()
+    array([ 0., 10.,  0., 14.])
     """
 
-    __slots__ = ("__weakref__", "_handle")
+    __slots__ = ("_handle",)
     __array_ufunc__ = None
     ndim = 1
 
     def __init__(self, handle: _core.Vector) -> None:
         if not isinstance(handle, _core.Vector):
-            raise TypeError("a SparseVector is made by its from_ methods")
+            raise TypeError("a SparseVector is made by empty, from_coo or from_dense")
         self._handle = handle
+
+    @staticmethod
+    def empty(
+        size: int, *, dtype: DTypeLike = "float64", device: DeviceLike = "cpu"
+    ) -> SparseVector:
+        """A vector without entries."""
+        return SparseVector(_core.Vector.empty(size, type_name(dtype), device_handle(device)))
 
     @staticmethod
     def from_coo(
@@ -89,7 +100,7 @@ class SparseVector:
 
     @property
     def values(self) -> Any:
-        """Read-only, in the order of `indices`; or None."""
+        """Read-only, in the order of `indices`; or None. After an update, ask for both again."""
         values = self._handle.values()
         return None if values is None else dense_result(values)
 
@@ -112,6 +123,9 @@ class SparseVector:
         """A NumPy array, from any device."""
         return Array(self._handle.to_dense(None, None, None)).numpy()
 
+    def __bool__(self) -> bool:
+        raise ValueError("a vector is neither true nor false; ask for its nnz")
+
     def __reduce__(self) -> tuple[Any, ...]:
         host = self.to("cpu")
         return sparsum._pickles.restore, (
@@ -128,7 +142,7 @@ class SparseVector:
         return f"<SparseVector of {size:,} with {self.nnz:,} present, {kind}, on {self.device}>"
 
 
-def _vector_handle(v: Any) -> _core.Vector:
+def vector_handle(v: Any) -> _core.Vector:
     if not isinstance(v, SparseVector):
         raise TypeError(f"a SparseVector is needed, not {type(v).__name__}")
     return v._handle
@@ -140,9 +154,9 @@ def gather(x: Any, at: SparseVector) -> SparseVector:
     >>> sps.gather([10, 20, 30], sps.SparseVector.from_coo([2], size=3)).toarray()
     array([ 0,  0, 30])
     """
-    return SparseVector(_core.gather(dense_handle(x), _vector_handle(at)))
+    return SparseVector(_core.gather(dense_handle(x), vector_handle(at)))
 
 
 def scatter(v: SparseVector, y: Any) -> None:
     """Writes the entries of v into the dense y, whose other elements stay."""
-    _core.scatter(_vector_handle(v), dense_handle(y, may_copy=False))
+    _core.scatter(vector_handle(v), dense_handle(y, may_copy=False))
