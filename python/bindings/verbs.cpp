@@ -26,6 +26,7 @@ void bind_products(nb::module_& module) {
       .value("automatic", Direction::automatic)
       .value("push", Direction::push)
       .value("pull", Direction::pull);
+  module.def("plain_product", [](Matrix a, const Array& x) { return matmul(a, x); }, unlocked);
   module.def("times_dense", dense_product<SparseMatrix, Array>, unlocked);
   module.def("dense_times", dense_product<Array, SparseMatrix>, unlocked);
   module.def("times_vector", vector_product<SparseMatrix, SparseVector>, unlocked);

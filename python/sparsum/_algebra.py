@@ -122,7 +122,10 @@ def optional_mask(mask: Any) -> _core.Mask | None:
     if mask is None:
         return None
     if not isinstance(mask, Mask):
-        return _core.Mask.make(handle_of(mask), None, False)
-    return _core.Mask.make(
-        handle_of(mask.source), optional_operator(mask.where), bool(mask.complement)
-    )
+        mask = Mask(mask)
+    if is_number(mask.source):
+        raise TypeError(
+            f"a mask is a matrix, a vector or an array, not {type(mask.source).__name__}"
+        )
+    where = optional_operator(mask.where)
+    return _core.Mask.make(handle_of(mask.source), where, bool(mask.complement))

@@ -114,9 +114,12 @@ def sparse_result(
     if out is not None:
         return out
     sparse = [x for x in operands if is_sparse(x)]
-    if not all(_library_of(x.__class__) == "scipy.sparse" for x in sparse):
-        sources = [*sparse, mask.source if isinstance(mask, sparsum.Mask) else mask]
-        if any(not isinstance(x, SparseMatrix) and is_sparse(x) for x in sources):
+    libraries = {_library_of(x.__class__) for x in sparse}
+    if libraries != {"scipy.sparse"}:
+        if mask is not None:
+            source = mask.source if isinstance(mask, sparsum.Mask) else mask
+            libraries.add(_library_of(source.__class__))
+        if not libraries <= {"sparsum", None}:
             # The result may lie on a pattern that was lent for this call alone.
             handle = handle.with_values(None, False).copy().with_values(handle.values(), False)
         return SparseMatrix(handle)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import sparsum
 from sparsum import _core, _subscripts
-from sparsum._array import Array, dense_on, dense_out, dense_result, indices_on
+from sparsum._array import Array, dense_handle, dense_on, dense_out, dense_result, indices_on
 from sparsum._device import CPU, Device, DeviceLike, device_handle
 from sparsum._operators import Arithmetic
 from sparsum._types import DTYPES, choice, number, optional_type_name, type_name
@@ -290,6 +290,11 @@ class SparseMatrix(Arithmetic):
     def rmatvec(self, x: Any) -> NDArray[Any]:
         """The same for A.H."""
         return self.H.matvec(x)
+
+    def __matmul__(self, other: Any) -> Any:
+        if type(other) is np.ndarray or type(other) is Array:  # The commonest call, kept short.
+            return dense_result(_core.plain_product(self._handle, dense_handle(other)))
+        return sparsum.matmul(self, other)
 
     def __bool__(self) -> bool:
         raise ValueError("a matrix is neither true nor false; ask for its nnz")

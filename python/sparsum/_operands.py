@@ -9,10 +9,12 @@ import numpy as np
 from sparsum import _core
 from sparsum._array import Array, dense_handle, dense_result
 from sparsum._exchange import is_sparse, sparse_handle, sparse_out, sparse_result
+from sparsum._matrix import SparseMatrix
 from sparsum._types import is_number, number
 from sparsum._vector import SparseVector
 
 Handle = _core.Array | _core.Vector | _core.Matrix
+_OURS = (SparseMatrix, SparseVector, Array)
 
 
 def has_pattern(x: Any) -> bool:
@@ -20,7 +22,7 @@ def has_pattern(x: Any) -> bool:
 
 
 def handle_of(x: Any) -> Handle:
-    if isinstance(x, Array | SparseVector):
+    if isinstance(x, _OURS):
         return x._handle
     return sparse_handle(x) if type(x) is not np.ndarray and is_sparse(x) else dense_handle(x)
 

@@ -61,7 +61,7 @@ def matmul(
            [0., 0.]])
     """
     rules: Rules = (None, None, None, None, None, None)
-    if not (semiring is mask is alpha is beta is accumulate is dtype is None):
+    if not (semiring is mask is alpha is beta is accumulate is dtype is None):  # type: ignore[comparison-overlap]
         rules = (
             optional_semiring(semiring),
             optional_mask(mask),

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-Number = bool | int | float | complex
+_NUMBERS = (int, float, complex, np.number, np.bool_)
 Choice = TypeVar("Choice", bound=enum.Enum)
 
 DTYPES: dict[str, np.dtype[Any]] = {
@@ -43,9 +43,7 @@ def holding_type(dtype: np.dtype[Any]) -> str:
 
 
 def is_number(x: object) -> bool:
-    return isinstance(x, Number | np.number | np.bool_) or (
-        isinstance(x, np.ndarray) and x.ndim == 0
-    )
+    return isinstance(x, _NUMBERS) or (isinstance(x, np.ndarray) and x.ndim == 0)
 
 
 def number(x: Any) -> Any:
