@@ -125,7 +125,8 @@ T modulo(T a, T b) {
     return static_cast<T>(rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest);
   } else {
     const T rest = std::fmod(a, b);
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    if (rest == 0) return std::copysign(rest, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
   }
 }
 

@@ -141,7 +141,8 @@ UNARY(T, erfc, erfc(a))
 
 FUNCTION T NAME(mod_)(T a, T b) {
   const T rest = fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  if (rest == 0) return copysign(rest, b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 #endif
