@@ -77,6 +77,10 @@ TypedSemiring::TypedSemiring(const std::optional<Semiring>& semiring, const Oper
   }
   Term product = multiply.in(sums);
   Fold fold = Fold::of(monoid, sums);
+  if (!is_logic && !monoid.identity && sums != dtype) {
+    // The end of a wider range would not convert to the end of the result's.
+    fold.identity = Term::literal(Fold::of(monoid, dtype).identity, dtype).as(sums)->value;
+  }
 
   const std::string_view add = primitive_of(fold.add);
   is_ordinary = !monoid.identity && add == "plus" && primitive_of(product) == "times";
