@@ -84,7 +84,7 @@ TypedSemiring::TypedSemiring(const std::optional<Semiring>& semiring, const Oper
 
   const std::string_view add = primitive_of(fold.add);
   is_ordinary = !monoid.identity && add == "plus" && primitive_of(product) == "times";
-  if ((add == "min" || add == "max") && primitive_of(product) == "plus") {
+  if ((add == "min" || add == "max") && !fold.takes_any && primitive_of(product) == "plus") {
     product = call("saturating_plus", product->inputs);
   }
   if (is_logic && sums == DType::boolean && add == "max" && primitive_of(product) == "band") {

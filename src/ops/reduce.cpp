@@ -36,6 +36,7 @@ struct Reduction {
         fold(Fold::of(options.op, is_logical(options.op) ? DType::boolean : dtype)),
         options(options) {
     x.runtime().require(dtype);
+    fold.takes_any = false;  // So that a mask changes no value.
   }
 
   static DType result_type(const Elements& x, const ReduceOptions& options) {
