@@ -102,7 +102,8 @@ Term updated(const Elements& target, const Operator& op, const Term& old, const 
   OperandTypes types{.x = type_of(target), .pass_through = true};
   if (value->has_width) {
     types.y = value.dtype();
-  } else {
+  } else if (value->form ==
+             Term::Form::scalar) {  // The ones of a source without values do not count.
     types.scalars = {scalar_of(value)};
   }
   return stored_in(target, TypedOperator(op, types, target.context(2)).term(old, value));
