@@ -28,6 +28,7 @@ void check(const Elements& target, const Source& source) {
   const std::optional<Dense>& values = target.array ? target.array : target.matrix.values;
   if (!values) fail(ErrorKind::value, "the target has no values");
   require_writable("the target", *values);
+  if (target.matrix.conjugated) fail(ErrorKind::value, "the target is read-only");
   if (const auto* given = std::get_if<Elements>(&source)) {
     require_alike("the target", target, "the source", *given);
   }
