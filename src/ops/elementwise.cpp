@@ -92,6 +92,13 @@ void align(Elements& a, Elements& b, const std::optional<Container>& out) {
   if (equal(a.csr(), b.csr())) b.matrix.pattern = a.matrix.pattern;
 }
 
+/// A merge knows no positions, and has one type for operands and results. No real holds an int64.
+bool suits_merge(const TypedOperator& op) {
+  const bool has_int64 = op.operands == DType::int64 || op.term.dtype() == DType::int64;
+  return !op.term.reads(Variable::i) && !op.term.reads(Variable::j) &&
+         (!has_int64 || op.widest() == DType::int64);
+}
+
 Container combine(Side a, Side b, bool is_union, const Operator& op, const AddOptions& options) {
   a.factor = options.alpha;
   b.factor = options.beta;
@@ -114,16 +121,16 @@ Container combine(Side a, Side b, bool is_union, const Operator& op, const AddOp
     const bool a_is_smaller = a.elements->count() <= b.elements->count();
     const Elements& small = *(a_is_smaller ? a : b).elements;
     const Elements& large = *(a_is_smaller ? b : a).elements;
-    const bool is_placed = typed.term.reads(Variable::i) || typed.term.reads(Variable::j);
+    const bool looks_up = !suits_merge(typed);
     over = is_union ? large : small;
     if (small.count() > 0 && small.matrix.pattern != large.matrix.pattern &&
-        (is_union || (!is_placed && small.count() > large.count() / few_entries))) {
+        (is_union || (!looks_up && small.count() > large.count() / few_entries))) {
       const Term merges =
-          is_placed ? Term::variable(Variable::x, DType::boolean) : typed.in(typed.widest());
-      over = is_placed ? merged({*a.elements}, {*b.elements}, merges, true)
-                       : merged({*a.elements, a.factor}, {*b.elements, b.factor}, merges, is_union);
-      if (!is_placed && !options.mask && merges.dtype() == dtype) return deliver(over, options.out);
-      if (!is_placed) {
+          looks_up ? Term::variable(Variable::x, DType::boolean) : typed.in(typed.widest());
+      over = looks_up ? merged({*a.elements}, {*b.elements}, merges, true)
+                      : merged({*a.elements, a.factor}, {*b.elements, b.factor}, merges, is_union);
+      if (!looks_up && !options.mask && merges.dtype() == dtype) return deliver(over, options.out);
+      if (!looks_up) {
         return produce(over, allowed_by(options.mask, over), over.value().as(dtype), options.out);
       }
     }
