@@ -45,6 +45,9 @@ std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType
 
 TypedOperator::TypedOperator(const Operator& op, const OperandTypes& types, const Context& context)
     : operands(operand_type(op, types, context)), term(parse(op, operands, context)) {
+  // Operands that pass through must not be cut to the type of a constant, such as that of "pair".
+  if (types.pass_through && !term->has_width)
+    term = term.fitted(promote(operands, scalar_of(term)));
   term = term.as(types.asked.value_or(term.dtype()));
 }
 
