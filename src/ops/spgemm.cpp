@@ -116,7 +116,7 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
   const SparseMatrix left = semiring.reads_x ? a : a.with_values(std::nullopt);
   const SparseMatrix right = semiring.reads_y ? b : b.with_values(std::nullopt);
   const Algebra algebra = semiring.on_ones();
-  const Product product(unwrap(left), unwrap(right), algebra, options.memory_limit);
+  Product product(unwrap(left), unwrap(right), algebra, options.memory_limit);
   const bool is_bare = !options.mask && !options.accumulate && semiring.dtype == algebra.dtype &&
                        (!options.semiring || options.semiring->multiply.bindings.empty());
   if (is_bare && options.out) {
@@ -132,12 +132,21 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b,
   }
 
   if (options.mask || options.out) check_shapes(product, options, semiring.dtype);
-  Elements result(options.mask ? masked_product(product.a, product.b, semiring.algebra, options)
+  const bool converts = semiring.dtype != algebra.dtype;
+  if (options.memory_limit && !options.mask && (options.out || converts)) {
+    const int64_t nnz = SpgemmPlan::count(left, right, {.memory_limit = options.memory_limit});
+    const int64_t bytes = delivery_bytes(product.shape(), nnz, semiring, options);
+    product.allowance.require(bytes + ScratchLimit::least);
+    product.allowance.spend(bytes);
+  }
+  Elements result(options.mask ? masked_product(product.a, product.b, semiring, options)
                                : unmasked(product, is_bare ? rules.scaling
                                                            : Scaling::of({}, {}, algebra.dtype)),
                   false);
-  if (!is_bare && (rules.scaling.scales || semiring.dtype != algebra.dtype)) {
+  if (converts) {
     result = kept(result, true, rules.finished(result.value()));
+  } else if (!is_bare && rules.scaling.scales) {
+    map_into(*result.matrix.values, rules.finished(result.value()));
   }
   return std::get<SparseMatrix>(rules.deliver(result, options.mask, options.out));
 }

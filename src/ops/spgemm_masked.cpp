@@ -56,20 +56,34 @@ Method method_for(const Product& product, const Matrix& places) {
 
 }  // namespace
 
-Matrix masked_product(const Matrix& a, const Matrix& b, const Algebra& algebra,
+int64_t delivery_bytes(MatrixShape shape, int64_t nnz, const TypedSemiring& semiring,
+                       const SparseMatmulOptions& options) {
+  const DType sums = semiring.algebra.dtype;
+  const int64_t bytes = sums != semiring.dtype ? array_bytes(nnz, sums) : 0;
+  if (!options.out) return bytes;
+  const bool turns = options.out->is_csc();
+  const int64_t pattern =
+      pattern_bytes({.rows = turns ? std::max(shape.rows, shape.cols) : shape.rows, .nnz = nnz});
+  // An update takes a row for each entry of `out`.
+  const bool updates = options.accumulate || options.beta;
+  return bytes + array_bytes(nnz, semiring.dtype) * (turns ? 2 : 1) + 3 * pattern +
+         (updates ? array_bytes(options.out->nnz(), DType::int32) : 0);
+}
+
+Matrix masked_product(const Matrix& a, const Matrix& b, const TypedSemiring& semiring,
                       const SparseMatmulOptions& options) {
+  const Algebra& algebra = semiring.algebra;
   Product product(a, b, std::nullopt, options.memory_limit);
   Allowance& allowance = product.allowance;
   const Matrix places = places_of(product, options);
   const Method method = method_for(product, places);
   const int64_t count = places.pattern->csr().nnz;
   const int64_t values = array_bytes(count, algebra.dtype);
-  // A result that goes into `out` is scratch itself.
   const Cost cost =
       product.factor_cost(product.a) + product.factor_cost(places) +
       product.factor_cost(method == Method::dots ? turned(product.b) : product.b) +
       Cost{array_bytes(count, DType::boolean) + subset_bytes(count), ScratchLimit::least} +
-      Cost{options.out ? values + 3 * pattern_bytes(places.pattern->csr()) : 0};
+      Cost{delivery_bytes(product.shape(), count, semiring, options)};
   allowance.require(cost.peak());
   allowance.spend(cost.kept);
   const bool is_lean = values + ScratchLimit::least > allowance.left();
