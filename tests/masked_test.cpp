@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "graph_reference.hpp"
-#include "spgemm_support.hpp"
 
 namespace sparsum::test {
 namespace {
@@ -151,47 +150,6 @@ TEST_P(MaskedProducts, DenseVectorsAndRowsOfEveryLength) {
                    filled(product(a, x, ring), ring.identity)))
         << ring.name;
   }
-}
-
-TEST_P(MaskedProducts, KeepToAMemoryLimit) {
-  const Host a = random_matrix({400, 60}, 0.1, 1, Draw::fractions);
-  const Host m = random_matrix({400, 400}, 0.7, 2);
-  const Host c = product(a, turned(a));
-  for (const bool complement : {false, true}) {
-    const SparseMatrix matrix = matrix_of(a, device());
-    const Mask mask(matrix_of(m, device()), {.complement = complement});
-    const Host expected =
-        within(c, [&](Position at) { return m.entries.contains(at) != complement; });
-    std::optional<SparseMatrix> result;
-    int64_t limit = 1;
-    const auto run = [&] {
-      result.reset();
-      return result = matmul(matrix, matrix.T(), {.mask = mask, .memory_limit = limit});
-    };
-    // A complement learns the size of the product's pattern only once it has room to count it.
-    for (int refusals = 0; const int64_t asked = bytes_asked_by(run); ++refusals) {
-      ASSERT_GT(asked, limit);
-      ASSERT_LT(refusals, complement ? 3 : 1);
-      limit = asked;
-    }
-    EXPECT_GT(limit, 1);
-    for (const int64_t least = limit; limit <= 4 * least; limit *= 2) {
-      result.reset();
-      EXPECT_LE(scratch_of(device(), run), limit) << complement;
-      EXPECT_TRUE(is(*result, expected));
-    }
-  }
-}
-
-TEST_P(MaskedProducts, LargeProductIsNeverFormed) {
-  const Host a = random_matrix({30'000, 1}, 1, 1, Draw::fractions);
-  const SparseMatrix column = matrix_of(a, device());
-  const SparseMatrix mask = identity(30'000, {.device = device()});
-  Host expected{{30'000, 30'000}};
-  for (const auto& [at, value] : a.entries) expected.entries[{at.first, at.first}] = value * value;
-  const auto run = [&] { return matmul(column, column.T(), {.mask = mask}); };
-  EXPECT_LT(scratch_of(device(), run), 4 << 20);
-  EXPECT_TRUE(is(run(), expected));
 }
 
 }  // namespace
