@@ -45,6 +45,9 @@ std::optional<DType> promote_present(std::optional<DType> a, std::optional<DType
 
 TypedOperator::TypedOperator(const Operator& op, const OperandTypes& types, const Context& context)
     : operands(operand_type(op, types, context)), term(parse(op, operands, context)) {
+  // Operands that pass through must not be cut to the type of a constant, such as that of "pair".
+  if (types.pass_through && !term->has_width)
+    term = term.fitted(promote(operands, scalar_of(term)));
   term = term.as(types.asked.value_or(term.dtype()));
 }
 
@@ -77,10 +80,14 @@ TypedSemiring::TypedSemiring(const std::optional<Semiring>& semiring, const Oper
   }
   Term product = multiply.in(sums);
   Fold fold = Fold::of(monoid, sums);
+  if (!is_logic && !monoid.identity && sums != dtype) {
+    // The end of a wider range would not convert to the end of the result's.
+    fold.identity = Term::literal(Fold::of(monoid, dtype).identity, dtype).as(sums)->value;
+  }
 
   const std::string_view add = primitive_of(fold.add);
   is_ordinary = !monoid.identity && add == "plus" && primitive_of(product) == "times";
-  if ((add == "min" || add == "max") && primitive_of(product) == "plus") {
+  if ((add == "min" || add == "max") && !fold.takes_any && primitive_of(product) == "plus") {
     product = call("saturating_plus", product->inputs);
   }
   if (is_logic && sums == DType::boolean && add == "max" && primitive_of(product) == "band") {

@@ -28,6 +28,7 @@ void check(const Elements& target, const Source& source) {
   const std::optional<Dense>& values = target.array ? target.array : target.matrix.values;
   if (!values) fail(ErrorKind::value, "the target has no values");
   require_writable("the target", *values);
+  if (target.matrix.conjugated) fail(ErrorKind::value, "the target is read-only");
   if (const auto* given = std::get_if<Elements>(&source)) {
     require_alike("the target", target, "the source", *given);
   }
@@ -102,7 +103,8 @@ Term updated(const Elements& target, const Operator& op, const Term& old, const 
   OperandTypes types{.x = type_of(target), .pass_through = true};
   if (value->has_width) {
     types.y = value.dtype();
-  } else {
+  } else if (value->form ==
+             Term::Form::scalar) {  // The ones of a source without values do not count.
     types.scalars = {scalar_of(value)};
   }
   return stored_in(target, TypedOperator(op, types, target.context(2)).term(old, value));
