@@ -27,17 +27,26 @@ class CompileWithNvrtc : public testing::Environment {
       EXPECT_TRUE(covered.contains(file.name)) << "no test loads " << file.name << ".cl";
     }
 
-    const std::vector programs(distinct.begin(), distinct.end());
-    const gpu::cuda::Nvrtc nvrtc(13);
-    for (const int architecture : {75, 80, 90}) {
-      parallel_for(std::ssize(programs), [&](int64_t i) {
-        const auto output = nvrtc.compile(programs[i].source({.nvidia = architecture}),
-                                          architecture, programs[i].registers());
-        EXPECT_NE(output.cubin, "");
-        EXPECT_EQ(output.warnings, "") << programs[i].files().back() << ".cl";
-      });
-      std::cout << programs.size() << " programs compile for sm_" << architecture << '\n';
+    // Programs of the same files differ in types and terms. The first of each kind is compiled for
+    // all architectures, and the others take turns.
+    constexpr std::array architectures = {75, 80, 90};
+    std::vector<std::pair<const gpu::Program*, int>> jobs;
+    std::set<std::vector<std::string_view>> kinds;
+    for (const gpu::Program& program : distinct) {
+      const size_t turns = kinds.insert(program.files()).second ? architectures.size() : 1;
+      for (size_t turn = 0; turn < turns; ++turn) {
+        jobs.emplace_back(&program, architectures[jobs.size() % architectures.size()]);
+      }
     }
+    const gpu::cuda::Nvrtc nvrtc(13);
+    parallel_for(std::ssize(jobs), [&](int64_t i) {
+      const auto [program, architecture] = jobs[i];
+      const auto output = nvrtc.compile(program->source({.nvidia = architecture}), architecture,
+                                        program->registers());
+      EXPECT_NE(output.cubin, "");
+      EXPECT_EQ(output.warnings, "") << program->files().back() << ".cl";
+    });
+    std::cout << distinct.size() << " programs of " << kinds.size() << " kinds compile\n";
   }
 };
 

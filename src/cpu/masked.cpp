@@ -11,8 +11,8 @@
 
 #include "core/interrupt.hpp"
 #include "core/parallel.hpp"
-#include "cpu/adder.hpp"
 #include "cpu/marks.hpp"
+#include "cpu/matches.hpp"
 #include "cpu/rows.hpp"
 
 namespace sparsum::cpu {
@@ -22,8 +22,6 @@ using Method = MaskedProduct::Method;
 
 /// A binary search costs about as much as scanning this many entries.
 constexpr int64_t search_cost = 32;
-/// The most entries that are scanned before the matches are looked at.
-constexpr int64_t stretch = Interpreter::batch / 2;
 
 /// The product's patterns in the roles of the table above.
 struct Roles {
@@ -41,7 +39,7 @@ struct Roles {
 
 class Worker {
  public:
-  Worker(const MaskedProduct& product, bool has_marks, const Buffer& sums, const Buffer& hits)
+  Worker(const MaskedProduct& product, bool has_marks, Matches& matches)
       : roles_(product),
         fold_(product.fold),
         is_full_(product.method == Method::full_dots),
@@ -50,11 +48,7 @@ class Worker {
         outer_columns_(roles_.outer.columns.as<const int32_t>()),
         scanned_offsets_(roles_.scanned.host_offsets()),
         scanned_columns_(roles_.scanned.columns.as<const int32_t>()),
-        terms_(product.term),
-        adder_(Adder::make(fold_)),
-        width_(size_of(fold_.dtype())),
-        sums_(sums.as<std::byte>()),
-        hits_(hits.as<bool>()) {
+        matches_(matches) {
     if (has_marks) marks_.emplace(roles_.outer.runtime(), roles_.scanned.cols);
   }
 
@@ -70,7 +64,7 @@ class Worker {
       if (is_full_ || !row_columns_.empty()) match(begin, stop);
       begin = stop;
     }
-    flush();
+    matches_.flush();
   }
 
  private:
@@ -90,10 +84,10 @@ class Worker {
     const bool tries_first = !roles_.by_rows && fold_.exits_soon() && end - begin >= 32;
     match_each(begin, end, stops_at_first_ || tries_first);
     if (stops_at_first_ || !tries_first) return;
-    flush();
+    matches_.flush();
     // The first term comes again, which such a monoid does not mind.
     for (int64_t entry = begin; entry < end; ++entry) {
-      if ((hits_ == nullptr || hits_[entry]) && !is_settled(entry)) {
+      if (matches_.is_open(entry)) {
         match_each(entry, entry + 1, false);
       }
     }
@@ -134,29 +128,44 @@ class Worker {
   [[gnu::always_inline]] void scan(int64_t entry, int64_t first, int64_t stop) {
     const int32_t* const columns = scanned_columns_;
     while (first < stop) {
-      const int64_t end = std::min(stop, first + stretch);
-      int64_t count = count_;
+      const int64_t end = std::min(stop, first + Matches::room);
+      int64_t count = matches_.count;
       if (is_full_) {
-        for (; first < end; ++first) scanned_[count++] = first;
+        for (; first < end; ++first) matches_.scanned[count++] = first;
       } else {
         const uint64_t* const words = marks_->words();
 #pragma GCC unroll 2
         for (; first < end; ++first) {
-          scanned_[count] = first;
+          matches_.scanned[count] = first;
           count += static_cast<int64_t>(bit(words, columns[first]));
         }
       }
-      if (count == count_) continue;
-      std::fill(outer_.begin() + count_, outer_.begin() + count, entry);
-      for (int64_t n = count_; needs_places_ && n < count; ++n) marked_[n] = place_of(scanned_[n]);
-      count_ = count;
-      if (flush_if_due(entry)) return;
+      if (count == matches_.count) continue;
+      std::fill(matches_.outer.begin() + matches_.count, matches_.outer.begin() + count, entry);
+      for (int64_t n = matches_.count; needs_places_ && n < count; ++n) {
+        matches_.marked[n] = place_of(matches_.scanned[n]);
+      }
+      matches_.count = count;
+      if (matches_.flush_if_due(entry)) return;
     }
   }
 
+  /// Four entries at a time, which leaves a short row no branch to mispredict.
   [[gnu::always_inline]] void scan_for_first(int64_t entry, int64_t first, int64_t stop) {
-    while (!is_full_ && first < stop && bit(marks_->words(), scanned_columns_[first]) == 0) ++first;
-    if (first < stop) note(entry, first, place_of(first));
+    if (first == stop) return;
+    uint64_t found = is_full_ ? 1 : 0;
+    for (; !is_full_; first += 4) {
+      for (int n = 0; n < 4; ++n) {
+        found |= bit(marks_->words(), scanned_columns_[std::min(first + n, stop - 1)]) << n;
+      }
+      if ((found | static_cast<uint64_t>(first + 4 >= stop)) != 0) break;
+    }
+    if (bool* const hits = matches_.bare_hits()) {
+      hits[entry] = found != 0;
+    } else if (found != 0) {
+      matches_.add(entry, first + std::countr_zero(found),
+                   place_of(first + std::countr_zero(found)));
+    }
   }
 
   /// Walks the shorter row, and looks its columns up in the other.
@@ -171,40 +180,10 @@ class Worker {
                                [&](int64_t n) { return searched[place + n] < walked[step]; });
       if (place == std::ssize(searched)) return;
       if (searched[place] != walked[step]) continue;
-      const bool settled = note(entry, first + (walks_scanned ? step : place),
-                                row_start_ + (walks_scanned ? place : step));
+      const bool settled = matches_.add(entry, first + (walks_scanned ? step : place),
+                                        row_start_ + (walks_scanned ? place : step));
       if (settled || only_first) return;
     }
-  }
-
-  /// Both return whether the entry's sum is now known to be settled.
-  bool note(int64_t entry, int64_t scanned, int64_t marked) {
-    outer_[count_] = entry;
-    scanned_[count_] = scanned;
-    marked_[count_++] = marked;
-    return flush_if_due(entry);
-  }
-
-  bool flush_if_due(int64_t entry) {
-    if (count_ < stretch) return false;
-    flush();
-    return !roles_.by_rows && is_settled(entry);
-  }
-
-  bool is_settled(int64_t entry) const {
-    return sums_ != nullptr && fold_.terminal &&
-           std::memcmp(sums_ + entry * width_, fold_.terminal->bytes.data(), width_) == 0;
-  }
-
-  void flush() {
-    const int64_t count = std::exchange(count_, 0);
-    const int64_t* const slots = (roles_.by_rows ? marked_ : outer_).data();
-    const int64_t* const lefts = (roles_.by_rows ? outer_ : marked_).data();
-    if (bool* const hits = hits_) {
-      for (int64_t n = 0; n < count; ++n) hits[slots[n]] = true;
-    }
-    if (sums_ == nullptr || count == 0) return;
-    adder_->add_at(terms_.run_on(lefts, scanned_.data(), count), slots, count, sums_);
   }
 
   const Roles roles_;
@@ -215,23 +194,13 @@ class Worker {
   const int32_t* const outer_columns_;
   const IndexView scanned_offsets_;
   const int32_t* const scanned_columns_;
-  Interpreter terms_;
-  std::unique_ptr<Adder> adder_;
-  const int64_t width_;
-  std::byte* const sums_;
-  bool* const hits_;
+  Matches& matches_;
 
   std::optional<Marks> marks_;
   int64_t row_ = -1;
   int64_t row_start_ = 0;
   std::span<const int32_t> row_columns_;
   bool is_marked_ = false;
-
-  /// The matches so far, by their entries in the three patterns.
-  int64_t count_ = 0;
-  std::array<int64_t, Interpreter::batch> outer_;
-  std::array<int64_t, Interpreter::batch> scanned_;
-  std::array<int64_t, Interpreter::batch> marked_;
 };
 
 }  // namespace
@@ -259,8 +228,8 @@ void sum_at(const MaskedProduct& product, const Buffer& sums, const Buffer& hits
 
   std::atomic<int64_t> next = 0;
   parallel_for(threads, [&](int64_t) {
-    Worker worker(product, has_marks, sums, hits);
-    const auto adder = Adder::make(product.fold);
+    Matches matches(product, sums, hits);
+    Worker worker(product, has_marks, matches);
     for (int64_t task = next++; task < tasks; task = next++) {
       try {
         Interrupts::poll();
@@ -270,9 +239,7 @@ void sum_at(const MaskedProduct& product, const Buffer& sums, const Buffer& hits
       }
       const auto [begin, first_place] = cut(task);
       const auto [end, last_place] = cut(task + 1);
-      const int64_t width = size_of(product.fold.dtype());
-      if (sums) adder->start(sums.as<std::byte>() + first_place * width, last_place - first_place);
-      if (hits) std::fill(hits.as<bool>() + first_place, hits.as<bool>() + last_place, false);
+      matches.start(first_place, last_place);
       worker.run(begin, end);
     }
   });

@@ -33,26 +33,42 @@ class VectorProduct {
     };
     if (direction == Direction::pull) return pull(wanted());
 
-    // In the time that a pull takes for an entry. Before it starts, it passes over its rows.
-    const double push_cost = (runtime().is_cpu() ? 4 : 12) * edges();
+    // A pull has to find its rows first, which may well cost more than the whole push.
+    const double followed = edges();
+    const double pushing = push_cost(followed);
     const auto candidates = static_cast<double>(entries ? entries->count() : size());
-    if (push_cost <= 2 * candidates) return push();
-    const double length = static_cast<double>(nnz()) / static_cast<double>(size());
-    const double share = edges() / static_cast<double>(nnz());
-    const double row_cost =
-        8 + (stops_early() ? std::min(length, 1 / share) : length * (0.5 + share));
+    if (pushing <= 2 * candidates) return push();
+    const bool counts = mask_ && !entries;
     const double rows =
-        entries || !mask_
-            ? candidates
-            : static_cast<double>(total_of(runtime(), size(), positions_.placed(allows_)));
-    return push_cost <= rows * row_cost ? push() : pull(wanted());
+        counts ? static_cast<double>(total_of(runtime(), size(), positions_.placed(allows_)))
+               : candidates;
+    return pushing <= rows * row_cost(followed) ? push() : pull(wanted());
   }
 
  private:
   Runtime& runtime() const { return a_.runtime(); }
   int64_t size() const { return a_.shape().rows; }
   int64_t nnz() const { return a_.pattern->csr().nnz; }
-  bool stops_early() const { return algebra_.fold().exits_soon(); }
+
+  // Costs are in the time that a pull takes to look at one entry. Values that are read against the
+  // way they are stored miss the cache.
+
+  double term_cost(bool is_stored_so) const {
+    const bool reads_values = a_.values && algebra_.multiply().reads(Variable::x);
+    return reads_values ? (is_stored_so ? 4 : 14) : 0;
+  }
+
+  double push_cost(double edges) const {
+    const double edge_cost = (runtime().is_cpu() ? 5 : 12) + term_cost(a_.transposed);
+    return 12 * static_cast<double>(v_.csr.nnz) + edge_cost * edges;
+  }
+
+  double row_cost(double edges) const {
+    const double length = static_cast<double>(nnz()) / static_cast<double>(size());
+    const double terms = edges / static_cast<double>(size());
+    const bool exits = algebra_.fold().exits_soon() && terms > 1;
+    return 10 + (length + terms * (3 + term_cost(!a_.transposed))) / (exits ? terms : 1);
+  }
 
   Elements nothing() const {
     return vector_of(size(), Dense::allocate(runtime(), {0}, DType::int32),
