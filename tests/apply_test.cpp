@@ -72,7 +72,7 @@ TEST_P(Verbs, AddAndMultiplyUnderEveryMask) {
   }
 }
 
-TEST_P(Verbs, LargeVectorsAreMergedSelectedAndReduced) {
+TEST_P(Verbs, LongVectorsAreMergedSelectedAndReduced) {
   const Host a = random_vector(200'000, 0.5, 1);
   const Host b = random_vector(200'000, 0.4, 2);
   const SparseVector u = vector_of(a, device());
@@ -85,13 +85,13 @@ TEST_P(Verbs, LargeVectorsAreMergedSelectedAndReduced) {
 }
 
 TEST_P(Verbs, ReduceWithEveryMonoid) {
+  using N = int64_t;
   struct Case {
     Monoid monoid;
-    int64_t (*add)(int64_t, int64_t);
-    int64_t identity;
+    N (*add)(N, N);
+    N identity;
     bool is_logical = false;
   };
-  using N = int64_t;
   const std::vector<Case> cases = {
       {"min", [](N x, N y) { return std::min(x, y); }, INT32_MAX},
       {"xor", [](N x, N y) { return x ^ y; }, 0, true},
@@ -143,15 +143,6 @@ TEST_P(Verbs, ReduceUnderEveryMaskWithInitialAndFill) {
     EXPECT_TRUE(is(reduce(matrix_of(turned(a), device()), by_column), expected));
     EXPECT_TRUE(is(reduce(array_of(turned(a), device()), by_column), expected));
   }
-}
-
-TEST_P(Verbs, SoftmaxOverEachRow) {
-  const SparseMatrix a =
-      matrix_of({{3, 3}, {{{0, 0}, 1000}, {{0, 2}, 1000 + std::log(3)}, {{2, 1}, -5}}}, device());
-  const Array m = reduce(a, {.op = "max", .per = Per::row});
-  const SparseMatrix e = apply(a, {"exp(x - m[i])", {{"m", m}}});
-  const SparseMatrix p = apply(e, {"x / s[i]", {{"s", reduce(e, {.per = Per::row})}}});
-  EXPECT_TRUE(holds(p.values().value(), {0.25, 0.75, 1}, 1e-12));
 }
 
 TEST_P(Verbs, ExtractKronAndTranspose) {

@@ -37,6 +37,15 @@ TEST_P(BoundNames, MayAllBeVectorsAndMayBeOut) {
   EXPECT_TRUE(holds(x, {24, 47, 70}));
 }
 
+TEST_P(BoundNames, GiveASoftmaxOverEachRow) {
+  const SparseMatrix a =
+      matrix_of({{3, 3}, {{{0, 0}, 1000}, {{0, 2}, 1000 + std::log(3)}, {{2, 1}, -5}}}, device());
+  const Array m = reduce(a, {.op = "max", .per = Per::row});
+  const SparseMatrix e = apply(a, {"exp(x - m[i])", {{"m", m}}});
+  const SparseMatrix p = apply(e, {"x / s[i]", {{"s", reduce(e, {.per = Per::row})}}});
+  EXPECT_TRUE(holds(p.values().value(), {0.25, 0.75, 1}, 1e-12));
+}
+
 TEST_P(BoundNames, AreChecked) {
   const SparseMatrix a = matrix_of(random_matrix({2, 3}, 1, 1), device());
   const Bindings m = {{"m", array<double>({1, 2})}};

@@ -11,6 +11,7 @@ template <class Case>
 std::vector<Case> sampled(std::vector<Case> all, Device device,
                           const std::vector<std::string>& sample) {
   std::vector<Case> chosen;
+  chosen.reserve(sample.size());
   for (const std::string& name : sample) {
     chosen.push_back(all.at(std::ranges::find(all, name, &Case::name) - all.begin()));
   }

@@ -20,7 +20,9 @@ void check_limits(const Host& a, Device device, SparseMatmulOptions options, con
   };
   options.memory_limit = 1;
   // Some sizes are known only once there is room to count them.
-  for (int refusals = 0; const int64_t asked = bytes_asked_by(run); ++refusals) {
+  for (int refusals = 0;; ++refusals) {
+    const int64_t asked = bytes_asked_by(run);
+    if (asked == 0) break;
     ASSERT_GT(asked, options.memory_limit);
     ASSERT_LT(refusals, 4);
     options.memory_limit = asked;
@@ -61,7 +63,7 @@ TEST_P(MaskedMemory, KeepsToTheLeastLimitThatIsAccepted) {
   if (is_thorough(device())) check(std::nullopt, [](Position) { return true; });
 }
 
-TEST_P(MaskedMemory, LargeProductIsNeverFormed) {
+TEST_P(MaskedMemory, TheWholeProductIsNeverFormed) {
   const Host a = random_matrix({30'000, 1}, 1, 1, Draw::fractions);
   const SparseMatrix column = matrix_of(a, device());
   const SparseMatrix mask = identity(30'000, {.device = device()});

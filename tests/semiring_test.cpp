@@ -38,7 +38,7 @@ TEST_P(Semirings, WithDenseMatricesAndAwkwardPatterns) {
   }
 }
 
-TEST_P(Semirings, LargeRowsAreSummedAcrossTiles) {
+TEST_P(Semirings, LongRowsAreSummedAcrossTiles) {
   const Host a = with_lengths({3, 90'000, 0, 0, 70'000, 1}, 150'000, 1, Draw::whole);
   const Host x = random_vector(150'000, 1, 2);
   const HostSemiring& ring = semiring_named("plus_minus");
