@@ -21,7 +21,7 @@ find /usr/lib -name 'liboclgrind-rt-icd.so' -print -quit >"$scratch/oclgrind.icd
 # The simulator is slow, so these are the fewest tests that reach each kernel with local memory.
 small='Spmv.Awkward*:Spmv.WideOffsets*:Primitives.*:Matrices.*:Assembly.Other*:Sums.Other*'
 small+=':Transposes.Every*:Reductions.*:Elementwise.Shapes*:Entries.*'
-small+=':SpgemmRows.OneOfEachKind*-*Large*'
+small+=':*.OneOfEachKind*-*Large*'
 shards=$(nproc)
 for ((shard = 0; shard < shards; ++shard)); do
   OCL_ICD_VENDORS=$scratch SPARSUM_TEST_DEVICES=opencl:0 SPARSUM_CACHE_DIR=$scratch/cache \

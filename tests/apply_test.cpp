@@ -1,4 +1,6 @@
 // The verbs that take an operator or a monoid, other than products and updates.
+#include <set>
+
 #include <cmath>
 
 #include "graph_reference.hpp"
@@ -99,7 +101,7 @@ TEST_P(Verbs, ReduceWithEveryMonoid) {
       {"plus", [](N x, N y) { return x + y; }, 0},
       {"times", [](N x, N y) { return x * y; }, 1},
       {"max", [](N x, N y) { return std::max(x, y); }, INT32_MIN},
-      {"any", [](N x, N y) { return std::max(x, y); }, INT32_MIN},
+      {"any", [](N x, N y) { return std::max(x, y); }, 0},
       {"or", [](N x, N y) { return x | y; }, 0, true},
       {"and", [](N x, N y) { return x & y; }, 1, true},
       {"xnor", [](N x, N y) { return 1 ^ x ^ y; }, 1, true},
@@ -113,9 +115,12 @@ TEST_P(Verbs, ReduceWithEveryMonoid) {
     std::vector<N> rows(7, c.identity);
     std::vector<N> columns(9, c.identity);
     N whole = c.identity;
+    std::set<const N*> begun;
     for (const auto& [at, value] : a.entries) {
       const N term = c.is_logical ? N{value != 0.0} : std::lround(value.real());
-      for (N* sum : {&rows[at.first], &columns[at.second], &whole}) *sum = c.add(*sum, term);
+      for (N* sum : {&rows[at.first], &columns[at.second], &whole}) {
+        *sum = begun.insert(sum).second ? term : c.add(*sum, term);
+      }
     }
     EXPECT_EQ(reduce(matrix, {.op = c.monoid}).item<N>(), whole);
     EXPECT_EQ(reduce(matrix, {.op = c.monoid, .per = Per::row}).to_vector<N>(), rows);

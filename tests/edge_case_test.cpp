@@ -55,7 +55,7 @@ TEST(OperatorValues, EdgeCasesAreAsDocumented) {
       {"int32", float32, "-1.9 1.9 2147483648 -3e9 inf nan", "", "-1 1" MAX32 MIN32 MAX32 "0"},
       {"uint32", float64, "-1 4294967295.5 5e9 nan", "", "0" MAXU MAXU "0"},
       {"int64", float64, "9223372036854775808 -inf nan", "", MAX64 MIN64 "0"},
-      {"round", float64, "0.5 1.5 2.5 -0.5 -2.5", "", "0 2 2 -0 -2"},
+      {"round", float64, "0.5 1.5 2.5 -0.5 -2.5", "", "1 2 3 -1 -3"},
       {"sign", float32, "-3 0 2 nan -inf", "", "-1 0 1 nan -1"},
       {"sign", uint32, "0" MAXU, "", "0 1"},
       {"squared_difference", int32, "2 -1", "5 3", "9 16"},

@@ -154,7 +154,10 @@ class Parser {
     if (++bound_uses_ > most_bound_uses) {
       tokens_.refuse(name, fmt::format("bound names are used over {} times", most_bound_uses));
     }
-    if (const auto* scalar = std::get_if<Scalar>(&value)) return Term::scalar(*scalar);
+    if (const auto* scalar = std::get_if<Scalar>(&value)) {
+      if (tokens_.peek().text != "[") return Term::scalar(*scalar);
+      tokens_.refuse(name, fmt::format("'{}' is a number, and takes no index", name.text));
+    }
     const Dense& array = unwrap(std::get<Array>(value));
     if (&array.runtime() != context_.runtime) {
       tokens_.refuse(
@@ -171,9 +174,11 @@ class Parser {
     tokens_.expect("]");
     const int64_t length = index.text == "i" ? context_.shape->rows : context_.shape->cols;
     if (array.rank != 1 || array.size() != length) {
-      tokens_.refuse(name,
-                     fmt::format("'{}' must be a vector of {} elements, but has the shape ({})",
-                                 name.text, length, fmt::join(array.public_shape(), ", ")));
+      tokens_.refuse(
+          name, fmt::format(
+                    "'{}' must be a vector of {} elements, one for each {}, but has the shape ({})",
+                    name.text, length, index.text == "i" ? "row" : "column",
+                    fmt::join(array.public_shape(), ", ")));
     }
     return at(array, variable);
   }
@@ -221,19 +226,21 @@ std::string spelled_out(const Operator& op, size_t operands) {
 
 Term parse(const Operator& op, DType operands, const Context& context) {
   for (const std::string_view name : variables) {
-    if (op.bindings.contains(name)) {
-      fail(ErrorKind::value, "'{}' is a variable, and cannot be bound", name);
-    }
+    if (!op.bindings.contains(name)) continue;
+    fail(ErrorKind::value, "'{}' is a variable, and cannot be bound", name);
+  }
+  // Small calls would spend most of their time here, and there are only so many built-ins.
+  thread_local std::map<std::tuple<std::string, DType, int, bool>, Term> built_ins;
+  const std::tuple key(op.text, operands, context.operands, context.shape.has_value());
+  if (const auto known = built_ins.find(key); known != built_ins.end() && op.bindings.empty()) {
+    return known->second;
   }
   std::vector terms = {Term::variable(Variable::x, operands)};
   if (context.operands == 2) terms.push_back(Term::variable(Variable::y, operands));
-  return Parser(spelled_out(op, context.operands), op.bindings, std::move(terms), context).whole();
-}
-
-bool names(const Operator& op, Variable variable, int operands) {
-  const std::string text = spelled_out(op, operands);
-  return std::ranges::count(Tokens(text).all(), variables.at(static_cast<size_t>(variable)),
-                            &Token::text) > 0;
+  const std::string text = spelled_out(op, context.operands);
+  Term term = Parser(text, op.bindings, std::move(terms), context).whole();
+  if (text != op.text && op.bindings.empty()) built_ins.emplace(key, term);
+  return term;
 }
 
 }  // namespace sparsum

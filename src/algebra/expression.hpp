@@ -19,7 +19,4 @@ struct Context {
 /// The operator as a term of its variables, with `x` and `y` of the type `operands`.
 Term parse(const Operator& op, DType operands, const Context& context);
 
-/// Whether it names the variable, and so whether that operand's type matters.
-bool names(const Operator& op, Variable variable, int operands);
-
 }  // namespace sparsum

@@ -14,7 +14,7 @@ struct Definition {
 constexpr auto definitions = std::to_array<Definition>({
     {"first", 2, "x"},
     {"second", 2, "y"},
-    {"any", 2, "x"},
+    {"any", 2, "y"},
     {"pair", 2, "1"},
     {"squared_difference", 2, "(x - y) ** 2"},
     {"and", 2, "bool(x) & bool(y)"},

@@ -77,7 +77,7 @@ std::vector<Primitive> all_primitives() {
       primitive("floor", [](Real auto a) { return std::floor(a); }),
       primitive("ceil", [](Real auto a) { return std::ceil(a); }),
       primitive("trunc", [](Real auto a) { return std::trunc(a); }),
-      primitive("round", [](Real auto a) { return std::rint(a); }),
+      primitive("round", [](Real auto a) { return std::round(a); }),
       primitive("sqrt", [](Real auto a) { return std::sqrt(a); }),
       primitive("cbrt", [](Real auto a) { return std::cbrt(a); }),
       primitive("exp", [](Real auto a) { return std::exp(a); }),

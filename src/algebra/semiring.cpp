@@ -97,6 +97,7 @@ Fold Fold::of(const Monoid& monoid, DType dtype) {
   fold.is_idempotent = fold.terminal && (known.name != "times" || dtype == DType::boolean);
   fold.is_exact = !rounds;
   fold.takes_any = known.name == "any";
+  if (fold.takes_any) fold.identity = element_of(0, dtype);
   return fold;
 }
 

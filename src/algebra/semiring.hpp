@@ -26,8 +26,8 @@ struct Fold {
   Term add;
   /// The sum of no terms.
   Element identity;
-  /// What a sum starts from: the identity, but NaN for the min and max of reals, which keeps a sum
-  /// of NaNs alone from turning into an infinity.
+  /// What a sum starts from. For the min and max of reals that is NaN, which keeps a sum of NaNs
+  /// alone from turning into an infinity, and for "any" what it is for max.
   Element start;
   /// A sum that nothing can change any more.
   std::optional<Element> terminal{};

@@ -19,8 +19,13 @@ Term::Node number(Form form, const Scalar& scalar) {
       scalar.value());
 }
 
+uint32_t bit_of(Variable variable) { return 1U << static_cast<int>(variable); }
+
 Term::Node folded(Term::Node node) {
-  const Loop loop = loop_of(node);
+  node.variables = node.form == Form::variable ? bit_of(node.variable) : 0;
+  if (node.form == Form::element) node.variables = bit_of(Variable::row) | bit_of(Variable::column);
+  for (const Term& input : node.inputs) node.variables |= input->variables;
+  const Loop loop = node.variables == 0 ? loop_of(node) : nullptr;
   if (loop == nullptr || !std::ranges::all_of(node.inputs, &Term::is_constant)) return node;
   Term::Node constant{.form = Form::literal, .dtype = node.dtype, .has_width = node.has_width};
   std::array<const void*, 3> inputs{};
@@ -83,9 +88,7 @@ bool Term::is(Variable which) const {
   return node_->form == Form::variable && node_->variable == which;
 }
 
-bool Term::reads(Variable which) const {
-  return std::ranges::any_of(steps_of(*this), [&](const Step& s) { return s.term.is(which); });
-}
+bool Term::reads(Variable which) const { return (node_->variables & bit_of(which)) != 0; }
 
 Term Term::as(DType dtype) const {
   if (dtype == node_->dtype && node_->has_width) return *this;
@@ -103,34 +106,36 @@ Term Term::fitted(DType dtype) const {
       {.form = node_->form, .dtype = dtype, .value = Element::from(scalar_of(*this), dtype)});
 }
 
-Term Term::rewritten(FunctionRef<std::optional<Term>(const Term&)> replace) const {
-  std::vector<Term> parts;
-  for (const auto& [term, inputs] : steps_of(*this)) {
+Term Term::rewritten(Variable first, Variable second,
+                     FunctionRef<Term(const Term&)> replace) const {
+  if (!reads(first) && !reads(second)) return *this;
+  if (node_->inputs.empty()) return replace(*this);
+  std::vector<Step> parts = steps_of(*this);
+  for (auto& [term, inputs] : parts) {
+    if (!term.reads(first) && !term.reads(second)) continue;
     if (term->inputs.empty()) {
-      parts.push_back(replace(term).value_or(term));
+      term = replace(term);
     } else if (term->form == Form::cast) {
-      parts.push_back(parts[inputs[0]].as(term.dtype()));
+      term = parts[inputs[0]].term.as(term.dtype());
     } else if (term->form == Form::at) {
-      parts.push_back(at(term->arrays[0], parts[inputs[0]]));
+      term = at(term->arrays[0], parts[inputs[0]].term);
     } else {
       Node node = *term;
-      for (size_t n = 0; n < node.inputs.size(); ++n) node.inputs[n] = parts[inputs[n]];
-      parts.emplace_back(std::move(node));
+      for (size_t n = 0; n < node.inputs.size(); ++n) node.inputs[n] = parts[inputs[n]].term;
+      term = Term(std::move(node));
     }
   }
-  return parts.back();
+  return parts.back().term;
 }
 
 Term Term::operator()(const Term& x, const Term& y) const {
-  return rewritten([&](const Term& leaf) -> std::optional<Term> {
-    if (!leaf.is(Variable::x) && !leaf.is(Variable::y)) return std::nullopt;
+  return rewritten(Variable::x, Variable::y, [&](const Term& leaf) {
     return (leaf.is(Variable::x) ? x : y).fitted(leaf.dtype());
   });
 }
 
 Term Term::placed(const Term& i, const Term& j) const {
-  return rewritten([&](const Term& leaf) -> std::optional<Term> {
-    if (!leaf.is(Variable::i) && !leaf.is(Variable::j)) return std::nullopt;
+  return rewritten(Variable::i, Variable::j, [&](const Term& leaf) {
     return (leaf.is(Variable::i) ? i : j).as(DType::int64);
   });
 }

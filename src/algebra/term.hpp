@@ -60,8 +60,8 @@ class Term {
   Term as(DType dtype) const;
   /// The same, except that a number without a width must fit.
   Term fitted(DType dtype) const;
-  /// With each part for which `replace` gives another term replaced by that.
-  Term rewritten(FunctionRef<std::optional<Term>(const Term&)> replace) const;
+  /// With `replace(leaf)` for each leaf that depends on one of the two variables.
+  Term rewritten(Variable first, Variable second, FunctionRef<Term(const Term&)> replace) const;
   /// An operator on these operands, which are cast to its types.
   Term operator()(const Term& x, const Term& y = false) const;
   /// With these for its `i` and `j`.
@@ -80,6 +80,8 @@ struct Term::Node {
   Variable variable = Variable::x;
   Element value{};
   bool has_width = true;
+  /// A bit for each variable that it depends on. An element depends on the row and the column.
+  uint32_t variables = 0;
 };
 
 /// A term as a list of its distinct parts, each after its inputs. The last is the whole.

@@ -15,14 +15,11 @@ DType promoted(const OperandTypes& types, bool reads_x, bool reads_y) {
 }
 
 DType operand_type(const Operator& op, const OperandTypes& types, const Context& context) {
-  const auto reads = [&](Variable operand) {
-    return types.pass_through || names(op, operand, context.operands);
-  };
-  const DType own = promoted(types, reads(Variable::x), reads(Variable::y));
-  if (!types.asked) return own;
+  if (types.pass_through) return types.asked.value_or(promoted(types, true, true));
   // Every function is defined on int64, and only a test turns that into bool.
-  const bool tests = parse(op, DType::int64, context).dtype() == DType::boolean;
-  return tests && !types.pass_through ? own : *types.asked;
+  const Term probe = parse(op, DType::int64, context);
+  const DType own = promoted(types, probe.reads(Variable::x), probe.reads(Variable::y));
+  return probe.dtype() == DType::boolean ? own : types.asked.value_or(own);
 }
 
 /// Whether all that the term asks of its operands is whether they are zero.

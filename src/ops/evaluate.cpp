@@ -33,9 +33,8 @@ Dense turned(Dense x) {
 }
 
 Term turned(const Term& term) {
-  return term.rewritten([](const Term& leaf) -> std::optional<Term> {
+  return term.rewritten(Variable::row, Variable::column, [](const Term& leaf) {
     if (leaf->form == Term::Form::element) return each(turned(leaf->arrays[0]));
-    if (!leaf.is(Variable::row) && !leaf.is(Variable::column)) return std::nullopt;
     return Term::variable(leaf.is(Variable::row) ? Variable::column : Variable::row);
   });
 }

@@ -15,7 +15,9 @@ Array with_options(const Matrix& a, const Dense& x, const MatmulOptions& options
   if (options.fill && rules.reads_out()) {
     fail(ErrorKind::value, "with beta or accumulate, out keeps what fill would replace; give one");
   }
-  const DType dtype = rules.semiring.dtype;
+  DType dtype = rules.semiring.dtype;
+  if (options.fill && !options.dtype && dtype != DType::boolean)
+    dtype = promote(dtype, *options.fill);
   const Term fill = options.fill ? Term::scalar(*options.fill).fitted(dtype)
                                  : Term::literal(algebra.fold().identity, algebra.dtype).as(dtype);
   const DenseProduct product(*a.pattern, a.shape(), algebra.dtype, x, {}, from_left);

@@ -116,7 +116,9 @@ void require_room(const Elements& target, const Elements& source, const std::opt
   if (const int64_t lost = total_of(source.runtime(), source.count(), source.placed(is_lost));
       lost > 0) {
     fail(ErrorKind::value,
-         "the target has another pattern, which lacks {} of the entries and cannot grow", lost);
+         "the matrix to be updated has another pattern, which lacks {} of the entries and cannot "
+         "grow",
+         lost);
   }
 }
 

@@ -28,7 +28,7 @@ void require_match(const SparseVector& v, const Dense& x) {
 SparseVector SparseVector::from_coo(int64_t size, const Array& indices,
                                     const std::optional<Array>& values, const CooOptions& options) {
   const Operation operation("from_coo");
-  check_shape(1, size);
+  check_shape(size, 1);
   Runtime& runtime = unwrap(indices).runtime();
   const Dense columns = checked_indices("element", indices, runtime, size, options.base);
   const Dense rows = iota(runtime, columns.size(), options.base, 0);
