@@ -41,6 +41,10 @@ void search(const int32_t* items, const void* const* inputs, int64_t count, int6
   }
 }
 
+FOR_EACH_PROCESSOR void count_from(int64_t first, int64_t count, int64_t* to) {
+  std::iota(to, to + count, first);
+}
+
 FOR_EACH_PROCESSOR void rank(const uint32_t* words, const int64_t* ranks, const int64_t* indices,
                              int64_t count, int64_t* to) {
   for (int64_t n = 0; n < count; ++n) {
@@ -109,9 +113,8 @@ const void* Interpreter::fetch(const Term::Node& node, const void* const* inputs
   auto* const indices = static_cast<int64_t*>(room);
   if (node.form == Form::variable) {
     if (node.variable <= Variable::y) return operands_[static_cast<size_t>(node.variable)];
-    const int64_t step = node.variable == Variable::row ? 1 : 0;
-    const int64_t first = place_[1 - step];
-    for (int64_t n = 0; n < count; ++n) indices[n] = first + n * step;
+    if (node.variable == Variable::row) count_from(place_[0], count, indices);
+    if (node.variable == Variable::column) std::fill_n(indices, count, place_[1]);
     return room;
   }
   const Dense& array = node.arrays[0];
@@ -133,13 +136,7 @@ const void* Interpreter::fetch(const Term::Node& node, const void* const* inputs
     }
     const auto [down, across] = array.strides;
     const T* const first = array.buffer.as<const T>() + place_[0] * down + place_[1] * across;
-    if (down == 1) {
-      // The processor's own prefetching starts afresh at each page, and so about at each batch.
-      for (size_t n = 0; n < count * sizeof(T); n += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(first + batch) + n, 0, 2);
-      }
-      return first;
-    }
+    if (down == 1) return first;
     for (int64_t n = 0; n < count; ++n) to[n] = first[n * down];
     return to;
   });

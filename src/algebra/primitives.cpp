@@ -13,10 +13,21 @@ FOR_EACH_PROCESSOR void loop(int64_t count, const void* const* inputs, void* to)
   [&]<size_t... I>(std::index_sequence<I...>) __attribute__((always_inline)) {
     auto* const results = static_cast<std::invoke_result_t<Function, Inputs...>*>(to);
     const std::array from = {inputs[I]...};
+    const auto run = [&](int64_t begin, int64_t end) __attribute__((always_inline)) {
 #pragma omp simd
-    for (int64_t n = 0; n < count; ++n) {
-      results[n] = Function()(static_cast<const Inputs*>(from[I])[n]...);
+      for (int64_t n = begin; n < end; ++n) {
+        results[n] = Function()(static_cast<const Inputs*>(from[I])[n]...);
+      }
+    };
+    // The processor's own prefetching starts afresh at each page, and so about at each batch.
+    constexpr int64_t line = 64 / std::max({sizeof(Inputs)...});
+    int64_t done = 0;
+    for (; done + line <= count; done += line) {
+      (__builtin_prefetch(static_cast<const Inputs*>(from[I]) + done + 4096 / sizeof(Inputs), 0, 2),
+       ...);
+      run(done, done + line);
     }
+    run(done, count);
   }(std::index_sequence_for<Inputs...>());
 }
 

@@ -1,6 +1,7 @@
 #include "cpu/adder.hpp"
 
 #include "algebra/arithmetic.hpp"
+#include "cpu/simd.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -49,6 +50,7 @@ class TypedAdder final : public Adder {
   /// Four terms are added among themselves, so that the sum waits for one addition in four.
   [[gnu::always_inline]] T add_run(T sum, const T* terms, int64_t count) {
     for (; count >= 4; count -= 4, terms += 4) {
+      fetch_ahead(terms);
       sum = add_(sum, add_(add_(terms[0], terms[1]), add_(terms[2], terms[3])));
     }
     if (count > 0) sum = add_(sum, terms[0]);

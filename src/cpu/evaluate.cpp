@@ -3,6 +3,7 @@
 #include "algebra/interpreter.hpp"
 #include "core/parallel.hpp"
 #include "cpu/bits.hpp"
+#include "cpu/simd.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -25,6 +26,15 @@ FOR_EACH_PROCESSOR void pack(const bool* bools, int64_t count, uint32_t* words, 
       *words = static_cast<uint32_t>(bits >> 32 * half);
       *counts++ = std::popcount(*words++);
     }
+  }
+}
+
+template <class T>
+FOR_EACH_PROCESSOR void pick(const T* items, int64_t count, const uint32_t* words, T* to) {
+  for (int64_t n = 0; n < count; n += 64, words += 2) {
+    for (size_t line = 0; line < 64; line += 64 / sizeof(T)) fetch_ahead(items + n + line);
+    const uint64_t bits = words[0] | (n + 32 < count ? uint64_t{words[1]} << 32 : 0);
+    for_each_bit(bits, [&](int place) { *to++ = items[n + place]; });
   }
 }
 
@@ -71,13 +81,8 @@ void compact(const Dense& to, const Term& term, const Subset& subset) {
   for_each_batch(subset.size, term, [&](Interpreter& interpreter, int64_t first, int64_t count) {
     if (ranks[first / 32] == ranks[ceil_div(first + count, 32)]) return;
     dispatch(to.dtype, [&]<class T>() {
-      const T* const items = static_cast<const T*>(interpreter.run_at(first, 0, count));
-      T* next = to.buffer.as<T>() + ranks[first / 32];
-      for (int64_t n = 0; n < count; n += 64) {
-        const uint32_t* const pair = words + (first + n) / 32;
-        const uint64_t bits = pair[0] | (n + 32 < count ? uint64_t{pair[1]} << 32 : 0);
-        for_each_bit(bits, [&](int place) { *next++ = items[n + place]; });
-      }
+      pick(static_cast<const T*>(interpreter.run_at(first, 0, count)), count, words + first / 32,
+           to.buffer.as<T>() + ranks[first / 32]);
     });
   });
 }

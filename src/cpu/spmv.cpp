@@ -51,41 +51,38 @@ template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>
     return Semiring::multiply(values[p], x[columns[p]]);
   };
 
-  // Where NaN is skipped, the sum starts from infinity, so that no addition has to look out for
-  // one.
+  const auto fetch = [&](int64_t p) __attribute__((always_inline)) {
+    if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + p);
+    if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + p);
+  };
+
+  T sum = Semiring::empty_sum();
+  if constexpr (Semiring::skips_nan) {
+    // Once the sum is a number, no addition has to look out for NaN.
+    if (entry == end) return sum;
+    fetch(entry);
+    for (sum = term(entry++); std::isnan(sum) && entry < end; ++entry) [[unlikely]]
+      sum = term(entry);
+  }
   const auto add = [](T a, T b) {
     if constexpr (Semiring::skips_nan) return Semiring::add_to_number(a, b);
     return Semiring::add(a, b);
   };
-  const T empty = Semiring::empty_sum();
   const auto pair = [&](int64_t p) {
-    return add(Semiring::skips_nan ? add(empty, term(p)) : term(p), term(p + 1));
+    return add(Semiring::skips_nan ? add(Semiring::empty_sum(), term(p)) : term(p), term(p + 1));
   };
 
-  const int64_t begin = entry;
-  T sum = empty;
   // Four terms are added among themselves, so that the sum waits for one addition in four.
   for (; entry + 4 <= end; entry += 4) {
-    if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + entry);
-    if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + entry);
+    fetch(entry);
     sum = add(sum, add(pair(entry), pair(entry + 2)));
   }
-  if (entry < end) {
-    sum = add(sum, term(entry));
-    if (entry + 1 < end) {
-      sum = add(sum, term(entry + 1));
-      if (entry + 2 < end) sum = add(sum, term(entry + 2));
-    }
-  }
-  if constexpr (Semiring::skips_nan) {
-    // Only NaNs give NaN.
-    if (begin < end && std::isnan(term(begin))) [[unlikely]] {
-      for (sum = Semiring::identity(), entry = begin; entry < end; ++entry) {
-        sum = Semiring::add(sum, term(entry));
-      }
-    }
-  }
-  return sum;
+
+  if (entry == end) return sum;
+  sum = add(sum, term(entry));
+  if (entry + 1 == end) return sum;
+  sum = add(sum, term(entry + 1));
+  return entry + 2 == end ? sum : add(sum, term(entry + 2));
 }
 
 template <class Semiring, Fetch Ahead, class Reader, class T = Semiring::Value>

@@ -40,7 +40,8 @@ class VectorProduct {
     if (pushing <= 2 * candidates) return push();
     const bool counts = mask_ && !entries;
     const double rows =
-        counts ? static_cast<double>(total_of(runtime(), size(), positions_.placed(allows_)))
+        counts ? static_cast<double>(
+                     subset_where(runtime(), size(), positions_.placed(allows_)).members)
                : candidates;
     return pushing <= rows * row_cost(followed) ? push() : pull(wanted());
   }
@@ -80,23 +81,34 @@ class VectorProduct {
                                v_.value(Term::variable(Variable::x)));
   }
 
-  /// Those that a push would follow: counted if the columns are at hand, and else estimated.
+  /// The length of the column that an index names.
+  Term length_of(const Term& index) const {
+    const Dense starts = StoredRows(turned(a_)).csr.offset_array();
+    return at(starts.slice(1, starts.size()), index) - at(starts, index);
+  }
+
+  /// Those that a push would follow. Many are estimated by a sample, and any by the mean if the
+  /// columns are not at hand.
   double edges() {
-    if (a_.transposed || a_.pattern->kept_transpose() != nullptr) {
-      return static_cast<double>(plan_push().edges);
+    constexpr int64_t sample_step = 16;
+    const int64_t count = v_.csr.nnz;
+    if (!a_.transposed && a_.pattern->kept_transpose() == nullptr) {
+      return static_cast<double>(count) * static_cast<double>(nnz()) /
+             static_cast<double>(v_.csr.cols);
     }
-    return static_cast<double>(v_.csr.nnz) * static_cast<double>(nnz()) /
-           static_cast<double>(v_.csr.cols);
+    if (count < 4096 * sample_step) return static_cast<double>(plan_push().edges);
+    const Term sampled = at(v_.csr.column_array(), position() * sample_step);
+    return static_cast<double>(sample_step *
+                               total_of(runtime(), count / sample_step, length_of(sampled)));
   }
 
   Push& plan_push() {
     if (push_) return *push_;
     const StoredRows columns(turned(a_));
     const Dense rows = v_.csr.column_array();
-    const Dense starts = columns.csr.offset_array();
+
     const Dense offsets = Dense::allocate(runtime(), {rows.size() + 1}, DType::int64);
-    map_into(offsets.slice(0, rows.size()),
-             at(starts.slice(1, starts.size()), each(rows)) - at(starts, each(rows)));
+    map_into(offsets.slice(0, rows.size()), length_of(each(rows)));
     scan_in_place(offsets);
     return push_.emplace(Push{columns.csr,
                               rows,
