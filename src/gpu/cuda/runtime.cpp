@@ -10,8 +10,6 @@
 namespace sparsum::gpu::cuda {
 namespace {
 
-constexpr size_t max_arguments = 32;
-
 DriverApi api;
 
 std::string describe(Status status) {
@@ -141,11 +139,11 @@ class CudaDriver final : public Driver {
 
   void launch(void* stream, void* kernel, int64_t groups, int group_size,
               std::span<const Argument> arguments) override {
-    std::array<Element, max_arguments> values;
-    std::array<void*, max_arguments> pointers{};
+    std::vector<Element> values(arguments.size());
+    std::vector<void*> pointers(arguments.size());
     int64_t local_bytes = 0;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      pointers.at(i) = values.at(i).bytes.data();
+      pointers[i] = values[i].bytes.data();
       if (const auto* buffer = std::get_if<const Buffer*>(&arguments[i])) {
         values[i] = Element::of(address(**buffer));
       } else if (const auto* element = std::get_if<Element>(&arguments[i])) {
