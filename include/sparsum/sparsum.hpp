@@ -11,6 +11,7 @@
 #include "sparsum/elementwise.hpp"
 #include "sparsum/entries.hpp"
 #include "sparsum/error.hpp"
+#include "sparsum/graph.hpp"
 #include "sparsum/interrupt.hpp"
 #include "sparsum/io.hpp"
 #include "sparsum/mask.hpp"
