@@ -10,12 +10,6 @@ std::string hashed(const std::string& key) {
   return "((((" + key + ") * 0x2545f4914f6cdd1d >> 29) * 0x1d8e4e27c47d124f >> 40) & 0xfffff)";
 }
 
-SparseMatrix graph_of(const SparseMatrix& matrix) {
-  const SparseMatrix pattern = matrix.with_values(std::nullopt);
-  return sparsum::apply(select(add(pattern, pattern.T()), "offdiagonal"),
-                        "float64(" + hashed("min(i, j) << 31 | max(i, j)") + " % 255 + 1)");
-}
-
 /// Half of the entries move to the next column.
 SparseMatrix partly_moved(const SparseMatrix& a) {
   const Coo coo = to_coo(a);
@@ -87,6 +81,12 @@ Jobs vector_jobs(const SparseVector& a, const AlgebraOperands& operands) {
 
 }  // namespace
 
+SparseMatrix graph_of(const SparseMatrix& matrix) {
+  const SparseMatrix pattern = matrix.with_values(std::nullopt);
+  return sparsum::apply(select(add(pattern, pattern.T()), "offdiagonal"),
+                        "float64(" + hashed("min(i, j) << 31 | max(i, j)") + " % 255 + 1)");
+}
+
 AlgebraOperands::AlgebraOperands(const SparseMatrix& matrix)
     : a(matrix),
       b(matrix),
@@ -154,11 +154,12 @@ Suite algebra_suite(
                                     : std::vector{"by row", "pair", "times", "push", "pull"}) {
     jobs.emplace_back(job);
   }
+  const std::string rivals = rival + "( [a-z0-9]+:)? ";
   suite.figures.clear();
   suite.comparisons.clear();
   for (const std::string& job : jobs) {
     suite.figures.push_back(milliseconds(job, "sparsum " + job));
-    suite.comparisons.push_back({job, "sparsum " + job, rival + "( [a-z0-9]+:)? " + job});
+    suite.comparisons.push_back({job, "sparsum " + job, rivals + job});
   }
   if (!on_vectors) {
     suite.figures.push_back(milliseconds("one vertex", "sparsum one vertex"));

@@ -5,6 +5,9 @@
 
 namespace bench {
 
+/// The undirected graph of the pattern, without self loops, and with weights from 1 to 255.
+sparsum::SparseMatrix graph_of(const sparsum::SparseMatrix& matrix);
+
 /// What the jobs work on, on one device. All values are small whole numbers in float64.
 struct AlgebraOperands {
   /// A matrix of two rows stands for two vectors. Any other is made into an undirected graph.

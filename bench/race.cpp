@@ -14,6 +14,14 @@ constexpr double long_seconds = 0.1;
 /// One this long is its own warm-up, and the only sample.
 constexpr double endless_seconds = 5;
 
+double seconds_a_run(const Contender& contender, double count) {
+  if (contender.reset) contender.reset();
+  const double seconds = seconds_of(contender.device, [&] {
+    for (int i = 0; i < count; ++i) contender.run();
+  });
+  return seconds / count;
+}
+
 }  // namespace
 
 bool matches(const sparsum::Array& array, std::span<const double> expected) {
@@ -57,18 +65,11 @@ std::map<std::string, double> race(const Field& field, int rounds) {
     for (const Contender& contender : field) {
       std::vector<double>& taken = samples[contender.name];
       if (!taken.empty() && taken[0] > endless_seconds) continue;
-      const auto time = [&](double count) {
-        if (contender.reset) contender.reset();
-        const double seconds = seconds_of(contender.device, [&] {
-          for (int i = 0; i < count; ++i) contender.run();
-        });
-        return seconds / count;
-      };
       // One run first wakes the contender's threads or context, and sizes the sample.
-      const double once = time(1);
+      const double once = seconds_a_run(contender, 1);
       if (round == 0 && once <= endless_seconds) continue;
       const double count = contender.reset ? 1 : std::ceil(sample_seconds / once);
-      taken.push_back(once > long_seconds ? once : time(count));
+      taken.push_back(once > long_seconds ? once : seconds_a_run(contender, count));
     }
   }
   std::map<std::string, double> medians;

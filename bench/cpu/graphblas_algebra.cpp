@@ -66,7 +66,7 @@ class Entrant {
       check(GrB_Vector_wait(w->get(), GrB_MATERIALIZE));
     };
     enter_(name, job, {}, run, [=, size = size_]() -> sparsum::Container {
-      const SparseVector result = exported_vector(*w, size);
+      SparseVector result = exported_vector(*w, size);
       if (is_dense) return to_dense(result);
       return result;
     });

@@ -41,7 +41,8 @@ inline Term combined(Combine op, DType dtype) {
   const Term x = Term::variable(Variable::x, dtype);
   const Term y = Term::variable(Variable::y, dtype);
   if (op == Combine::first || op == Combine::last) return op == Combine::first ? x : y;
-  return call(op == Combine::plus ? "plus" : op == Combine::min ? "min" : "max", {x, y});
+  if (op == Combine::plus) return x + y;
+  return call(op == Combine::min ? "min" : "max", {x, y});
 }
 
 /// Thrown by a back end. The first position outside the shape is among `span` from `first`.

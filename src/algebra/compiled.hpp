@@ -37,7 +37,7 @@ struct Tropical {
   static constexpr bool skips_nan = std::floating_point<T>;
 
   /// `add` in one instruction, where `a` is known to be no NaN.
-  static T add_to_number(T a, T b) { return (IsMin ? b < a : b > a) ? b : a; }
+  static T add_to_number(T a, T b) { return IsMin ? std::min(a, b) : std::max(a, b); }
   static T identity() { return std::integral<T> ? empty_sum() : cast<T>(NAN); }
   static T empty_sum() { return cast<T>(IsMin ? INFINITY : -INFINITY); }
   template <class U>

@@ -10,7 +10,10 @@ namespace {
 using Form = Term::Form;
 
 /// An array is followed by this many of its strides.
-size_t strides_of(Form form) { return form == Form::element ? 2 : form == Form::at ? 1 : 0; }
+size_t strides_of(Form form) {
+  if (form == Form::element) return 2;
+  return form == Form::at ? 1 : 0;
+}
 
 /// By the rules of `cast` in core/dtype.hpp.
 std::string cast_text(DType to, DType from, const std::string& value) {

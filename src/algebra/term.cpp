@@ -233,7 +233,7 @@ Term either(const Term& a, const Term& b) {
 }
 
 Term differ(const Term& a, const Term& b) {
-  const Term unequal = call("ne", {a, b});
+  Term unequal = call("ne", {a, b});
   if (kind_of(common_type(std::array{a, b})) < Kind::real) return unequal;
   const Term b_is_number = call("eq", {b, b});
   if (b_is_number.is_true()) return unequal;

@@ -46,20 +46,20 @@ Tokens::Tokens(std::string_view text) : text_(text) {
 }
 
 Token Tokens::number_at(std::string_view rest) const {
-  const char* const end = rest.data() + rest.size();
+  const char* const begin = rest.data();
+  const char* const end = begin + rest.size();
   int64_t whole = 0;
   double real = 0;
   const bool is_hex = rest.starts_with("0x");
-  const auto as_whole =
-      std::from_chars(rest.data() + (is_hex ? 2 : 0), end, whole, is_hex ? 16 : 10);
-  const auto as_real = std::from_chars(rest.data(), end, real);
+  const auto as_whole = std::from_chars(begin + (is_hex ? 2 : 0), end, whole, is_hex ? 16 : 10);
+  const auto as_real = std::from_chars(begin, end, real);
   const bool is_whole = is_hex || as_whole.ptr == as_real.ptr;
   const auto [stop, error] = is_whole ? as_whole : as_real;
   if (error == std::errc::result_out_of_range) refuse({rest}, "this number is out of range");
   if (error != std::errc() || whole < 0 || (stop != end && (is_in_word(*stop) || *stop == '.'))) {
     refuse({rest}, "this is no number");
   }
-  return {{rest.data(), stop}, is_whole ? Scalar(whole) : Scalar(real)};
+  return {{begin, stop}, is_whole ? Scalar(whole) : Scalar(real)};
 }
 
 const Token& Tokens::take() {

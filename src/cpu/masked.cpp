@@ -95,9 +95,8 @@ class Worker {
 
   FOR_EACH_PROCESSOR void match_each(int64_t begin, int64_t end, bool only_first) {
     const int64_t last = roles_.outer.nnz - 1;
-    const int64_t longest_scan = is_full_     ? INT64_MAX
-                                 : is_marked_ ? search_cost * std::ssize(row_columns_)
-                                              : 0;
+    const int64_t marks = is_marked_ ? std::ssize(row_columns_) : 0;
+    const int64_t longest_scan = is_full_ ? INT64_MAX : search_cost * marks;
     for (int64_t entry = begin; entry < end; ++entry) {
       __builtin_prefetch(scanned_offsets_.address(outer_columns_[std::min(entry + 16, last)]));
       const int32_t* const soon =

@@ -99,6 +99,22 @@ bool suits_merge(const TypedOperator& op) {
          (!has_int64 || op.widest() == DType::int64);
 }
 
+/// Runs over a pattern that holds the result's.
+Container looked_up(const Side& a, const Side& b, bool is_union, const TypedOperator& typed,
+                    const Elements& over, const AddOptions& options) {
+  const DType dtype = typed.term.dtype();
+  const Lookup x = a.at(over, typed.operands);
+  const Lookup y = b.at(over, typed.operands);
+  const Term allowed = allowed_by(options.mask, over);
+  const Term twins = typed.term(x.value, y.value);
+  if (!is_union) {
+    return produce(over, both(allowed, both(x.is_present, y.is_present)), twins, options.out);
+  }
+  const Term value =
+      where(x.is_present, where(y.is_present, twins, x.value.as(dtype)), y.value.as(dtype));
+  return produce(over, allowed, value, options.out);
+}
+
 Container combine(Side a, Side b, bool is_union, const Operator& op, const AddOptions& options) {
   a.factor = options.alpha;
   b.factor = options.beta;
@@ -116,36 +132,25 @@ Container combine(Side a, Side b, bool is_union, const Operator& op, const AddOp
   require_out(options.out, over, dtype);
   allowed_by(options.mask, over);
 
-  if (a.is_sparse() && b.is_sparse()) {
-    align(*a.elements, *b.elements, options.out);
-    const bool a_is_smaller = a.elements->count() <= b.elements->count();
-    const Elements& small = *(a_is_smaller ? a : b).elements;
-    const Elements& large = *(a_is_smaller ? b : a).elements;
-    const bool looks_up = !suits_merge(typed);
-    over = is_union ? large : small;
-    if (small.count() > 0 && small.matrix.pattern != large.matrix.pattern &&
-        (is_union || (!looks_up && small.count() > large.count() / few_entries))) {
-      const Term merges =
-          looks_up ? Term::variable(Variable::x, DType::boolean) : typed.in(typed.widest());
-      over = looks_up ? merged({*a.elements}, {*b.elements}, merges, true)
-                      : merged({*a.elements, a.factor}, {*b.elements, b.factor}, merges, is_union);
-      if (!looks_up && !options.mask && merges.dtype() == dtype) return deliver(over, options.out);
-      if (!looks_up) {
-        return produce(over, allowed_by(options.mask, over), over.value().as(dtype), options.out);
-      }
-    }
-  }
+  if (!a.is_sparse() || !b.is_sparse()) return looked_up(a, b, is_union, typed, over, options);
 
-  const Lookup x = a.at(over, typed.operands);
-  const Lookup y = b.at(over, typed.operands);
-  const Term allowed = allowed_by(options.mask, over);
-  const Term twins = typed.term(x.value, y.value);
-  if (!is_union) {
-    return produce(over, both(allowed, both(x.is_present, y.is_present)), twins, options.out);
+  align(*a.elements, *b.elements, options.out);
+  const bool a_is_smaller = a.elements->count() <= b.elements->count();
+  const Elements& small = *(a_is_smaller ? a : b).elements;
+  const Elements& large = *(a_is_smaller ? b : a).elements;
+  const bool merges = suits_merge(typed);
+  if (small.count() == 0 || small.matrix.pattern == large.matrix.pattern ||
+      (!is_union && (!merges || small.count() <= large.count() / few_entries))) {
+    return looked_up(a, b, is_union, typed, is_union ? large : small, options);
   }
-  const Term value =
-      where(x.is_present, where(y.is_present, twins, x.value.as(dtype)), y.value.as(dtype));
-  return produce(over, allowed, value, options.out);
+  if (!merges) {
+    over = merged({*a.elements}, {*b.elements}, Term::variable(Variable::x, DType::boolean), true);
+    return looked_up(a, b, is_union, typed, over, options);
+  }
+  const Term term = typed.in(typed.widest());
+  over = merged({*a.elements, a.factor}, {*b.elements, b.factor}, term, is_union);
+  if (!options.mask && term.dtype() == dtype) return deliver(over, options.out);
+  return produce(over, allowed_by(options.mask, over), over.value().as(dtype), options.out);
 }
 
 template <class Result>

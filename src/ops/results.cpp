@@ -10,7 +10,8 @@ namespace sparsum {
 namespace {
 
 std::string_view kind_name(const Elements& x) {
-  return x.array ? "an array" : x.is_vector ? "a sparse vector" : "a sparse matrix";
+  if (x.array) return "an array";
+  return x.is_vector ? "a sparse vector" : "a sparse matrix";
 }
 
 }  // namespace
@@ -51,9 +52,8 @@ Container produce(const Elements& over, const Term& keeps, const Term& value,
                   const std::optional<Container>& out) {
   require_out(out, over, value.dtype());
   if (over.array) {
-    const Array result =
-        out ? std::get<Array>(*out)
-            : wrap(Dense::allocate(over.runtime(), over.public_shape(), value.dtype()));
+    Array result = out ? std::get<Array>(*out)
+                       : wrap(Dense::allocate(over.runtime(), over.public_shape(), value.dtype()));
     note_write(unwrap(result));
     map_into(unwrap(result), over.placed(where(keeps, value, false)));
     return result;

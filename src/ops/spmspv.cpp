@@ -55,8 +55,8 @@ class VectorProduct {
   // way they are stored miss the cache.
 
   double term_cost(bool is_stored_so) const {
-    const bool reads_values = a_.values && algebra_.multiply().reads(Variable::x);
-    return reads_values ? (is_stored_so ? 4 : 14) : 0;
+    if (!a_.values || !algebra_.multiply().reads(Variable::x)) return 0;
+    return is_stored_so ? 4 : 14;
   }
 
   double push_cost(double edges) const {
