@@ -5,8 +5,8 @@ target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTes
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
-add_executable(sparsum_tests graph_cases.cpp graph_reference.cpp native.cpp patterns.cpp reference.cpp
-                             ${test_sources})
+add_executable(sparsum_tests graph_cases.cpp graph_checks.cpp graph_reference.cpp native.cpp patterns.cpp
+                             reference.cpp ${test_sources})
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
 # Most of the time goes to PoCL's compiler, which uses one core. The small tests have the most kinds
 # of kernel and the least data, so for them it does not optimise, and keeps a cache apart.

@@ -1,32 +1,12 @@
 // Public files, against the answers that SciPy gives for them.
 #include <cmath>
-#include <fstream>
 #include <set>
-#include <sstream>
 
+#include "expected.hpp"
 #include "read_support.hpp"
 
 namespace sparsum::test {
 namespace {
-
-struct Expected {
-  std::string file;
-  std::string rows;
-  std::string cols;
-  std::string nnz;
-  std::string sum;
-};
-
-std::vector<Expected> expected_in(const std::filesystem::path& folder) {
-  std::ifstream table(folder / "expected.tsv");
-  std::vector<Expected> rows;
-  std::string line;
-  for (std::getline(table, line); std::getline(table, line);) {
-    Expected& row = rows.emplace_back();
-    std::istringstream(line) >> row.file >> row.rows >> row.cols >> row.nnz >> row.sum;
-  }
-  return rows;
-}
 
 /// What the message must hold, for a file that is refused although it may be sound.
 std::optional<std::string> known_refusal(const std::string& file) {

@@ -99,6 +99,10 @@ DType common_type(std::span<const Term> terms);
 
 /// A primitive on promoted arguments. Functions of reals take integers as float64.
 Term call(std::string_view primitive, std::vector<Term> arguments);
+/// A primitive on `x` and `y` of this type, as a reduction takes it.
+inline Term binary(std::string_view primitive, DType dtype) {
+  return call(primitive, {Term::variable(Variable::x, dtype), Term::variable(Variable::y, dtype)});
+}
 Term where(const Term& condition, const Term& yes, const Term& no);
 
 /// The element at a kernel's place, of an array with the shape that it runs over.
@@ -111,6 +115,8 @@ inline Term position() { return Term::variable(Variable::row); }
 inline Term operator+(const Term& a, const Term& b) { return call("plus", {a, b}); }
 inline Term operator-(const Term& a, const Term& b) { return call("minus", {a, b}); }
 inline Term operator*(const Term& a, const Term& b) { return call("times", {a, b}); }
+inline Term operator/(const Term& a, const Term& b) { return call("div", {a, b}); }
+inline Term operator>(const Term& a, const Term& b) { return call("gt", {a, b}); }
 inline Term operator>=(const Term& a, const Term& b) { return call("ge", {a, b}); }
 inline Term operator!(const Term& a) { return call("bnot", {a.as(DType::boolean)}); }
 Term both(const Term& a, const Term& b);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,8 +30,14 @@ class Pattern {
     return transpose_ ? &*transpose_ : nullptr;
   }
 
+  /// For work that is quicker with the transpose, though not by as much as that costs to make:
+  /// whether
+  /// it is kept, or such work has asked before.
+  bool transpose_pays() const { return was_wanted_.exchange(true) || kept_transpose() != nullptr; }
+
  private:
   Csr csr_;
+  mutable std::atomic<bool> was_wanted_ = false;
   mutable std::mutex mutex_;
   mutable std::optional<Transpose> transpose_;
 };

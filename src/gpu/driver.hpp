@@ -23,6 +23,7 @@ struct Traits {
   int64_t local_bytes = 0;  ///< Local memory of one group.
   int64_t cache_bytes = 0;  ///< The last cache before memory.
   int64_t compute_units = 1;
+  bool has_wide_atomics = true;  ///< On 64-bit integers.
 };
 
 /// Local memory whose size is set at the launch.

@@ -40,6 +40,11 @@ Program& Program::function(std::string_view name, const Term& term, DType operan
   return *this;
 }
 
+Program& Program::parameters(std::string_view name, std::string_view text) {
+  parameters_.emplace_back(name, text);
+  return *this;
+}
+
 Program& Program::registers(int count) {
   registers_ = count;
   return *this;
@@ -56,11 +61,14 @@ std::string Program::source(const Traits& traits) const {
   text += text_.definitions + file_text("memory") + file_text("collectives");
   std::string kernels;
   for (const std::string_view file : files_) kernels += file_text(file);
-  // This is no macro, since the OpenCL driver reads the kernels' parameters from their text.
-  constexpr std::string_view mark = " TERM_PARAMETERS";
-  for (size_t at = 0; (at = kernels.find(mark, at)) != std::string::npos;) {
-    kernels.replace(at, mark.size(), text_.parameters);
-  }
+  // These are no macros, since the OpenCL driver reads the kernels' parameters from their text.
+  const auto expand = [&](std::string_view name, std::string_view list) {
+    for (size_t at = 0; (at = kernels.find(name, at)) != std::string::npos;) {
+      kernels.replace(at, name.size(), list);
+    }
+  };
+  expand(" TERM_PARAMETERS", text_.parameters);
+  for (const auto& [name, list] : parameters_) expand(name, list);
   return text + kernels;
 }
 

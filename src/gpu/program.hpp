@@ -32,6 +32,9 @@ class Program {
   /// term of a program may read anything, and each launch passes that term.
   Program& function(std::string_view name, const Term& term, DType operands = DType::int64);
 
+  /// Names some parameters that kernels share. The text must outlive the program.
+  Program& parameters(std::string_view name, std::string_view text);
+
   /// Left to itself, NVIDIA's compiler saves registers by waiting for each load in turn, which can
   /// halve the speed of a kernel that streams. Given a budget, it spends it on loads in flight.
   Program& registers(int count);
@@ -46,6 +49,7 @@ class Program {
  private:
   std::vector<std::string_view> files_;
   KernelText text_;
+  std::vector<std::pair<std::string_view, std::string_view>> parameters_;
   int registers_ = 64;
 };
 

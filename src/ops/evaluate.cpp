@@ -101,8 +101,7 @@ Dense reduced(Runtime& runtime, int64_t count, const Term& add, const Term& term
 
 int64_t total_of(Runtime& runtime, int64_t count, const Term& term, std::string_view add) {
   if (count == 0) return 0;
-  const Term sum = call(add, {Term::variable(Variable::x), Term::variable(Variable::y)});
-  return fetch_index(reduced(runtime, count, sum, term), 0);
+  return fetch_index(reduced(runtime, count, binary(add, DType::int64), term), 0);
 }
 
 }  // namespace sparsum

@@ -11,7 +11,7 @@ import sparsum as sps
 
 
 def test_examples():
-    names = [f"sparsum.{m.name}" for m in pkgutil.iter_modules(sps.__path__) if m.name[0] == "_"]
+    names = [f"sparsum.{m.name}" for m in pkgutil.iter_modules(sps.__path__)]
     known = {"np": np, "scipy": scipy, "sps": sps}
     results = [
         doctest.testmod(importlib.import_module(name), globs=known) for name in ["sparsum", *names]

@@ -47,6 +47,7 @@ typedef unsigned long u64;
 
 #define thread_index() ((i32)get_local_id(0))
 #define group_index() ((i64)get_group_id(0))
+#define group_count() ((i64)get_num_groups(0))
 #define group_threads() ((i32)get_local_size(0))
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
 
@@ -67,6 +68,7 @@ extern __shared__ uint4 dynamic_memory[];
 
 #define thread_index() ((i32)threadIdx.x)
 #define group_index() ((i64)blockIdx.x)
+#define group_count() ((i64)gridDim.x)
 #define group_threads() ((i32)blockDim.x)
 #define group_sync() __syncthreads()
 
@@ -74,6 +76,7 @@ extern __shared__ uint4 dynamic_memory[];
 #define atomic_min atomicMin
 #define atomic_max atomicMax
 #define atomic_or atomicOr
+#define atomic_xchg atomicExch
 #define atomic_cmpxchg atomicCAS
 #define mul_hi __umulhi
 #define popcount __popc

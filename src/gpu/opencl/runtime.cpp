@@ -41,7 +41,10 @@ Traits traits_of(cl_device_id device) {
       .nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
       .local_bytes = std::min(size(device, CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes),
       .cache_bytes = std::min(size(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), most_cache_bytes),
-      .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+      .compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+      .has_wide_atomics =
+          architecture > 0 || property<std::string>(device, CL_DEVICE_EXTENSIONS)
+                                      .find("cl_khr_int64_extended_atomics") != std::string::npos};
   // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
   // or more for each multiprocessor.
   if (traits.nvidia != 0) traits.cache_bytes = traits.compute_units * (384 << 10);

@@ -1,0 +1,169 @@
+// Each thread files the distances that it lowers in buckets of its own. An offer that has been
+// bettered since stays where it is, and is skipped when its turn comes.
+#include <span>
+#include <vector>
+
+#include "core/dtype.hpp"
+#include "core/interrupt.hpp"
+#include "core/parallel.hpp"
+#include "cpu/atomics.hpp"
+#include "cpu/graph.hpp"
+#include "cpu/values.hpp"
+
+namespace sparsum::cpu {
+namespace {
+
+/// The buckets that are kept apart. One more holds all that lie beyond.
+constexpr int64_t window = 1024;
+/// Fewer edges than this are relaxed by one thread.
+constexpr int64_t shared_edges = 1 << 12;
+
+template <class T>
+class Settler {
+ public:
+  explicit Settler(const ShortestPaths& job)
+      : job_(job),
+        offsets_(job.edges.host_offsets()),
+        distances_(job.distances.buffer.as<T>()),
+        lanes_(thread_count()) {}
+
+  template <class Weights>
+  void run(Weights weights) {
+    distances_[job_.source] = 0;
+    file(lanes_[0], {0, job_.source});
+    do {
+      for (int64_t bucket = 0; bucket < window && !is_crowded() && filed() > 0;) {
+        const int64_t edges = take(bucket);
+        if (edges > 0) relax_taken(weights, edges);
+        if (edges == 0) ++bucket;
+      }
+    } while (refile());
+  }
+
+ private:
+  struct Offer {
+    T distance;
+    int32_t vertex;
+  };
+
+  struct alignas(64) Lane {
+    std::vector<std::vector<Offer>> buckets{window + 1};
+    int64_t filed = 0;
+  };
+
+  void file(Lane& lane, Offer offer) const {
+    const double bucket = std::min<double>((offer.distance - start_) / job_.width, window);
+    lane.buckets[static_cast<int64_t>(bucket)].push_back(offer);
+    ++lane.filed;
+  }
+
+  int64_t filed() const {
+    int64_t count = 0;
+    for (const Lane& lane : lanes_) count += lane.filed;
+    return count;
+  }
+
+  /// Bettered offers are swept out before they outgrow the vertices.
+  bool is_crowded() const { return filed() > 4 * job_.edges.rows; }
+
+  /// Empties a bucket, and keeps its standing offers. Returns how many edges leave those.
+  int64_t take(int64_t bucket) {
+    taken_.clear();
+    int64_t edges = 0;
+    for (Lane& lane : lanes_) {
+      std::vector<Offer>& offers = lane.buckets[bucket];
+      size_t count = taken_.size();
+      taken_.resize(count + offers.size());
+      for (const Offer& offer : offers) {
+        const bool stands = offer.distance == distances_[offer.vertex];
+        taken_[count] = offer;
+        count += stands;
+        edges += stands * (offsets_[offer.vertex + 1] - offsets_[offer.vertex]);
+      }
+      taken_.resize(count);
+      lane.filed -= std::ssize(offers);
+      offers.clear();
+    }
+    return edges;
+  }
+
+  /// Starts the window at the nearest standing offer, if there is one.
+  bool refile() {
+    std::vector<Offer> standing;
+    for (int64_t bucket = 0; bucket <= window && filed() > 0; ++bucket) {
+      take(bucket);
+      standing.insert(standing.end(), taken_.begin(), taken_.end());
+    }
+    if (standing.empty()) return false;
+    // A bucket keeps the most room that it ever needed, which would add up over the windows.
+    for (Lane& lane : lanes_) lane = {};
+    start_ = std::ranges::min(standing, {}, &Offer::distance).distance;
+    for (const Offer& offer : standing) file(lanes_[0], offer);
+    return true;
+  }
+
+  template <class Weights>
+  void relax_taken(Weights weights, int64_t edges) {
+    Interrupts::poll();
+    const int64_t count = std::ssize(taken_);
+    if (edges < shared_edges || lanes_.size() == 1) {
+      return relax<true>(weights, lanes_[0], 0, count);
+    }
+    const int64_t grain = ceil_div(count * shared_edges / 4, edges);
+    int64_t next = 0;
+    parallel_for(std::ssize(lanes_), [&](int64_t lane) {
+      for (int64_t begin = 0; (begin = add_to(next, grain)) < count;) {
+        relax<false>(weights, lanes_[lane], begin, std::min(begin + grain, count));
+      }
+    });
+  }
+
+  template <bool Alone, class Weights>
+  void relax(Weights weights, Lane& lane, int64_t begin, int64_t end) const {
+    constexpr int64_t ahead = 4;
+    const IndexView offsets = offsets_;
+    const auto* const targets = job_.edges.columns.as<const int32_t>();
+    T* const distances = distances_;
+    for (int64_t n = begin; n < end; ++n) {
+      if (n + ahead < std::ssize(taken_)) {
+        const int64_t first = offsets[taken_[n + ahead].vertex];
+        for (const int64_t skip : {0, 16}) __builtin_prefetch(targets + first + skip);
+        if constexpr (std::is_pointer_v<Weights>) {
+          for (const int64_t skip : {0, 8, 16, 24}) __builtin_prefetch(weights + first + skip);
+        }
+      }
+      const auto [distance, from] = taken_[n];
+      if (peek(distances[from]) < distance) continue;
+      for (int64_t edge = offsets[from], stop = offsets[from + 1]; edge < stop; ++edge) {
+        const Offer offer = {distance + static_cast<T>(weights[edge]), targets[edge]};
+        if (lower<Alone>(distances[offer.vertex], offer.distance)) file(lane, offer);
+      }
+    }
+  }
+
+  const ShortestPaths& job_;
+  const IndexView offsets_;
+  T* const distances_;
+  double start_ = 0;  ///< Of the first bucket.
+  std::vector<Lane> lanes_;
+  std::vector<Offer> taken_;
+};
+
+template <class T>
+void settle_in(const ShortestPaths& job) {
+  Settler<T> settler(job);
+  dispatch(job.weight_type, [&]<class Weight>() {
+    if constexpr (!is_complex<Weight>) {
+      job.weights.order ? settler.run(ValueReader<Weight>(job.weights))
+                        : settler.run(job.weights.data.as<const Weight>());
+    }
+  });
+}
+
+}  // namespace
+
+void settle(const ShortestPaths& job) {
+  job.distances.dtype == DType::float32 ? settle_in<float>(job) : settle_in<double>(job);
+}
+
+}  // namespace sparsum::cpu

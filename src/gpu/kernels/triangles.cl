@@ -1,0 +1,105 @@
+// A crew for each vertex u. It hashes the successors of u into local memory, and looks up the
+// successors of each of those. The host defines the type Offset, and AT_EVERY_CORNER.
+
+// The lanes that share one successor's edges, and the edges that each has in flight.
+#define LANES (BY_TEAMS ? 8 : TEAM_SIZE)
+#define ITEMS 4
+#define EMPTY -1
+
+DEFINE_COLLECTIVES(total, u64, PLUS, 0)
+
+// A 64-bit sum by two 32-bit atomics, which every device has. It is whole once all have added.
+FUNCTION void add_count(GLOBAL u32* counts, i32 vertex, u64 count) {
+  GLOBAL u32* const halves = counts + 2 * (i64)vertex;
+  const u32 low = atomic_add(halves, (u32)count);
+  const u32 high = (u32)((count + low) >> 32);
+  if (high != 0) atomic_add(halves + 1, high);
+}
+
+// There are `mask` + 1 slots, a power of two.
+FUNCTION u32 home_of(i32 vertex, u32 mask) { return (u32)vertex * 0x9e3779b1u >> clz(mask); }
+
+// Where the vertex is, or -1.
+FUNCTION i32 find_slot(LOCAL const i32* keys, u32 mask, i32 vertex) {
+  u32 slot = home_of(vertex, mask);
+  i32 key;
+  while ((key = keys[slot]) != vertex && key != EMPTY) slot = (slot + 1) & mask;
+  return key == EMPTY ? -1 : (i32)slot;
+}
+
+// How many of this lane's share of a row are in the table.
+FUNCTION u32 probe_row(GLOBAL const i32* row, i32 length, LOCAL const i32* keys, LOCAL u32* tallies,
+                       u32 mask) {
+  u32 found = 0;
+  for (i32 first = member_index() % LANES; first < length; first += LANES * ITEMS) {
+    i32 corners[ITEMS];
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) corners[k] = row[min(first + k * LANES, length - 1)];
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) {
+      const i32 slot = first + k * LANES < length ? find_slot(keys, mask, corners[k]) : -1;
+      found += slot >= 0;
+      if (AT_EVERY_CORNER && slot >= 0) atomic_add(tallies + slot, 1u);
+    }
+  }
+  return found;
+}
+
+// `tasks` takes the vertices for teams from its front, and those for groups from its back.
+KERNEL list_corners(GLOBAL const Offset* offsets, i64 vertices, i32 most_for_a_team,
+                    GLOBAL i32* tasks, GLOBAL i32* tally) {
+  const i64 u = global_index();
+  const i64 degree = u < vertices ? offsets[u + 1] - offsets[u] : 0;
+  if (degree > most_for_a_team) {
+    tasks[vertices - 1 - atomic_add(tally + 1, 1)] = (i32)u;
+  } else if (degree > 1) {
+    tasks[atomic_add(tally, 1)] = (i32)u;
+  }
+}
+
+CREW_KERNEL count_triangles(GLOBAL const Offset* offsets, GLOBAL const i32* targets,
+                            GLOBAL const i32* tasks, i32 task_count, GLOBAL u32* counts, i32 bytes,
+                            DYNAMIC_MEMORY) {
+  USE_COLLECTIVES;
+  if (is_spare_crew(task_count)) return;
+  const i32 most_slots = bytes / (AT_EVERY_CORNER ? 8 : 4);
+  LOCAL i32* const keys = (LOCAL i32*)crew_memory(bytes);
+  LOCAL u32* const tallies = (LOCAL u32*)keys + most_slots;
+  const i32 u = tasks[crew_index()];
+  GLOBAL const i32* const successors = targets + offsets[u];
+  const i32 degree = (i32)(offsets[u + 1] - offsets[u]);
+  // A team waits for its longest probe, so the table is kept sparse.
+  const u32 mask = ~0u >> clz(16 * min(degree, most_slots / 16) - 1);
+
+  u64 total = 0;
+  for (i32 first = 0; first < degree; first += most_slots / 4) {
+    FOR_EACH_SHARE (slot, (i32)mask + 1) {
+      keys[slot] = EMPTY;
+      if (AT_EVERY_CORNER) tallies[slot] = 0;
+    }
+    crew_sync();
+    FOR_EACH_SHARE (n, min(degree - first, most_slots / 4)) {
+      const i32 w = successors[first + n];
+      u32 slot = home_of(w, mask);
+      while (atomic_cmpxchg(keys + slot, EMPTY, w) != EMPTY) slot = (slot + 1) & mask;
+    }
+    crew_sync();
+    for (i32 n = member_index() / LANES; n < degree; n += CREW / LANES) {
+      const i32 v = successors[n];
+      const u32 found =
+          probe_row(targets + offsets[v], (i32)(offsets[v + 1] - offsets[v]), keys, tallies, mask);
+      total += found;
+      if (AT_EVERY_CORNER && found > 0) {
+        const i32 slot = find_slot(keys, mask, v);
+        if (slot >= 0) atomic_add(tallies + slot, found);
+        if (slot < 0) add_count(counts, v, found);
+      }
+    }
+    crew_sync();
+    FOR_EACH_SHARE (slot, AT_EVERY_CORNER ? (i32)mask + 1 : 0) {
+      if (tallies[slot] > 0) add_count(counts, keys[slot], tallies[slot]);
+    }
+  }
+  total = team_reduce_total(mail, total);
+  if (lane_index() == 0 && total > 0) add_count(counts, u, total);
+}

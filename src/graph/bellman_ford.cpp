@@ -1,0 +1,72 @@
+// Bellman and Ford's method: relax the edges that leave the vertices whose distance fell, until
+// none falls. After n rounds only a negative cycle can keep that going, but n rounds may take
+// hours. So now and then the best edges into all vertices are searched for one (Cherkassky and
+// Goldberg, 1999).
+#include "graph/bellman_ford.hpp"
+
+#include "core/error.hpp"
+#include "core/handles.hpp"
+#include "core/interrupt.hpp"
+#include "core/math.hpp"
+#include "ops/indexing.hpp"
+#include "sparsum/apply.hpp"
+#include "sparsum/matmul.hpp"
+#include "sparsum/reduce.hpp"
+#include "sparsum/update.hpp"
+
+namespace sparsum::graph {
+namespace {
+
+/// The first round with a search. Each later one doubles it.
+constexpr int64_t first_search = 32;
+
+/// Each vertex points back along the edge that offers it least, if that is no more than it has. A
+/// cycle of such edges weighs less than nothing if any of them offers less.
+std::optional<int64_t> vertex_on_negative_cycle(const SparseMatrix& a, const Array& distances) {
+  Runtime& runtime = unwrap(a).runtime();
+  const int64_t n = a.rows();
+  const Array offers = matmul(distances, a, {.semiring = "min_plus"});
+  const SparseMatrix best = select(a, {"d[i] < inf and d[i] + x == offer[j] and offer[j] <= d[j]",
+                                       {{"d", distances}, {"offer", offers}}});
+  const Dense parents =
+      unwrap(reduce(apply(best, "i"), {.op = "min", .per = Per::column, .fill = -1}));
+
+  // By doubling, until the steps back are so many that they end on a cycle and go all round it.
+  Dense ancestors = evaluated(runtime, n, where(each(parents) >= 0, each(parents), position()));
+  Dense falls = evaluated(runtime, n, each(unwrap(distances)) > each(unwrap(offers)));
+  for (int doubling = 0; doubling < bit_width(n); ++doubling) {
+    falls = evaluated(runtime, n, either(each(falls), at(falls, each(ancestors))));
+    ancestors = take(ancestors, ancestors);
+  }
+  const Term on_cycle = where(at(falls, each(ancestors)), each(ancestors), Term::scalar(n));
+  const int64_t vertex = total_of(runtime, n, on_cycle, "min");
+  return vertex < n ? std::optional(vertex) : std::nullopt;
+}
+
+}  // namespace
+
+Array bellman_ford(const SparseMatrix& a, int32_t source) {
+  const auto one = [&](Scalar value, DType dtype) {
+    return Array::full({1}, value, dtype, a.device());
+  };
+  SparseVector fallen =
+      SparseVector::from_coo(a.rows(), one(source, DType::int32), one(0, *a.dtype()));
+  Array distances = to_dense(fallen, {.fill = INFINITY});
+  for (int64_t round = 1, search = first_search; fallen.nnz() > 0; ++round) {
+    Interrupts::poll();
+    if (round == search || round > a.rows()) {
+      search *= 2;
+      if (const auto vertex = vertex_on_negative_cycle(a, distances)) {
+        fail(ErrorKind::value, "the source reaches a negative cycle, through vertex {}", *vertex);
+      }
+      if (round > a.rows()) fail(ErrorKind::value, "the source reaches a negative cycle");
+    }
+    fallen = accumulate(distances, matmul(fallen, a, {.semiring = "min_plus"}), {.op = "min"});
+  }
+  if (std::isinf(reduce(distances, {.op = "min"}).item<double>())) {
+    fail(ErrorKind::value, "a distance is too far below zero for {}", name_of(*a.dtype()));
+  }
+  return distances;
+}
+
+}  // namespace sparsum::graph

@@ -1,0 +1,140 @@
+// PageRank (Page, Brin, Motwani and Winograd, 1999) by the power method, from equal ranks. In each
+// iteration a vertex shares its rank among its edges, and what is not passed on so goes to the
+// jumps.
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+#include "graph/view.hpp"
+#include "ops/backend.hpp"
+#include "ops/copy.hpp"
+#include "sparsum/graph.hpp"
+#include "sparsum/reduce.hpp"
+#include "sparsum/spmv_plan.hpp"
+
+namespace sparsum::graph {
+namespace {
+
+constexpr double default_tolerance = 1e-8;
+/// The iterations that repay the making of an `SpmvPlan`.
+constexpr double worth_a_plan = 16;
+
+/// With a tolerance, those after which exact arithmetic must have met it, since the change starts
+/// at 2 or less and shrinks by the damping. Rounding may keep it above for ever.
+double most_iterations(const PagerankOptions& options) {
+  if (!(options.damping >= 0 && options.damping <= 1)) {
+    fail(ErrorKind::value, "damping must be from 0 to 1, not {}", options.damping);
+  }
+  if (options.iterations) {
+    if (options.tolerance) fail(ErrorKind::value, "give a tolerance or iterations, not both");
+    if (*options.iterations < 0) {
+      fail(ErrorKind::value, "iterations must be 0 or more, not {}", *options.iterations);
+    }
+    return static_cast<double>(*options.iterations);
+  }
+  const double tolerance = options.tolerance.value_or(default_tolerance);
+  if (!(tolerance > 0)) fail(ErrorKind::value, "tolerance must be above 0, not {}", tolerance);
+  if (options.damping == 1) {
+    fail(ErrorKind::value, "with a damping of 1 the ranks may never settle; give iterations");
+  }
+  return 1 + std::log(std::min(tolerance, 2.0) / 2) / std::log(options.damping);
+}
+
+Term is_weight(const Term& x) { return both(x >= 0, Term(INFINITY) > x); }
+
+/// The first vertex at which the term is false, if there is one.
+std::optional<int64_t> first_without(const View& graph, const Term& holds) {
+  const int64_t vertex =
+      total_of(graph.runtime(), graph.vertices(), where(holds, INT64_MAX, position()), "min");
+  return vertex < INT64_MAX ? std::optional(vertex) : std::nullopt;
+}
+
+/// The chance of each vertex to be where a jump ends.
+Term landings(const View& graph, const Array& personalization, DType dtype) {
+  require_same_device("the matrix", graph.runtime(), "the personalization",
+                      unwrap(personalization).runtime());
+  if (personalization.shape() != Shape{graph.vertices()} ||
+      kind_of(personalization.dtype()) == Kind::complex) {
+    fail(ErrorKind::value, "the personalization must be a real vector of {} weights",
+         graph.vertices());
+  }
+  const Array weights = personalization.astype(dtype);
+  if (const auto vertex = first_without(graph, is_weight(each(unwrap(weights))))) {
+    fail(ErrorKind::value, "the personalization of vertex {} is negative or not finite", *vertex);
+  }
+  const auto total = reduce(weights).item<double>();
+  if (!(total > 0 && std::isfinite(total))) {
+    fail(ErrorKind::value, "the personalization adds up to {}", total);
+  }
+  return each(
+      evaluated(graph.runtime(), graph.vertices(), each(unwrap(weights)) / Term::scalar(total)));
+}
+
+/// What the edges that leave each vertex weigh in all.
+Dense outflows(const View& graph, const SparseMatrix& edges, DType dtype) {
+  if (!edges.dtype()) {
+    return evaluated(graph.runtime(), graph.vertices(), row_length(graph.outgoing()).as(dtype));
+  }
+  Dense totals = unwrap(reduce(edges, {.per = Per::row}));
+  if (const auto vertex = first_without(graph, is_weight(each(totals)))) {
+    fail(ErrorKind::value, "the weights that leave vertex {} add up to more than {} holds", *vertex,
+         name_of(dtype));
+  }
+  return totals;
+}
+
+SparseMatrix weighed(const View& graph, const SparseMatrix& a, DType dtype) {
+  graph.require_weights(is_weight(graph.weight().as(dtype)), "finite and not negative");
+  return a.dtype() == dtype ? a : a.astype(dtype);
+}
+
+}  // namespace
+
+Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
+  const Operation operation("pagerank");
+  const View graph(a);
+  Runtime& runtime = graph.runtime();
+  const DType dtype = real_result(options.dtype, runtime);
+  const double limit = most_iterations(options);
+  const double tolerance = options.tolerance.value_or(default_tolerance);
+  const int64_t n = graph.vertices();
+  if (n == 0) return Array::empty({0}, dtype, a.device());
+
+  const auto number = [&](double value) { return Term::scalar(value).fitted(dtype); };
+  const auto sum = [&](const Term& term) {
+    return reduced(runtime, n, binary("plus", dtype), term);
+  };
+  const SparseMatrix edges =
+      options.weighted && a.dtype() ? weighed(graph, a, dtype) : a.with_values({});
+  const Term outflow = each(outflows(graph, edges, dtype));
+  const bool has_dead_ends = first_without(graph, outflow > 0).has_value();
+  const Term damping = number(options.damping);
+  const Term landing = options.personalization ? landings(graph, *options.personalization, dtype)
+                                               : number(1 / static_cast<double>(n));
+
+  Dense ranks = filled(runtime, {n}, dtype, 1 / static_cast<double>(n));
+  Dense next = Dense::allocate(runtime, {n}, dtype);
+  const Dense shares = Dense::allocate(runtime, {n}, dtype);
+  std::optional<SpmvPlan> plan;
+  double change = NAN;
+  double to_come = options.iterations ? limit : 0;
+  for (double done = 0; done < limit && !(change < tolerance); ++done) {
+    Interrupts::poll();
+    if (!plan && to_come >= worth_a_plan) plan = SpmvPlan(edges.T(), {.dtype = dtype});
+
+    map_into(shares, where(outflow > 0, each(ranks) / outflow, 0));
+    const MatmulOptions into_next = {.out = wrap(next)};
+    plan ? (*plan)(wrap(shares), into_next) : matmul(edges.T(), wrap(shares), into_next);
+    const Term stuck = has_dead_ends ? at(sum(where(outflow > 0, 0, each(ranks))), 0) : number(0);
+    map_into(next, damping * each(next) + (1 - damping + damping * stuck) * landing);
+    std::swap(ranks, next);
+
+    if (options.iterations) continue;
+    const double before = change;
+    change = wrap(sum(call("abs", {each(ranks) - each(next)}))).item<double>();
+    to_come = std::log(tolerance / change) / std::log(change / before);
+  }
+  return wrap(ranks);
+}
+
+}  // namespace sparsum::graph

@@ -1,0 +1,42 @@
+// Triangle counting. Each edge is turned towards its busier end (Chiba and Nishizeki, 1985), which
+// leaves no vertex more than √(2m) successors, and each triangle one corner that precedes the other
+// two. The count is then the sum of L · Lᵀ under the mask L, fused so that no product is stored.
+#include "core/error.hpp"
+#include "graph/view.hpp"
+#include "ops/copy.hpp"
+#include "ops/graph_steps.hpp"
+#include "sparsum/apply.hpp"
+#include "sparsum/elementwise.hpp"
+#include "sparsum/graph.hpp"
+
+namespace sparsum::graph {
+namespace {
+
+SparseMatrix undirected(const View& graph) {
+  SparseMatrix outgoing = wrap(graph.outgoing(), std::nullopt);
+  if (equal(graph.outgoing(), graph.incoming())) return outgoing;
+  return add(outgoing, wrap(graph.incoming(), std::nullopt), {.op = "or"}).with_values({});
+}
+
+/// Between equal degrees, towards the higher vertex. Self loops go neither way.
+SparseMatrix towards_busier(const SparseMatrix& a) {
+  const Csr& edges = unwrap(a).pattern->csr();
+  const Array degrees = wrap(evaluated(edges.runtime(), edges.rows, row_length(edges)));
+  return select(a, {"degree[i] - (i < j) < degree[j]", {{"degree", degrees}}});
+}
+
+}  // namespace
+
+TrianglesResult triangles(const SparseMatrix& a, const TrianglesOptions& options) {
+  const Operation operation("triangles");
+  const View graph(a);
+  const Dense counts = filled(graph.runtime(), {graph.vertices()}, DType::int64, 0);
+  if (a.nnz() > 0) {
+    const SparseMatrix acyclic = towards_busier(undirected(graph));
+    run(TriangleCount{unwrap(acyclic).pattern->csr(), options.per_vertex, counts.buffer});
+  }
+  if (!options.per_vertex) return {total_of(counts), std::nullopt};
+  return {total_of(counts) / 3, wrap(counts)};
+}
+
+}  // namespace sparsum::graph
