@@ -41,7 +41,7 @@ endif()
 
 if(CUDAToolkit_FOUND)
   add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp
-                                   gpu/cusparse_spgemm.cpp)
+                                   gpu/cusparse_spgemm.cpp gpu/graphs.cpp)
   target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas
                                                   CUDA::cudart_static)
 

@@ -60,6 +60,23 @@ class Entries {
     }));
   }
 
+  void csr(const char* name, const sparsum::SparseMatrix& a, cusparseOperation_t op) {
+    for (const auto& [number, algorithm] :
+         {std::pair{1, CUSPARSE_SPMV_CSR_ALG1}, {2, CUSPARSE_SPMV_CSR_ALG2}}) {
+      for (const bool preprocesses : {false, true}) {
+        // Preprocessing belongs to a descriptor, so each contender gets its own.
+        const Matrix described = describe(
+            {1, a.offsets(), a.indices(), a.values().value()},
+            [&](auto* made, void* offsets, void* columns, void* values) {
+              return cusparseCreateCsr(made, a.rows(), a.cols(), a.nnz(), offsets, columns, values,
+                                       index_type, index_type, index_base, CUDA_R_64F);
+            });
+        generic(fmt::format("{} alg{}{}", name, number, preprocesses ? " preprocessed" : ""),
+                described, algorithm, preprocesses, op);
+      }
+    }
+  }
+
   void blocks(const Padded& form) {
     const auto rows = static_cast<int>(form.offsets.size() - 1);
     const int cols = (problem_.cols + form.size - 1) / form.size;
@@ -110,26 +127,14 @@ cusparseHandle_t handle() {
   return made;
 }
 
+void enter_cusparse_csr(const Problem& problem, const sparsum::SparseMatrix& a, Field& field) {
+  Entries(problem, a.device(), field).csr("csr", a, plain);
+}
+
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field) {
   Entries entries(problem, a.device(), field);
-  // Preprocessing belongs to a descriptor, so each contender has its own.
-  const auto csr = [&] {
-    return describe({1, a.offsets(), a.indices(), a.values().value()},
-                    [&](auto* made, void* offsets, void* columns, void* values) {
-                      return cusparseCreateCsr(made, a.rows(), a.cols(), a.nnz(), offsets, columns,
-                                               values, index_type, index_type, index_base,
-                                               CUDA_R_64F);
-                    });
-  };
-  for (const auto& [name, algorithm] :
-       {std::pair{"alg1", CUSPARSE_SPMV_CSR_ALG1}, std::pair{"alg2", CUSPARSE_SPMV_CSR_ALG2}}) {
-    for (const bool preprocesses : {false, true}) {
-      const auto full_name = fmt::format("{}{}", name, preprocesses ? " preprocessed" : "");
-      entries.generic("csr " + full_name, csr(), algorithm, preprocesses);
-      entries.generic("transposed " + full_name, csr(), algorithm, preprocesses,
-                      CUSPARSE_OPERATION_TRANSPOSE);
-    }
-  }
+  entries.csr("csr", a, plain);
+  entries.csr("transposed", a, CUSPARSE_OPERATION_TRANSPOSE);
   for (const int32_t slice : {32, 64}) {
     const auto form = sliced_ell(problem, slice);
     if (!form) continue;

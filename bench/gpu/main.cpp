@@ -120,9 +120,20 @@ Suite spgemm_suite() {
   return suite;
 }
 
-Suite against_the_host(bool on_vectors) {
+Suite on_graphs() {
   Suite suite = spmv_suite();
   suite.matrices = {"rmat:22", "uniform:4194304:16", "grid:2048", "graphs/Cornell5.mtx.gz*1"};
+  suite.needs_transposed_product = false;
+  return suite;
+}
+
+Suite graphs_suite() {
+  const Suite suite = on_graphs();
+  return graph_suite(suite, opencl_twin(suite.device));
+}
+
+Suite against_the_host(bool on_vectors) {
+  Suite suite = on_graphs();
   if (on_vectors) suite.matrices = {"vectors:50000000"};
   return algebra_suite(suite, on_vectors, "cpu",
                        [](const AlgebraOperands& operands, const EnterJob& enter) {
@@ -138,6 +149,7 @@ int main(int argc, char** argv) {
                            {"assembly", bench::assembly_suite},
                            {"spgemm", bench::spgemm_suite},
                            {"algebra", [] { return bench::against_the_host(false); }},
-                           {"vectors", [] { return bench::against_the_host(true); }}},
+                           {"vectors", [] { return bench::against_the_host(true); }},
+                           {"graphs", bench::graphs_suite}},
                           argc, argv);
 }

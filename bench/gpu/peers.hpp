@@ -11,9 +11,13 @@ namespace bench {
 
 /// `a` is the problem's matrix on the first CUDA device.
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field);
+/// Only the plain product in CSR.
+void enter_cusparse_csr(const Problem& problem, const sparsum::SparseMatrix& a, Field& field);
 void enter_cusparse(const Operands& operands, Field& field);
 void enter_cusparse(const Square& square, Field& field, Json& notes);
 std::string cusparse_version();
+
+Suite graph_suite(Suite suite, const std::optional<sparsum::Device>& opencl);
 
 cusparseHandle_t handle();
 /// Throws on a failure.

@@ -4,7 +4,11 @@
 // The lanes that share one successor's edges, and the edges that each has in flight.
 #define LANES (BY_TEAMS ? 8 : TEAM_SIZE)
 #define ITEMS 4
-#define EMPTY -1
+
+// A key's sign bit says that another has passed its slot. Few have, so most lookups read one slot
+// and take no branch.
+#define EMPTY 0x7fffffff
+#define PASSED (-EMPTY - 1)
 
 DEFINE_COLLECTIVES(total, u64, PLUS, 0)
 
@@ -19,12 +23,17 @@ FUNCTION void add_count(GLOBAL u32* counts, i32 vertex, u64 count) {
 // There are `mask` + 1 slots, a power of two.
 FUNCTION u32 home_of(i32 vertex, u32 mask) { return (u32)vertex * 0x9e3779b1u >> clz(mask); }
 
-// Where the vertex is, or -1.
-FUNCTION i32 find_slot(LOCAL const i32* keys, u32 mask, i32 vertex) {
+FUNCTION void insert(LOCAL i32* keys, u32 mask, i32 vertex) {
   u32 slot = home_of(vertex, mask);
-  i32 key;
-  while ((key = keys[slot]) != vertex && key != EMPTY) slot = (slot + 1) & mask;
-  return key == EMPTY ? -1 : (i32)slot;
+  for (; atomic_cmpxchg(keys + slot, EMPTY, vertex) != EMPTY; slot = (slot + 1) & mask) {
+    atomic_or(keys + slot, PASSED);
+  }
+}
+
+// Whether the vertex is in the table. `key` is the one at `slot`, which moves on to the vertex's.
+FUNCTION bool find_from(LOCAL const i32* keys, u32 mask, i32 vertex, i32 key, u32* slot) {
+  while (key < 0 && (key & EMPTY) != vertex) key = keys[*slot = (*slot + 1) & mask];
+  return (key & EMPTY) == vertex;
 }
 
 // How many of this lane's share of a row are in the table.
@@ -33,13 +42,19 @@ FUNCTION u32 probe_row(GLOBAL const i32* row, i32 length, LOCAL const i32* keys,
   u32 found = 0;
   for (i32 first = member_index() % LANES; first < length; first += LANES * ITEMS) {
     i32 corners[ITEMS];
-    UNROLL
-    for (i32 k = 0; k < ITEMS; ++k) corners[k] = row[min(first + k * LANES, length - 1)];
+    u32 slots[ITEMS];
+    i32 at_home[ITEMS];
     UNROLL
     for (i32 k = 0; k < ITEMS; ++k) {
-      const i32 slot = first + k * LANES < length ? find_slot(keys, mask, corners[k]) : -1;
-      found += slot >= 0;
-      if (AT_EVERY_CORNER && slot >= 0) atomic_add(tallies + slot, 1u);
+      corners[k] = first + k * LANES < length ? row[first + k * LANES] : -1;
+    }
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) at_home[k] = keys[slots[k] = home_of(corners[k], mask)];
+    UNROLL
+    for (i32 k = 0; k < ITEMS; ++k) {
+      const bool is_there = find_from(keys, mask, corners[k], at_home[k], slots + k);
+      found += is_there;
+      if (AT_EVERY_CORNER && is_there) atomic_add(tallies + slots[k], 1u);
     }
   }
   return found;
@@ -68,7 +83,7 @@ CREW_KERNEL count_triangles(GLOBAL const Offset* offsets, GLOBAL const i32* targ
   const i32 u = tasks[crew_index()];
   GLOBAL const i32* const successors = targets + offsets[u];
   const i32 degree = (i32)(offsets[u + 1] - offsets[u]);
-  // A team waits for its longest probe, so the table is kept sparse.
+  // A team waits for its longest lookup, so the table is kept sparse.
   const u32 mask = ~0u >> clz(16 * min(degree, most_slots / 16) - 1);
 
   u64 total = 0;
@@ -79,9 +94,7 @@ CREW_KERNEL count_triangles(GLOBAL const Offset* offsets, GLOBAL const i32* targ
     }
     crew_sync();
     FOR_EACH_SHARE (n, min(degree - first, most_slots / 4)) {
-      const i32 w = successors[first + n];
-      u32 slot = home_of(w, mask);
-      while (atomic_cmpxchg(keys + slot, EMPTY, w) != EMPTY) slot = (slot + 1) & mask;
+      insert(keys, mask, successors[first + n]);
     }
     crew_sync();
     for (i32 n = member_index() / LANES; n < degree; n += CREW / LANES) {
@@ -90,14 +103,17 @@ CREW_KERNEL count_triangles(GLOBAL const Offset* offsets, GLOBAL const i32* targ
           probe_row(targets + offsets[v], (i32)(offsets[v + 1] - offsets[v]), keys, tallies, mask);
       total += found;
       if (AT_EVERY_CORNER && found > 0) {
-        const i32 slot = find_slot(keys, mask, v);
-        if (slot >= 0) atomic_add(tallies + slot, found);
-        if (slot < 0) add_count(counts, v, found);
+        u32 slot = home_of(v, mask);
+        if (find_from(keys, mask, v, keys[slot], &slot)) {
+          atomic_add(tallies + slot, found);
+        } else {
+          add_count(counts, v, found);
+        }
       }
     }
     crew_sync();
     FOR_EACH_SHARE (slot, AT_EVERY_CORNER ? (i32)mask + 1 : 0) {
-      if (tallies[slot] > 0) add_count(counts, keys[slot], tallies[slot]);
+      if (tallies[slot] > 0) add_count(counts, keys[slot] & EMPTY, tallies[slot]);
     }
   }
   total = team_reduce_total(mail, total);

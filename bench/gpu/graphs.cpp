@@ -1,0 +1,127 @@
+// The graph algorithms, counted in cuSPARSE's products on the same graph. Each result must be the
+// CPU's, which bench/python/graphs.py holds against the peers.
+#include "algebra.hpp"
+#include "gpu/peers.hpp"
+
+namespace bench {
+namespace {
+
+using namespace sparsum;  // NOLINT(google-build-using-namespace): the jobs are all its verbs.
+
+constexpr int source_count = 4;
+/// An iteration's time is the difference that more of them make.
+constexpr int few_iterations = 20;
+constexpr int many_iterations = 60;
+
+/// Evenly spaced among the vertices of the component that holds the busiest one.
+std::vector<int64_t> sources_in(const SparseMatrix& a) {
+  const auto degrees = reduce(a.with_values({}), {.per = Per::row}).to_vector<int64_t>();
+  const Array labels = graph::components(a);
+  const int32_t label = labels.span<int32_t>()[std::ranges::max_element(degrees) - degrees.begin()];
+  const auto members = select(labels, {"x == c", {{"c", label}}}).indices().to_vector<int64_t>();
+  std::vector<int64_t> sources(source_count);
+  for (int n = 0; n < source_count; ++n) sources[n] = members[members.size() * n / source_count];
+  return sources;
+}
+
+using Job = std::function<Array(const SparseMatrix&)>;
+
+std::vector<std::pair<std::string, Job>> jobs_from(const std::vector<int64_t>& sources) {
+  const auto from_each = [=](const std::function<Array(const SparseMatrix&, int64_t)>& search) {
+    return [=](const SparseMatrix& a) {
+      for (int n = 1; n < source_count; ++n) search(a, sources[n]);
+      return search(a, sources[0]);
+    };
+  };
+  const auto ranks = [](int iterations) {
+    return [=](const SparseMatrix& a) { return graph::pagerank(a, {.iterations = iterations}); };
+  };
+  return {{"bfs",
+           from_each([](const auto& a, int64_t source) { return graph::bfs(a, source).levels; })},
+          {"sssp", from_each([](const auto& a, int64_t source) { return graph::sssp(a, source); })},
+          {"components", graph::components},
+          {"pagerank", ranks(few_iterations)},
+          {"long pagerank", ranks(many_iterations)},
+          {"triangles", [](const auto& a) { return Array(std::array{graph::triangles(a).total}); }},
+          {"per vertex", [](const auto& a) { return *graph::triangles(a, {true}).per_vertex; }}};
+}
+
+/// Only ranks may differ, and only by rounding.
+bool agree(const Array& found, const Array& wanted) {
+  const Array same = multiply(found.to({}), wanted, {.op = "x == y or abs(x - y) < 1e-12 * y"});
+  return reduce(same, {.op = "and"}).item<bool>();
+}
+
+double seconds(const Json& graph, const std::string& contender) {
+  return graph["seconds"].value(contender, double{NAN});
+}
+
+double one_product(const Json& graph) {
+  double least = INFINITY;
+  for (const auto& [name, time] : graph["seconds"].items()) {
+    if (name.starts_with("cusparse")) least = std::min(least, time.get<double>());
+  }
+  return least;
+}
+
+std::vector<Figure> graph_figures() {
+  const auto in_products = [](const std::string& job, double runs) {
+    return Figure{job, [=](const Json& graph) {
+                    return seconds(graph, "sparsum " + job) / runs / one_product(graph);
+                  }};
+  };
+  return {{"SpMV", [](const Json& graph) { return 1e3 * one_product(graph); }},
+          in_products("bfs", source_count),
+          {"us/level",
+           [](const Json& graph) {
+             return 1e6 * seconds(graph, "sparsum bfs") / graph["levels"].get<double>();
+           }},
+          in_products("sssp", source_count),
+          in_products("components", 1),
+          in_products("pagerank", 1),
+          {"iteration",
+           [](const Json& graph) {
+             return (seconds(graph, "sparsum long pagerank") - seconds(graph, "sparsum pagerank")) /
+                    (many_iterations - few_iterations) / one_product(graph);
+           }},
+          milliseconds("triangles", "sparsum triangles")};
+}
+
+}  // namespace
+
+Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
+  suite.title = "Graph algorithms (from bfs to iteration, in cuSPARSE's products)";
+  suite.figures = graph_figures();
+  suite.comparisons = {{"triangles", "sparsum triangles", "cpu triangles"},
+                       {"per vertex", "sparsum per vertex", "cpu per vertex"}};
+  suite.enter = [opencl, cuda = suite.device](const Problem& given, Field& field, Json& notes) {
+    const auto problem = std::make_shared<const Problem>(graph_of(given.a), false);
+    const SparseMatrix& host = problem->a;
+    const std::vector<int64_t> sources = sources_in(host);
+    int64_t levels = 0;
+    for (const int64_t source : sources) {
+      levels += reduce(graph::bfs(host, source).levels, {.op = "max"}).item<int64_t>();
+    }
+    notes["levels"] = levels;
+
+    std::vector<std::pair<std::string, SparseMatrix>> copies = {{"sparsum ", host.to(cuda)},
+                                                                {"cpu ", host}};
+    if (opencl) copies.emplace_back("opencl ", host.to(*opencl));
+    enter_cusparse_csr(*problem, copies[0].second, field);
+    for (const auto& [name, job] : jobs_from(sources)) {
+      const auto wanted = std::make_shared<std::optional<Array>>();
+      for (const auto& [prefix, a] : copies) {
+        const auto found =
+            a.device() == Device() ? wanted : std::make_shared<std::optional<Array>>();
+        field.push_back({prefix + name, [found, job = job, a = a] { *found = job(a); }, a.device(),
+                         [=, job = job] {
+                           if (!*wanted) *wanted = job(problem->a);
+                           return agree(found->value(), wanted->value());
+                         }});
+      }
+    }
+  };
+  return suite;
+}
+
+}  // namespace bench
