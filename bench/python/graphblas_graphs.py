@@ -18,13 +18,15 @@ VERSION = f"{lib.GxB_IMPLEMENTATION_MAJOR}.{lib.GxB_IMPLEMENTATION_MINOR}"
 ALL = lib.GrB_ALL
 
 
-def call(function: str, *arguments: Any) -> None:
+def in_c(x: Any) -> Any:
     """None stands for a null pointer, and an array for its memory."""
-    plain = [
-        ffi.from_buffer(x) if type(x) is np.ndarray else ffi.NULL if x is None else x
-        for x in arguments
-    ]
-    if info := getattr(lib, function)(*plain):
+    if type(x) is np.ndarray:
+        return ffi.cast("void*", x.ctypes.data)
+    return ffi.NULL if x is None else x
+
+
+def call(function: str, *arguments: Any) -> None:
+    if info := getattr(lib, function)(*map(in_c, arguments)):
         raise RuntimeError(f"{function} gives {info}")
 
 
@@ -185,7 +187,7 @@ class Graph:
         grandparents, least = parents[parents], np.empty_like(parents)
         operand, offers = self.vector(lib.GrB_INT32), self.vector(lib.GrB_INT32, self.n)
         while True:
-            memory = ffi.new("void**", ffi.from_buffer(grandparents))
+            memory = ffi.new("void**", in_c(grandparents))
             borrowed = memory, lib.GrB_INT32, self.n, 4 * self.n, lib.GxB_IS_READONLY, None
             call("GxB_Vector_load", operand, *borrowed)
             semiring = lib.GrB_MIN_SECOND_SEMIRING_INT32
