@@ -35,7 +35,7 @@ from sparsum._device import (
 from sparsum._entries import accumulate, apply, assign, select
 from sparsum._errors import DeviceError, FileError
 from sparsum._exchange import from_cupy, from_scipy, from_torch
-from sparsum._io import generate, read
+from sparsum._io import generate, read, read_graph
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import AssemblyPlan, SpgemmPlan, SpmvPlan
 from sparsum._products import matmul
@@ -100,6 +100,7 @@ __all__ = [
     "norm",
     "prune",
     "read",
+    "read_graph",
     "reduce",
     "scatter",
     "select",

@@ -5,7 +5,16 @@
 namespace sparsum::io {
 
 /// Lines of a source, a target and perhaps a weight, below an optional header. Ids count from 0,
-/// and the largest one sets the size.
-Triplets read_edge_list(const Source& source);
+/// and the largest one sets the size. `advice` ends the message about an id that will not do.
+Triplets read_edge_list(const Source& source, std::string_view advice = {});
+
+/// Edges between the vertices 0, 1, ..., and perhaps what their file calls those.
+struct LabelledEdges {
+  Triplets edges;
+  std::optional<VertexIds> ids{};
+};
+
+/// The same lines with any ids, which become vertices in ascending order.
+LabelledEdges relabel_edge_list(const Source& source);
 
 }  // namespace sparsum::io

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace sparsum::io {
 namespace {
@@ -14,9 +15,18 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Where the quote that opens `text` is closed. Two in a row stand for one inside.
+size_t closing_quote(std::string_view text) {
+  size_t at = text.find('"', 1);
+  while (at != std::string_view::npos && text.substr(at + 1).starts_with('"')) {
+    at = text.find('"', at + 2);
+  }
+  return at;
+}
+
 /// Takes the first field, its separator and any blanks off `rest`.
 std::string_view cut_field(std::string_view& rest, char separator) {
-  const size_t closing = rest.starts_with('"') ? rest.find('"', 1) : 0;
+  const size_t closing = rest.starts_with('"') ? closing_quote(rest) : 0;
   const size_t end = std::min(rest.size(), separator == ' ' ? rest.find_first_of(" \t", closing)
                                                             : rest.find(separator, closing));
   const std::string_view field = trimmed(rest.substr(0, end));
@@ -35,6 +45,19 @@ std::errc parse(std::string_view field, T& number) {
   const char* const end = text.c_str() + text.size();
   const auto [stop, error] = std::from_chars(text.c_str(), end, number);
   return stop == end ? error : std::errc::invalid_argument;
+}
+
+/// NumPy and pandas write a table in one type, so real weights make real indices.
+std::optional<int64_t> whole_real(std::string_view field) {
+  double real = 0;
+  if (parse(field, real) != std::errc() || real != std::trunc(real) || std::abs(real) > 0x1p53) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(real);
+}
+
+bool may_mark_thousands(std::string_view field, int64_t number) {
+  return field.ends_with(".000") && number != 0;
 }
 
 }  // namespace
@@ -68,17 +91,41 @@ int64_t Fields::take_whole() {
   int64_t number = 0;
   const std::errc error = parse(field, number);
   if (error == std::errc()) return number;
-  if (error == std::errc::result_out_of_range) fail_field(field, "does not fit in 64 bits");
-
-  // NumPy and pandas write a table in one type, so real weights make real indices.
-  double real = 0;
-  if (parse(field, real) != std::errc() || real != std::trunc(real) || std::abs(real) > 0x1p53) {
-    fail_field(field, "is not a whole number");
+  if (error == std::errc::result_out_of_range) {
+    fail_field(field, "does not fit in 64 bits", columns_.advice);
   }
-  if (field.ends_with(".000") && real != 0) {
+  const std::optional<int64_t> real = whole_real(field);
+  if (!real) fail_field(field, "is not a whole number", columns_.advice);
+  if (may_mark_thousands(field, *real)) {
     fail_field(field, "is ambiguous, as its point may mark thousands; write digits only");
   }
-  return static_cast<int64_t>(real);
+  return *real;
+}
+
+template <class T>
+bool Fields::take_id(T& number) {
+  const std::string_view field = take_field();
+  if (has_prefix(field.begin())) return false;
+  if (parse(field, number) == std::errc()) return true;
+  // From 2^53 on, the parser may have rounded two ids to one.
+  const std::optional<int64_t> real = whole_real(field);
+  if (!real || !std::in_range<T>(*real) || std::abs(*real) == int64_t{1} << 53) return false;
+  number = static_cast<T>(*real);
+  return !may_mark_thousands(field, *real);
+}
+
+template bool Fields::take_id(int64_t&);
+template bool Fields::take_id(uint64_t&);
+
+Fields::Name Fields::name() {
+  const char* const start = at_;
+  const std::string_view field = take_field();
+  if (is_failed_cell(field)) fail_field(field, "is a spreadsheet's failed formula");
+  if (*start != '"') return {field, false};
+  if (field.begin() == start) {
+    fail_field(field, "does not end with its closing quote; a name must be on one line");
+  }
+  return {field, field.find('"') != std::string_view::npos};
 }
 
 void Fields::take_value(int64_t& number) {
@@ -106,17 +153,19 @@ void Fields::take_value(double& number) {
   number = static_cast<double>(wide);
 }
 
-void Fields::fail_field(std::string_view field, std::string_view fault) const {
-  line_.fail(ErrorKind::value, "the {} {} {}", columns_.names[taken_ - 1], excerpt(field), fault);
+void Fields::fail_field(std::string_view field, std::string_view fault,
+                        std::string_view advice) const {
+  line_.fail(ErrorKind::value, "the {} {} {}{}", columns_.names[taken_ - 1], excerpt(field), fault,
+             advice);
 }
 
 void Fields::fail_range(ErrorKind kind, int64_t number, int64_t lowest, int64_t highest) const {
-  line_.fail(kind, "the {} {} is not between {} and {}", columns_.names[taken_ - 1], number, lowest,
-             highest);
+  line_.fail(kind, "the {} {} is not between {} and {}{}", columns_.names[taken_ - 1], number,
+             lowest, highest, columns_.advice);
 }
 
 void Fields::fail_count() const {
-  const auto& [names, separator, model_line] = columns_;
+  const auto& [names, separator, model_line, advice] = columns_;
   line_.fail(ErrorKind::value, "expected {} field{} ({}){}, found {}: {}", names.size(),
              names.size() == 1 ? "" : "s", fmt::join(names, ", "),
              model_line > 0 ? fmt::format(" as on line {}", model_line) : "",

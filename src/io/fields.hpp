@@ -1,9 +1,10 @@
-// A line as numbers.
+// A line as numbers and names.
 #pragma once
 
 #include <charconv>
 #include <complex>
 #include <exception>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Columns {
   char separator = ' ';                   ///< A space stands for any run of blanks.
   int64_t model_line =
       0;  ///< The record that the others must follow, unless a header sets the form.
+  std::string_view advice{};  ///< Ends the message about an index that will not do.
 };
 
 /// A line's fields, without their quotes and without empty ones at the end.
@@ -43,6 +45,20 @@ class Fields {
     return number;
   }
 
+  /// An id as an int64 or a uint64, unless that would lose a part of it: "007" and "+49" are names.
+  template <class T>
+  std::optional<T> id() {
+    T number = 0;
+    if (!has_prefix(at_) && take_plain(number)) return number;
+    return take_id(number) ? std::optional(number) : std::nullopt;
+  }
+
+  struct Name {
+    std::string_view text;  ///< Without the quotes around it.
+    bool is_escaped;        ///< Whether it has two quotes for each one that is meant.
+  };
+  Name name();
+
   /// An int64, which may throw `RealValue`; a double; or two of those as a complex number.
   template <class T>
   T value() {
@@ -61,6 +77,10 @@ class Fields {
   }
 
  private:
+  static bool has_prefix(const char* id) {
+    return id[0] == '+' || (id[0] == '0' && is_digit(id[1]));
+  }
+
   template <class T>
   bool take_plain(T& number) {
     const auto [stop, error] = std::from_chars(at_, line_.text.end(), number);
@@ -79,10 +99,13 @@ class Fields {
   std::string_view rest() const { return {at_, line_.text.end()}; }
   std::string_view take_field();
   int64_t take_whole();
+  template <class T>
+  bool take_id(T& number);
   void take_value(int64_t& number);
   void take_value(double& number);
 
-  [[noreturn]] void fail_field(std::string_view field, std::string_view fault) const;
+  [[noreturn]] void fail_field(std::string_view field, std::string_view fault,
+                               std::string_view advice = {}) const;
   [[noreturn]] void fail_range(ErrorKind kind, int64_t number, int64_t lowest,
                                int64_t highest) const;
   [[noreturn]] void fail_count() const;

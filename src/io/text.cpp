@@ -28,12 +28,15 @@ std::string excerpt(std::string_view text) {
                      text.size() > longest ? "..." : "");
 }
 
+bool is_failed_cell(std::string_view text) {
+  constexpr std::array cells = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
+  return text.starts_with('#') &&
+         std::ranges::any_of(cells, [&](auto cell) { return text.starts_with(cell); });
+}
+
 bool Line::has_content() const {
   // A spreadsheet's failed formula looks like a comment, and skipping it would lose an entry.
-  constexpr std::array failed_cells = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
-  if (text[0] == '#') {
-    return std::ranges::any_of(failed_cells, [&](auto cell) { return text.starts_with(cell); });
-  }
+  if (text[0] == '#') return is_failed_cell(text);
   return text[0] != '%' && !is_vacant(text);
 }
 

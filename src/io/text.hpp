@@ -26,6 +26,9 @@ constexpr bool is_vacant(std::string_view text) {
   return text.find_first_not_of(" \t,;") == std::string_view::npos;
 }
 
+/// Whether the text starts with a spreadsheet's failed formula, such as #N/A.
+bool is_failed_cell(std::string_view text);
+
 struct Line {
   /// Whether it is neither empty nor a comment.
   bool is_record() const { return !text.empty() && (is_digit(text[0]) || has_content()); }

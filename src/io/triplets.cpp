@@ -1,6 +1,7 @@
 #include "io/triplets.hpp"
 
 #include <numeric>
+#include <tuple>
 
 #include "core/parallel.hpp"
 
@@ -43,6 +44,46 @@ void append_mirrors(Triplets& triplets) {
   triplets.count = starts.back();
 }
 
+DType value_type(const Triplets& triplets) {
+  return triplets.values ? triplets.values->dtype() : DType::float64;
+}
+
+/// Spells out the entries that a symmetry implies.
+void expand(Triplets& triplets) {
+  if (triplets.symmetry == Symmetry::general) return;
+  dispatch(value_type(triplets), [&]<class T>() { append_mirrors<T>(triplets); });
+  triplets.symmetry = Symmetry::general;
+}
+
+/// The edges as the lower triangle of a symmetric matrix. Both directions of an edge then combine
+/// the same weights in the same order.
+template <class T>
+Triplets folded(const Triplets& edges) {
+  Triplets lower = Triplets::allocate(
+      edges.count, edges.values ? std::optional(dtype_of<T>()) : std::nullopt, Symmetry::symmetric);
+  lower.shape = edges.shape;
+  const auto sources = edges.rows.span<const int32_t>();
+  const auto targets = edges.columns.span<const int32_t>();
+  const auto rows = lower.rows.span<int32_t>();
+  const auto columns = lower.columns.span<int32_t>();
+  const auto weights = edges.values ? edges.values->span<const T>() : std::span<const T>();
+  const auto values = lower.values ? lower.values->span<T>() : std::span<T>();
+  parallel_ranges(edges.count, default_grain, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      std::tie(columns[i], rows[i]) = std::minmax(sources[i], targets[i]);
+      if (!values.empty()) values[i] = weights[i];
+    }
+  });
+  return lower;
+}
+
+SparseMatrix assemble(const Triplets& triplets, std::optional<Combine> combine) {
+  const auto used = [&](const Array& room) { return room.slice(0, triplets.count); };
+  return SparseMatrix::from_coo(
+      triplets.shape, used(triplets.rows), used(triplets.columns),
+      triplets.values ? std::optional(used(*triplets.values)) : std::nullopt, {.combine = combine});
+}
+
 }  // namespace
 
 Triplets Triplets::allocate(int64_t count, std::optional<DType> dtype, Symmetry symmetry) {
@@ -60,18 +101,29 @@ int64_t most_rows() {
 }
 
 SparseMatrix to_matrix(Triplets triplets) {
-  if (triplets.symmetry != Symmetry::general) {
-    dispatch(triplets.values ? triplets.values->dtype() : DType::float64,
-             [&]<class T>() { append_mirrors<T>(triplets); });
+  expand(triplets);
+  if (SparseMatrix a = assemble(triplets, std::nullopt); a.dtype() || a.nnz() == triplets.count) {
+    return a;
   }
-  const int64_t count = triplets.count;
-  const auto with = [&](const std::optional<Array>& values) {
-    return SparseMatrix::from_coo(triplets.shape, triplets.rows.slice(0, count),
-                                  triplets.columns.slice(0, count), values);
-  };
-  if (triplets.values) return with(triplets.values->slice(0, count));
-  if (SparseMatrix pattern = with(std::nullopt); pattern.nnz() == count) return pattern;
-  return with(Array::full({count}, 1, DType::int64));
+  return assemble(triplets, Combine::plus);
+}
+
+SparseMatrix to_graph(Triplets triplets, const ReadGraphOptions& options) {
+  if (options.undirected) {
+    if (triplets.symmetry != Symmetry::symmetric) expand(triplets);
+    dispatch(value_type(triplets), [&]<class T>() { triplets = folded<T>(triplets); });
+  }
+  expand(triplets);
+  const bool compares = options.combine == Combine::min || options.combine == Combine::max;
+  if (!compares || value_type(triplets) != DType::complex128) {
+    return assemble(triplets, options.combine);
+  }
+  SparseMatrix a = assemble(triplets, Combine::first);
+  if (a.nnz() < triplets.count) {
+    fail(ErrorKind::type,
+         "an edge repeats, and complex weights have no order; combine by plus, first or last");
+  }
+  return a;
 }
 
 }  // namespace sparsum::io

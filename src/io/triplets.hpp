@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/fields.hpp"
-#include "sparsum/matrix.hpp"
+#include "sparsum/io.hpp"
 
 namespace sparsum::io {
 
@@ -71,5 +71,8 @@ int64_t most_rows();
 
 /// Mirrors, sorts, and adds up repeats. Repeats without values become int64 counts.
 SparseMatrix to_matrix(Triplets triplets);
+
+/// Mirrors, sorts, and combines repeats, as the options say.
+SparseMatrix to_graph(Triplets triplets, const ReadGraphOptions& options);
 
 }  // namespace sparsum::io

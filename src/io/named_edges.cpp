@@ -1,0 +1,112 @@
+#include "io/named_edges.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "io/edge_columns.hpp"
+
+namespace sparsum::io {
+namespace {
+
+/// Such as "node_1" or "ID2": a column's name, unless the vertices are named so too.
+bool is_numbered(std::string_view name) {
+  constexpr std::array stems = {"node", "id", "vertex"};
+  const std::string stem = lowered(name.substr(0, name.find_last_not_of("0123456789 _") + 1));
+  return is_digit(name.back()) && std::ranges::count(stems, stem) > 0;
+}
+
+/// The text without what lies between pairs of quotes.
+std::string outside_quotes(std::string_view text) {
+  std::string bare;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const size_t closing = text[i] == '"' ? text.find('"', i + 1) : std::string_view::npos;
+    if (closing != std::string_view::npos) i = closing;
+    bare += text[i];
+  }
+  return bare;
+}
+
+bool could_be_edge(const Line& comment, const Columns& columns) {
+  const std::string_view text = comment.text;
+  if (is_vacant(text) || text.size() < 2 || text.find_first_of(" \t#%", 1) == 1) return false;
+  const auto fields = split(comment, columns.separator);
+  if (fields.size() != columns.names.size()) return false;
+  return fields.size() > 2 ? is_number(fields[2]) : !names_the_ends({.text = text.substr(1)});
+}
+
+}  // namespace
+
+bool joins_numbers(const Line& line) {
+  const auto fields = split(line, separator_of(line));
+  return fields.size() >= 2 && is_number(fields[0]) && is_number(fields[1]);
+}
+
+char separator_among_names(const Line& line) {
+  if (joins_numbers(line)) return separator_of(line);
+  const std::string bare =
+      outside_quotes(line.text.substr(0, line.text.find_last_not_of(" \t,;") + 1));
+  for (const char separator : {'\t', ';', ','}) {
+    if (bare.find(separator) != std::string::npos) return separator;
+  }
+  return ' ';
+}
+
+Top kind_of_top(const Line& line) {
+  const auto fields = split(line, separator_among_names(line));
+  // A weight that is badly written, such as 1,5, still makes an edge.
+  const bool has_weight = fields.size() > 2 && fields[2].find_first_of("-0123456789") == 0;
+  if (has_weight || std::ranges::any_of(fields, is_number)) return Top::edge;
+  if (names_the_ends(line)) return Top::header;
+  return fields.size() == 2 ? Top::two_words : Top::other_words;
+}
+
+bool comes_again(const Line& top, const VertexIds& ids) {
+  const auto* const names = std::get_if<std::vector<std::string>>(&ids);
+  const auto fields = split(top, separator_among_names(top));
+  return names && std::ranges::any_of(fields | std::views::take(2), [&](std::string_view field) {
+           return std::binary_search(names->begin(), names->end(), field);
+         });
+}
+
+bool starts_with_edge(const LabelledEdges& named, const Line& top) {
+  const auto& names = std::get<std::vector<std::string>>(*named.ids);
+  const auto sources = named.edges.rows.span<const int32_t>();
+  const auto targets = named.edges.columns.span<const int32_t>();
+  const auto is_on_top = [&](int64_t vertex) {
+    return vertex == sources[0] || vertex == targets[0];
+  };
+  if (sources.size() == 1 || std::ranges::any_of(sources.subspan(1), is_on_top) ||
+      std::ranges::any_of(targets.subspan(1), is_on_top)) {
+    return true;
+  }
+
+  const auto below = [&](bool (*is_such)(std::string_view)) {
+    return std::ranges::count_if(names, [&](const std::string& name) {
+      return !is_on_top(&name - names.data()) && is_such(name);
+    });
+  };
+  if (below(is_number) == std::ssize(names) - 2) return false;
+  if (is_numbered(names[sources[0]]) && is_numbered(names[targets[0]])) {
+    return below(is_numbered) > 0;
+  }
+  top.fail(ErrorKind::value,
+           "{} may be a header or an edge, as neither name comes again; name the columns source "
+           "and target, in place of this line or above it",
+           excerpt(top.text));
+}
+
+void check_comments(const Source& source, const Columns& columns) {
+  const std::string_view text = source.bytes();
+  if (text.find('#') == std::string_view::npos && text.find('%') == std::string_view::npos) return;
+  for (Lines lines(source); lines.next();) {
+    if (const Line& line = lines.line(); !line.is_record() && could_be_edge(line, columns)) {
+      line.fail(ErrorKind::value,
+                "{} may be a comment or an edge; put a space after a comment's '{}', or quotes "
+                "around a name that starts with it",
+                excerpt(line.text), line.text[0]);
+    }
+  }
+}
+
+}  // namespace sparsum::io
