@@ -107,6 +107,8 @@ TEST(Relabel, NamesAscendByTheirBytes) {
                     {{1, 3, 1}, {3, 2, 1}, {4, 3, 1}, {5, 0, 1}});
   expect_relabelled("\"a, b\",\"12\"\" disc\"\n12\" disc,\"#c;\"\n",
                     Names{"#c;", "12\" disc", "a, b"}, {{1, 0, 1}, {2, 1, 1}});
+  expect_relabelled("from,to\na;b,c\td\n", Names{"a;b", "c\td"}, {{0, 1, 1}});
+  expect_relabelled("NA ZA\n", Names{"NA", "ZA"}, {{0, 1, 1}});
   expect_relabelled("Doe, J;Roe, R;3\n", Names{"Doe, J", "Roe, R"}, {{0, 1, 3}});
 }
 
@@ -145,6 +147,8 @@ TEST(Relabel, RefusesWhatWouldPassForAnotherGraph) {
                    {"from,to\n", "line 1: the file ends without an edge"},
                    {"1,2\n2,#N/A\n", "line 2: the target \"#N/A\" is a spreadsheet's failed"},
                    {"a,b\nb,\"two\nlines\"\n", "line 2: the target \"\\\"two\" does not end"},
+                   {"1,2\nNA,2\n", "line 2: \"NA\" stands for a missing id"},
+                   {"id_1,id_2\n", "line 1: the file ends without an edge"},
                    {"a,b,1\nb,,1\n", "line 2: the target is missing"},
                    {"a,b,NA\nb,c,1\n", "line 1: \"a,b,NA\" names a vertex, but has no number"},
                    {"a;b;1,5\n", "line 1: the weight \"1,5\" is not a number"},

@@ -16,6 +16,11 @@ bool is_numbered(std::string_view name) {
   return is_digit(name.back()) && std::ranges::count(stems, stem) > 0;
 }
 
+bool marks_a_gap(std::string_view name) {
+  constexpr std::array marks = {"na", "n/a", "nan", "null", "none", "\\n"};
+  return std::ranges::count(marks, lowered(name)) > 0;
+}
+
 /// The text without what lies between pairs of quotes.
 std::string outside_quotes(std::string_view text) {
   std::string bare;
@@ -64,8 +69,9 @@ Top kind_of_top(const Line& line) {
 bool comes_again(const Line& top, const VertexIds& ids) {
   const auto* const names = std::get_if<std::vector<std::string>>(&ids);
   const auto fields = split(top, separator_among_names(top));
-  return names && std::ranges::any_of(fields | std::views::take(2), [&](std::string_view field) {
-           return std::binary_search(names->begin(), names->end(), field);
+  return names != nullptr &&
+         std::ranges::any_of(fields | std::views::take(2), [&](std::string_view field) {
+           return std::ranges::binary_search(*names, field);
          });
 }
 
@@ -76,7 +82,7 @@ bool starts_with_edge(const LabelledEdges& named, const Line& top) {
   const auto is_on_top = [&](int64_t vertex) {
     return vertex == sources[0] || vertex == targets[0];
   };
-  if (sources.size() == 1 || std::ranges::any_of(sources.subspan(1), is_on_top) ||
+  if (std::ranges::any_of(sources.subspan(1), is_on_top) ||
       std::ranges::any_of(targets.subspan(1), is_on_top)) {
     return true;
   }
@@ -86,14 +92,30 @@ bool starts_with_edge(const LabelledEdges& named, const Line& top) {
       return !is_on_top(&name - names.data()) && is_such(name);
     });
   };
-  if (below(is_number) == std::ssize(names) - 2) return false;
   if (is_numbered(names[sources[0]]) && is_numbered(names[targets[0]])) {
     return below(is_numbered) > 0;
   }
+  if (sources.size() == 1) return true;
+  if (below(is_number) == std::ssize(names) - 2) return false;
   top.fail(ErrorKind::value,
            "{} may be a header or an edge, as neither name comes again; name the columns source "
            "and target, in place of this line or above it",
            excerpt(top.text));
+}
+
+void check_gaps(const std::vector<std::string>& names, const Records& records, char separator) {
+  const auto is_word = [](const std::string& name) {
+    return !is_number(name) && !marks_a_gap(name);
+  };
+  if (std::ranges::any_of(names, is_word) || std::ranges::none_of(names, marks_a_gap)) return;
+  records.for_each([&](int64_t /*index*/, const Line& line) {
+    const auto fields = split(line, separator);
+    for (const std::string_view id : {fields[0], fields[1]}) {
+      if (!marks_a_gap(id)) continue;
+      line.fail(ErrorKind::value, "{} stands for a missing id, as the others are numbers",
+                excerpt(id));
+    }
+  });
 }
 
 void check_comments(const Source& source, const Columns& columns) {

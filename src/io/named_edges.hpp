@@ -1,4 +1,4 @@
-// Where ids may be names, an edge looks much like a header or a comment. These tell them apart.
+// Where ids may be names, a header, a comment or a gap may pass for one. These tell them apart.
 #pragma once
 
 #include "io/edge_list.hpp"
@@ -21,6 +21,9 @@ bool comes_again(const Line& top, const VertexIds& ids);
 /// Whether `top`, the two words that were read as the first edge of `named`, are one rather than a
 /// header. Fails if nothing shows which.
 bool starts_with_edge(const LabelledEdges& named, const Line& top);
+
+/// Refuses a name such as NA among numbers, which would join every edge that lacks an end.
+void check_gaps(const std::vector<std::string>& names, const Records& records, char separator);
 
 /// Refuses a comment that could be an edge from a name such as #tag, which would be lost.
 void check_comments(const Source& source, const Columns& columns);

@@ -16,7 +16,7 @@ constexpr int64_t longest_batch = 1 << 23;
 
 template <class Id>
 struct Numbered {
-  Id id{};
+  Owned<Id> id{};
   int32_t number = -1;
 };
 
@@ -27,7 +27,7 @@ class Table {
   int32_t number_of(Id id) {
     Numbered<Id>& slot = slot_for(id);
     if (slot.number >= 0) return slot.number;
-    slot = {id, size_++};
+    slot = {Owned<Id>(id), size_++};
     if (2 * size_ > std::ssize(slots_)) grow();
     return size_ - 1;
   }
@@ -50,9 +50,9 @@ class Table {
   }
 
   void grow() {
-    const auto old = std::exchange(slots_, std::vector<Numbered<Id>>(size_t{1} << ++bits_));
-    for (const auto& slot : old) {
-      if (slot.number >= 0) slot_for(slot.id) = slot;
+    auto old = std::exchange(slots_, std::vector<Numbered<Id>>(size_t{1} << ++bits_));
+    for (auto& slot : old) {
+      if (slot.number >= 0) std::swap(slot_for(slot.id), slot);
     }
   }
 
@@ -79,14 +79,14 @@ std::vector<Id> union_of(std::vector<std::vector<Id>> lists) {
 }  // namespace
 
 template <class Id>
-std::vector<Id> number_vertices(std::span<const Id> ends, Triplets& edges) {
+std::vector<Owned<Id>> number_vertices(std::span<const Id> ends, Triplets& edges) {
   const auto rows = edges.rows.span<int32_t>();
   const auto columns = edges.columns.span<int32_t>();
   const int64_t grain =
       std::clamp(ceil_div(edges.count, thread_count()), default_grain, longest_batch);
 
   std::vector<std::vector<Numbered<Id>>> batches(ceil_div(edges.count, grain));
-  std::vector<std::vector<Id>> lists(batches.size());
+  std::vector<std::vector<Owned<Id>>> lists(batches.size());
   parallel_ranges(edges.count, grain, [&](int64_t begin, int64_t end) {
     Table<Id> table;
     for (int64_t e = begin; e < end; ++e) {
@@ -98,7 +98,7 @@ std::vector<Id> number_vertices(std::span<const Id> ends, Triplets& edges) {
                            &Numbered<Id>::id);
   });
 
-  std::vector<Id> ids = union_of(std::move(lists));
+  std::vector<Owned<Id>> ids = union_of(std::move(lists));
   edges.shape = {std::ssize(ids), std::ssize(ids)};
   check_shape(edges.shape.rows, edges.shape.cols);
 
@@ -120,7 +120,6 @@ std::vector<Id> number_vertices(std::span<const Id> ends, Triplets& edges) {
 
 template std::vector<int64_t> number_vertices(std::span<const int64_t>, Triplets&);
 template std::vector<uint64_t> number_vertices(std::span<const uint64_t>, Triplets&);
-template std::vector<std::string_view> number_vertices(std::span<const std::string_view>,
-                                                       Triplets&);
+template std::vector<std::string> number_vertices(std::span<const std::string_view>, Triplets&);
 
 }  // namespace sparsum::io

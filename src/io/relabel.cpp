@@ -11,13 +11,19 @@
 namespace sparsum::io {
 namespace {
 
+/// A header's names are plainer than an edge's, so its comma or semicolon is the better guide.
+char separator_below(const std::optional<Line>& header, const Line& first) {
+  const char above = header ? separator_among_names(*header) : ' ';
+  return !is_blank(above) && split(first, above).size() > 1 ? above : separator_among_names(first);
+}
+
 /// The edges from a cursor on.
 struct Body {
   Body(Lines lines, const std::optional<Line>& header) : header(header), records(lines) {
     const bool found = lines.next_record();
     const Line& first = lines.line();
     if (!found) first.fail(ErrorKind::value, "the file ends without an edge");
-    columns = edge_columns(first, separator_among_names(first), header);
+    columns = edge_columns(first, separator_below(header, first), header);
   }
 
   std::optional<Line> header;
@@ -25,11 +31,11 @@ struct Body {
   Columns columns;
 };
 
-/// Reads each id with `take(line, fields)`, and keeps it as a `Kept`.
-template <class Id, class Kept = Id, class Take>
+/// Reads each id with `take(line, fields)`.
+template <class Id, class Take>
 LabelledEdges parse_ids(const Body& body, const Take& take) {
   const int64_t count = 2 * body.records.size();
-  const Array room = Array::empty({count, sizeof(Id) / sizeof(int64_t)}, DType::int64);
+  const Array room = Array::empty({count, sizeof(Id)}, DType::boolean);
   const std::span ends(static_cast<Id*>(room.data()), count);
   Triplets edges =
       parse_edges(body.records, body.columns, [&](int64_t edge, const Line& line, Fields& fields) {
@@ -37,8 +43,8 @@ LabelledEdges parse_ids(const Body& body, const Take& take) {
         ends[2 * edge + 1] = take(line, fields);
         return Position{};
       });
-  const std::vector<Id> ids = number_vertices<Id>(ends, edges);
-  return {std::move(edges), std::vector<Kept>(ids.begin(), ids.end())};
+  VertexIds ids = number_vertices<Id>(ends, edges);
+  return {std::move(edges), std::move(ids)};
 }
 
 template <class Id>
@@ -70,8 +76,8 @@ LabelledEdges parse_names(const Source& source, const Body& body) {
   // Names are views of the text, except the few that are not spelled there as they are meant.
   std::unordered_set<std::string> respelled;
   std::mutex mutex;
-  return parse_ids<std::string_view, std::string>(
-      body, [&](const Line& line, Fields& fields) -> std::string_view {
+  LabelledEdges named =
+      parse_ids<std::string_view>(body, [&](const Line& line, Fields& fields) -> std::string_view {
         if (body.header && line.text == body.header->text) {
           line.fail(ErrorKind::value, "the header {} comes again", excerpt(line.text));
         }
@@ -80,6 +86,8 @@ LabelledEdges parse_names(const Source& source, const Body& body) {
         const std::scoped_lock lock(mutex);
         return *respelled.insert(unescaped(text)).first;
       });
+  check_gaps(std::get<std::vector<std::string>>(*named.ids), body.records, body.columns.separator);
+  return named;
 }
 
 LabelledEdges parse_any(const Source& source, const Body& body) {
