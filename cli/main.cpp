@@ -23,6 +23,9 @@ class Tool {
     add_info();
     add_spmv();
     add_spgemm();
+    add_paths();
+    add_pagerank();
+    add_connectivity();
   }
 
   int run(int argc, char** argv) {
@@ -100,12 +103,66 @@ class Tool {
         ->option_text(" ");
   }
 
+  void add_paths() {
+    CLI::App& search = add_command("bfs", "Search a graph breadth first",
+                                   "friends.csv --relabel --source Ada --parents -o levels.csv",
+                                   [this] { return bfs(bfs_); });
+    add_source(search, bfs_.source);
+    add_graph_options(search, bfs_.graph, "level");
+    search.add_flag("--parents", bfs_.parents, "Find each vertex's parent too, for -o");
+
+    CLI::App& paths = add_command("sssp", "Find the shortest paths from a vertex",
+                                  "roads.txt --undirected --source 0 -o distances.csv",
+                                  [this] { return sssp(sssp_); });
+    add_source(paths, sssp_.source);
+    add_graph_options(paths, sssp_.graph, "distance");
+  }
+
+  void add_pagerank() {
+    CLI::App& command = add_command("pagerank", "Rank the vertices of a graph",
+                                    "links.csv --relabel --top 20 -o ranks.csv",
+                                    [this] { return pagerank(pagerank_); });
+    graph::PagerankOptions& options = pagerank_.options;
+    const auto not_negative = number_that("of 0 or more", [](double x) { return x >= 0; });
+    add_graph_options(command, pagerank_.graph, "rank");
+    add_option(command, "--damping", "NUMBER", options.damping,
+               "The chance that the walk follows an edge (default: 0.85)")
+        ->check(number_that("from 0 to 1", [](double x) { return x >= 0 && x <= 1; }));
+    add_option(command, "--tolerance", "NUMBER", options.tolerance,
+               "Stop when the ranks change by less in all (default: 1e-8)")
+        ->check(number_that("above 0", [](double x) { return x > 0; }));
+    add_option(command, "--iterations", "N", options.iterations, "Stop after so many instead")
+        ->check(not_negative)
+        ->excludes("--tolerance");
+    command.add_flag("--weighted", options.weighted, "Follow edges in proportion to their weights");
+    add_option(command, "--personalization", "FILE", pagerank_.personalization,
+               "Lines of a vertex and a weight, in proportion to which\n"
+               "the walk jumps (default: to all alike)");
+    add_option(command, "--top", "N", pagerank_.top, "Vertices to list (default: 10)")
+        ->check(not_negative);
+  }
+
+  void add_connectivity() {
+    add_graph_options(add_command("triangles", "Count the triangles of a graph", "gen:rmat:18",
+                                  [this] { return triangles(triangles_); }),
+                      triangles_, "count");
+    add_graph_options(add_command("components", "Find the weakly connected components of a graph",
+                                  "friends.csv --relabel -o components.csv",
+                                  [this] { return components(components_); }),
+                      components_, "component");
+  }
+
   CLI::App app_{"Sparse linear algebra on CPU, CUDA and OpenCL", "sparsum"};
   std::function<Report()> chosen_;
   bool json_ = false;
   std::string info_;
   SpmvArguments spmv_;
   SpgemmArguments spgemm_;
+  BfsArguments bfs_;
+  SsspArguments sssp_;
+  PagerankArguments pagerank_;
+  GraphArguments triangles_;
+  GraphArguments components_;
 };
 
 }  // namespace

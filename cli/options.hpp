@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "graph_job.hpp"
 #include "product.hpp"
 #include "sparsum/error.hpp"
 
@@ -25,6 +26,16 @@ CLI::Validator known_to(Lookup lookup) {
               if (error.kind() != ErrorKind::device) return message.substr(message.find(' ') + 1);
             }
             return {};
+          },
+          ""};
+}
+
+/// Unlike CLI11's ranges, this lets no NaN through, and speaks of no bounds that nobody chose.
+inline CLI::Validator number_that(const char* is_such, bool (*test)(double)) {
+  return {[=](const std::string& text) {
+            double number = 0;
+            const bool passes = CLI::detail::lexical_cast(text, number) && test(number);
+            return passes ? "" : fmt::format("'{}' is not a number {}", text, is_such);
           },
           ""};
 }
@@ -73,12 +84,18 @@ inline void add_views(CLI::App& command, MatrixArgument& matrix, const std::stri
   transpose->option_text(" ");
 }
 
+inline void add_device_options(CLI::App& command, DeviceArguments& place) {
+  add_option(command, "--device", "NAME", place.device,
+             "cpu, gpu, cuda:N or opencl:N (default: the best GPU, else cpu)")
+      ->check(known_to([](const std::string& name) { return Device(name); }));
+  add_option(command, "--threads", "N", place.threads, "Threads on the CPU (default: all)")
+      ->check(CLI::Range(1, 4096));
+}
+
 inline void add_product_options(CLI::App& command, ProductArguments& product,
                                 const char* repeat_help) {
   add_option(command, "-o", "FILE", product.output, "Write the result in Matrix Market");
-  add_option(command, "--device", "NAME", product.device,
-             "cpu, gpu, cuda:N or opencl:N (default: the best GPU, else cpu)")
-      ->check(known_to([](const std::string& name) { return Device(name); }));
+  add_device_options(command, product);
   add_option(command, "--dtype", "TYPE", product.dtype,
              "bool, int32, uint32, int64, float32, float64, complex64 or\n"
              "complex128 (default: float64, or complex128 for complex files)")
@@ -86,8 +103,21 @@ inline void add_product_options(CLI::App& command, ProductArguments& product,
   add_option(command, "--alpha", "NUMBER", product.alpha, "Scale the product")->check(CLI::Number);
   add_option(command, "--repeat", "N", product.repeat, repeat_help)
       ->check(CLI::Range(1, 10'000'000));
-  add_option(command, "--threads", "N", product.threads, "Threads on the CPU (default: all)")
-      ->check(CLI::Range(1, 4096));
+}
+
+/// `result` is what -o writes for each vertex.
+inline void add_graph_options(CLI::App& command, GraphArguments& graph, std::string_view result) {
+  add_matrix(command, graph.name);
+  command.add_flag("--undirected", graph.undirected, "Take each edge both ways");
+  command.add_flag("--relabel", graph.relabel,
+                   "Take any numbers or names as ids, and no others as vertices");
+  add_option(command, "-o", "FILE", graph.output,
+             fmt::format("Write each vertex's {} as CSV", result).c_str());
+  add_device_options(command, graph);
+}
+
+inline void add_source(CLI::App& command, std::string& source) {
+  add_option(command, "--source", "ID", source, "The vertex to start from (required)")->required();
 }
 
 }  // namespace sparsum::cli

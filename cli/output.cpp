@@ -144,4 +144,11 @@ void write_matrix(const fs::path& path, const SparseMatrix& matrix) {
   });
 }
 
+void write_table(const fs::path& path, std::string_view header, int64_t rows, const Cells& cells) {
+  write_file(path, [&](Text& text) {
+    text.print(FMT_COMPILE("{}\n"), header);
+    for (int64_t row = 0; row < rows; ++row) text.print(FMT_COMPILE("{}\n"), cells(row));
+  });
+}
+
 }  // namespace sparsum::cli

@@ -20,7 +20,7 @@ std::string MatrixArgument::symbol(const std::string& letter) const {
   return transpose ? letter + "^T" : letter;
 }
 
-Device ProductArguments::prepare() const {
+Device DeviceArguments::prepare() const {
   set_thread_count(threads);
   return device ? Device(*device) : Device::best();
 }

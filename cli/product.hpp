@@ -1,4 +1,4 @@
-// What the commands that multiply have in common.
+// What the commands that compute have in common.
 #pragma once
 
 #include <chrono>
@@ -21,9 +21,15 @@ struct MatrixArgument {
   bool adjoint = false;
 };
 
-struct ProductArguments {
+struct DeviceArguments {
   /// Sets the thread count, and gives the device.
   Device prepare() const;
+
+  std::optional<std::string> device;
+  int threads = 0;
+};
+
+struct ProductArguments : DeviceArguments {
   /// `command` is for the error, if the operands are complex and the type is not.
   DType type_for(std::string_view command, bool complex_operands) const;
   /// Alpha; a whole number as an integer, which suits every type.
@@ -31,12 +37,10 @@ struct ProductArguments {
   /// Alpha and a space, unless it is one.
   std::string scale_text() const;
 
-  std::optional<std::string> device;
   std::optional<std::string> dtype;
   std::optional<std::string> output;
   double alpha = 1;
   std::optional<int> repeat;
-  int threads = 0;
 };
 
 bool is_complex(const SparseMatrix& a);

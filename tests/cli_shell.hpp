@@ -33,6 +33,8 @@ class Shell {
     folder_.write(name, fmt::format("%%MatrixMarket matrix {} general\n{}", kind, body));
   }
 
+  void write(const std::string& name, std::string_view text) const { folder_.write(name, text); }
+
   std::filesystem::path path(const std::string& name) const { return folder_.path() / name; }
 
   std::string text(const std::string& name) const {

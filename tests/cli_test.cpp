@@ -11,7 +11,8 @@ using testing::HasSubstr;
 TEST(Cli, HasAVersionAndAnExampleInEachHelp) {
   const Shell shell;
   EXPECT_THAT(shell.run("--version").out, testing::MatchesRegex("sparsum [0-9.]+\n"));
-  for (const std::string command : {"", "devices", "info", "spmv", "spgemm"}) {
+  for (const std::string command : {"", "devices", "info", "spmv", "spgemm", "bfs", "sssp",
+                                    "pagerank", "triangles", "components"}) {
     const Outcome help = shell.run(command + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Example:\n  sparsum " + command));

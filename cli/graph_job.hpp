@@ -1,0 +1,75 @@
+// What the commands on graphs have in common.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "output.hpp"
+#include "product.hpp"
+#include "sparsum/error.hpp"
+#include "vertices.hpp"
+
+namespace sparsum::cli {
+
+struct GraphArguments : DeviceArguments {
+  std::string name;
+  bool undirected = false;
+  bool relabel = false;
+  std::optional<std::string> output;
+};
+
+/// Whether an algorithm looks at the weights. If not, they stay off the device.
+enum class Weights { ignored, used };
+
+/// A graph on its device, for one run of an algorithm.
+class GraphJob {
+ public:
+  static GraphJob load(const GraphArguments& arguments, Weights weights);
+
+  const Vertices& vertices() const { return vertices_; }
+  Device device() const { return matrix_.device(); }
+
+  /// Times `algorithm(matrix)`, and returns its result. Its errors come in the user's ids.
+  template <class Algorithm>
+  auto run(const Algorithm& algorithm) {
+    std::optional<decltype(algorithm(matrix_))> result;
+    try {
+      seconds_ = timed(device(), [&] { result = algorithm(matrix_); });
+    } catch (const Error& error) {
+      throw Error(error.kind(), vertices_.translate(error.what()));
+    }
+    return *result;
+  }
+
+  /// Puts the graph, the device and the time around what was found. If a file is wanted, writes
+  /// each vertex's id to it and then `cells(vertex)`, below these headings.
+  Report finish(const Report& found, std::string_view headings, const Cells& cells) const;
+
+ private:
+  GraphJob(GraphArguments arguments, SparseMatrix matrix, Vertices vertices)
+      : arguments_(std::move(arguments)),
+        matrix_(std::move(matrix)),
+        vertices_(std::move(vertices)) {}
+
+  GraphArguments arguments_;
+  SparseMatrix matrix_;
+  Vertices vertices_;
+  double seconds_ = 0;
+};
+
+/// The places of the `count` highest scores, from the highest on. Ties go to the lower place.
+template <class Score>
+std::vector<int32_t> highest(const std::vector<Score>& scores, int64_t count) {
+  std::vector<int32_t> places(scores.size());
+  std::iota(places.begin(), places.end(), 0);
+  count = std::min(count, std::ssize(places));
+  std::ranges::partial_sort(places, places.begin() + count, {},
+                            [&](int32_t place) { return std::pair(-scores[place], place); });
+  places.resize(count);
+  return places;
+}
+
+/// "1,234 of 2,000 vertices (61.7%)"
+std::string share_of(const Vertices& vertices, int64_t count);
+
+}  // namespace sparsum::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vertices.hpp"
+
+namespace sparsum::cli {
+
+/// A weight for each vertex, from lines of an id and a weight below an optional header. Vertices
+/// that are not listed get zero, and repeats add up.
+std::vector<double> read_personalization(const std::string& path, const Vertices& vertices);
+
+}  // namespace sparsum::cli
