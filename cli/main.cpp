@@ -39,7 +39,8 @@ class Tool {
       return bad_usage;
     }
     const Report report = chosen_();
-    std::cout << (json_ ? report.json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
+    // In ASCII, since a name from a file may hold characters that a terminal obeys.
+    std::cout << (json_ ? report.json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n'
                         : report.table());
     if (!std::cout.flush()) throw Error(ErrorKind::file, "cannot write to standard output");
     if (report.failure) throw Error(ErrorKind::value, *report.failure);

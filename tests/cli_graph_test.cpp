@@ -101,6 +101,7 @@ TEST(CliGraphs, NamesStayText) {
     EXPECT_THAT(out, HasSubstr(name));
   }
   EXPECT_EQ(shell.json("pagerank g.csv --relabel")["top"][1]["vertex"], "caf\uFFFD");
+  EXPECT_THAT(shell.run("pagerank g.csv --relabel --json").out, HasSubstr("Zo\\u00eb"));
 }
 
 TEST(CliGraphs, PagerankJumpsAsAFileSays) {
