@@ -13,7 +13,7 @@ TEST_P(Ranks, FollowEachOption) {
   const std::vector<graph::PagerankOptions> all = {
       {},
       {.iterations = 0},
-      {.iterations = 20},
+      {.iterations = 40},
       {.damping = 0},
       {.damping = 1, .iterations = 5},
       {.damping = 0.5, .tolerance = 1e-14},

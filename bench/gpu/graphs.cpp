@@ -9,9 +9,9 @@ namespace {
 using namespace sparsum;  // NOLINT(google-build-using-namespace): the jobs are all its verbs.
 
 constexpr int source_count = 4;
-/// An iteration's time is the difference that more of them make.
+/// Only the longer run makes a plan. Both times include all that a call does.
 constexpr int few_iterations = 20;
-constexpr int many_iterations = 60;
+constexpr int many_iterations = 100;
 
 /// Evenly spaced among the vertices of the component that holds the busiest one.
 std::vector<int64_t> sources_in(const SparseMatrix& a) {
@@ -40,8 +40,8 @@ std::vector<std::pair<std::string, Job>> jobs_from(const std::vector<int64_t>& s
            from_each([](const auto& a, int64_t source) { return graph::bfs(a, source).levels; })},
           {"sssp", from_each([](const auto& a, int64_t source) { return graph::sssp(a, source); })},
           {"components", graph::components},
-          {"pagerank", ranks(few_iterations)},
-          {"long pagerank", ranks(many_iterations)},
+          {"20 ranks", ranks(few_iterations)},
+          {"100 ranks", ranks(many_iterations)},
           {"triangles", [](const auto& a) { return Array(std::array{graph::triangles(a).total}); }},
           {"per vertex", [](const auto& a) { return *graph::triangles(a, {true}).per_vertex; }}};
 }
@@ -78,19 +78,16 @@ std::vector<Figure> graph_figures() {
            }},
           in_products("sssp", source_count),
           in_products("components", 1),
-          in_products("pagerank", 1),
-          {"iteration",
-           [](const Json& graph) {
-             return (seconds(graph, "sparsum long pagerank") - seconds(graph, "sparsum pagerank")) /
-                    (many_iterations - few_iterations) / one_product(graph);
-           }},
+          in_products("20 ranks", few_iterations),
+          in_products("100 ranks", many_iterations),
           milliseconds("triangles", "sparsum triangles")};
 }
 
 }  // namespace
 
 Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
-  suite.title = "Graph algorithms (from bfs to iteration, in cuSPARSE's products)";
+  suite.title =
+      "Graph algorithms (searches, components and PageRank's iterations in cuSPARSE's products)";
   suite.figures = graph_figures();
   suite.comparisons = {{"triangles", "sparsum triangles", "cpu triangles"},
                        {"per vertex", "sparsum per vertex", "cpu per vertex"}};

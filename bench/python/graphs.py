@@ -56,7 +56,8 @@ def graph_of(specification: str) -> sps.SparseMatrix:
         A = sps.read(Path(os.environ["SPARSUM_DATA"], specification))
     upper = sps.triu(A.with_values(None) + A.with_values(None).T, offset=1)
     upper = upper.with_values(np.random.default_rng(1).integers(1, 256, upper.nnz).astype(float))
-    return upper + upper.T
+    both_ways: sps.SparseMatrix = upper + upper.T
+    return both_ways
 
 
 def least_members(labels: Any) -> Any:
@@ -185,7 +186,9 @@ def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[s
             contender.samples.append((time.perf_counter() - start) / len(sources))
             if lap == 0:
                 found = contender.convert(result)
-                np.testing.assert_allclose(found, wanted, contender.tolerance, err_msg=contender.name)
+                np.testing.assert_allclose(
+                    found, wanted, contender.tolerance, err_msg=contender.name
+                )
     return {contender.name: statistics.median(contender.samples) for contender in contenders}
 
 
@@ -235,9 +238,8 @@ def main() -> None:
     report = {name: measure(name, arguments.jobs, arguments.rounds) for name in graphs}
     for job in arguments.jobs:
         ratios = [table[job]["ratio"] for table in report.values()]
-        print(
-            f"{job}: geometric mean {statistics.geometric_mean(ratios):.2f}, worst {min(ratios):.2f}"
-        )
+        mean = statistics.geometric_mean(ratios)
+        print(f"{job}: geometric mean {mean:.2f}, worst {min(ratios):.2f}")
     if arguments.json:
         arguments.json.write_text(json.dumps(report, indent=1))
 

@@ -70,10 +70,10 @@ def pagerank(
 ) -> Any:
     """The share of its time that a random walk spends at each vertex.
 
-    The walk follows an edge with the chance `damping`, by the edges' values if `weighted`. Otherwise,
-    and from a vertex without edges, it jumps: to any vertex, or by the weights in `personalization`.
-    The iteration ends when the ranks change by less than `tolerance` in all (1e-8 by default), or
-    else after a fixed count of `iterations`.
+    The walk follows an edge with the chance `damping`, by the edges' values if `weighted`.
+    Otherwise, and from a vertex without edges, it jumps: to any vertex, or by the weights in
+    `personalization`. The iteration ends when the ranks change by less than `tolerance` in all
+    (1e-8 by default), or else after a fixed count of `iterations`.
 
     >>> sps.graph.pagerank(scipy.sparse.eye_array(3, k=1), personalization=[1, 0, 0]).round(2)
     array([0.39, 0.33, 0.28])

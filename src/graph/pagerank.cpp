@@ -7,7 +7,6 @@
 #include "core/interrupt.hpp"
 #include "graph/view.hpp"
 #include "ops/backend.hpp"
-#include "ops/copy.hpp"
 #include "sparsum/graph.hpp"
 #include "sparsum/reduce.hpp"
 #include "sparsum/spmv_plan.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 constexpr double default_tolerance = 1e-8;
 /// The iterations that repay the making of an `SpmvPlan`.
-constexpr double worth_a_plan = 16;
+constexpr double worth_a_plan = 32;
 
 /// With a tolerance, those after which exact arithmetic must have met it, since the change starts
 /// at 2 or less and shrinks by the damping. Rounding may keep it above for ever.
@@ -101,20 +100,26 @@ Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
   if (n == 0) return Array::empty({0}, dtype, a.device());
 
   const auto number = [&](double value) { return Term::scalar(value).fitted(dtype); };
-  const auto sum = [&](const Term& term) {
-    return reduced(runtime, n, binary("plus", dtype), term);
+  const auto sum = [&](int64_t count, const Term& term) {
+    return reduced(runtime, count, binary("plus", dtype), term);
   };
   const SparseMatrix edges =
       options.weighted && a.dtype() ? weighed(graph, a, dtype) : a.with_values({});
-  const Term outflow = each(outflows(graph, edges, dtype));
-  const bool has_dead_ends = first_without(graph, outflow > 0).has_value();
   const Term damping = number(options.damping);
-  const Term landing = options.personalization ? landings(graph, *options.personalization, dtype)
-                                               : number(1 / static_cast<double>(n));
+  const Term uniform = number(1 / static_cast<double>(n));
+  const Term landing =
+      options.personalization ? landings(graph, *options.personalization, dtype) : uniform;
 
-  Dense ranks = filled(runtime, {n}, dtype, 1 / static_cast<double>(n));
+  // The loop holds each rank over its vertex's outflow, since that is what the product takes. A
+  // dead end has no outflow, and holds its rank whole.
+  const Dense totals = outflows(graph, edges, dtype);
+  const Term outflow = each(totals);
+  const Dense dead_ends =
+      compacted(subset_where(runtime, n, !outflow), position().as(DType::int32));
+  if (dead_ends.size() > 0) map_into(totals, where(outflow > 0, outflow, 1));
+  Dense shares = evaluated(runtime, n, uniform / outflow);
   Dense next = Dense::allocate(runtime, {n}, dtype);
-  const Dense shares = Dense::allocate(runtime, {n}, dtype);
+
   std::optional<SpmvPlan> plan;
   double change = NAN;
   double to_come = options.iterations ? limit : 0;
@@ -122,19 +127,21 @@ Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
     Interrupts::poll();
     if (!plan && to_come >= worth_a_plan) plan = SpmvPlan(edges.T(), {.dtype = dtype});
 
-    map_into(shares, where(outflow > 0, each(ranks) / outflow, 0));
     const MatmulOptions into_next = {.out = wrap(next)};
     plan ? (*plan)(wrap(shares), into_next) : matmul(edges.T(), wrap(shares), into_next);
-    const Term stuck = has_dead_ends ? at(sum(where(outflow > 0, 0, each(ranks))), 0) : number(0);
-    map_into(next, damping * each(next) + (1 - damping + damping * stuck) * landing);
-    std::swap(ranks, next);
+    const Term stuck =
+        dead_ends.size() > 0 ? each(sum(dead_ends.size(), at(shares, each(dead_ends)))) : number(0);
+    const Term jumping = at(evaluated(runtime, 1, 1 - damping + damping * stuck), 0);
+    map_into(next, (damping * each(next) + jumping * landing) / outflow);
+    std::swap(shares, next);
 
     if (options.iterations) continue;
     const double before = change;
-    change = wrap(sum(call("abs", {each(ranks) - each(next)}))).item<double>();
+    change = wrap(sum(n, call("abs", {each(shares) - each(next)}) * outflow)).item<double>();
     to_come = std::log(tolerance / change) / std::log(change / before);
   }
-  return wrap(ranks);
+  map_into(shares, each(shares) * outflow);
+  return wrap(shares);
 }
 
 }  // namespace sparsum::graph
