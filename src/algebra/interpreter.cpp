@@ -137,6 +137,7 @@ const void* Interpreter::fetch(const Term::Node& node, const void* const* inputs
     const auto [down, across] = array.strides;
     const T* const first = array.buffer.as<const T>() + place_[0] * down + place_[1] * across;
     if (down == 1) return first;
+    if (down == 0) return std::fill_n(to, count, *first) - count;
     for (int64_t n = 0; n < count; ++n) to[n] = first[n * down];
     return to;
   });

@@ -7,6 +7,7 @@
 #include "core/interrupt.hpp"
 #include "graph/view.hpp"
 #include "ops/backend.hpp"
+#include "ops/operands.hpp"
 #include "sparsum/graph.hpp"
 #include "sparsum/reduce.hpp"
 #include "sparsum/spmv_plan.hpp"
@@ -131,7 +132,8 @@ Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
     plan ? (*plan)(wrap(shares), into_next) : matmul(edges.T(), wrap(shares), into_next);
     const Term stuck =
         dead_ends.size() > 0 ? each(sum(dead_ends.size(), at(shares, each(dead_ends)))) : number(0);
-    const Term jumping = at(evaluated(runtime, 1, 1 - damping + damping * stuck), 0);
+    const Term jumping =
+        each(broadcast(evaluated(runtime, 1, 1 - damping + damping * stuck), {n, 1}));
     map_into(next, (damping * each(next) + jumping * landing) / outflow);
     std::swap(shares, next);
 
