@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs MKL, GraphBLAS and PETSc for the benchmarks alone.
-# Usage: install_peers.sh PREFIX   (PETSc, which brings a BLAS of its own, goes to PREFIX-petsc)
+# Installs MKL, GraphBLAS, PETSc and NetworKit for the benchmarks alone.
+# Usage: install_peers.sh PREFIX
+# PETSc, which brings a BLAS of its own, goes to PREFIX-petsc, and the wheels to PREFIX-python.
 set -euo pipefail
 peers=$(realpath -m "$1")
 
@@ -20,14 +21,19 @@ install_into() {
   touch "$prefix/installed"
 }
 
+if [[ ! -e $peers-python/installed ]]; then
+  .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers-python" \
+    suitesparse-graphblas==10.5.1.1 networkit==11.3
+  touch "$peers-python/installed"
+fi
+
 install_into "$peers" mkl-devel 'graphblas>=9'
 # The makers' wheel has GraphBLAS 10, whose 32-bit indices make it faster. It serves conda's header.
 if [[ -e $peers/installed && -L $peers/lib/libgraphblas.so ]]; then
-  .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers/wheel" \
-    suitesparse-graphblas==10.5.1.1
-  libraries=$peers/wheel/suitesparse_graphblas.libs
-  rm "$peers/lib/libgraphblas.so"
-  .venv/bin/patchelf --replace-needed "$(basename "$libraries"/libgomp*)" libgomp.so.1 "$libraries"/libgraphblas*
-  .venv/bin/patchelf --set-soname libgraphblas.so --output "$peers/lib/libgraphblas.so" "$libraries"/libgraphblas*
+  libraries=$peers-python/suitesparse_graphblas.libs
+  library=$peers/lib/libgraphblas.so
+  cp --remove-destination "$libraries"/libgraphblas* "$library"
+  .venv/bin/patchelf --replace-needed "$(basename "$libraries"/libgomp*)" libgomp.so.1 "$library"
+  .venv/bin/patchelf --set-soname libgraphblas.so "$library"
 fi
 install_into "$peers-petsc" 'petsc=*=real*'

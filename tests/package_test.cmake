@@ -25,5 +25,6 @@ expect("heat" ${CMAKE_COMMAND} --build build)
 expect("heat 8000, leaving at 2400\nheat 2628.58 after 100 steps" build/heat)
 # P has one 1 a row, so the coarse entries sum to what the fine ones do: 8000 + dt · 2400.
 expect("8000 -> 1000 unknowns, 6400 entries\ndt 1: sum 10400\ndt 2: sum 12800" build/galerkin)
+expect("bfs agrees.*sssp agrees.*components agrees.*triangles agrees" build/graph_algebra)
 
 file(REMOVE_RECURSE ${folder})
