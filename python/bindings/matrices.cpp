@@ -98,7 +98,7 @@ void bind_matrix(nb::module_& module) {
       .def("get_entry", get_entry, unlocked)
       .def("get_entries", get_entries, unlocked)
       .def("set_entries", set_entries, unlocked);
-  module.def("read", sparsum::read, unlocked);
+  module.def("read", [](const std::filesystem::path& path) { return read(path); }, unlocked);
   module.def("read_graph", graph_and_ids);
   module.def("generate", generate, unlocked);
 }

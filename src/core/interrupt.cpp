@@ -16,6 +16,11 @@ InterruptScope::~InterruptScope() { innermost = outer_; }
 
 bool Interrupts::are_possible() { return innermost != nullptr && innermost->check_; }
 
+void Interrupts::poll(Progress progress) {
+  if (innermost != nullptr && progress.stage != nullptr) innermost->progress_ = progress;
+  poll();
+}
+
 void Interrupts::poll() {
   if (!are_possible()) return;
   const auto now = std::chrono::steady_clock::now();

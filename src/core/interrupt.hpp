@@ -9,6 +9,8 @@ struct detail::Interrupts {
   static bool are_possible();
   /// Runs the check if it is due. The first is, a while after the first call.
   static void poll();
+  /// The same, with news for the check.
+  static void poll(Progress progress);
 };
 
 using detail::Interrupts;

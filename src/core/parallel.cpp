@@ -73,11 +73,14 @@ void set_thread_count(int count) {
   chosen_threads = count;
 }
 
-void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
+void parallel_for(int64_t count, FunctionRef<void(int64_t)> task, const char* stage) {
+  const auto progress = [=](int64_t done) {
+    return Progress{stage, static_cast<double>(done) / static_cast<double>(count)};
+  };
   const int threads = count > 1 && omp_in_parallel() == 0 ? thread_count() : 1;
   if (threads == 1) {
     for (int64_t i = 0; i < count; ++i) {
-      if (i > 0) Interrupts::poll();
+      if (i > 0) Interrupts::poll(progress(i));
       run(task, i);
     }
     return;
@@ -89,6 +92,7 @@ void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
     shares[s] = {.next = count * s / share_count, .end = count * (s + 1) / share_count};
   }
   FirstFailure failure;
+  std::atomic<int64_t> begun = 0;
   const char* const caller = Operation::current();
 
   // Always the full team: libgomp ends and restarts threads whenever its size changes.
@@ -105,7 +109,7 @@ void parallel_for(int64_t count, FunctionRef<void(int64_t)> task) {
         if (i >= share.end || failure.precedes(i)) break;
         int64_t blamed = -1;  // An interruption comes before every task.
         try {
-          Interrupts::poll();
+          Interrupts::poll(progress(stage != nullptr ? begun++ : 0));
           blamed = i;
           run(task, i);
         } catch (...) {

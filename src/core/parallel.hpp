@@ -14,7 +14,9 @@ namespace sparsum {
 ///
 /// Each thread starts on its own contiguous share, so that repeated passes find their data in the
 /// same cache and memory node, and helps the others when that is done.
-void parallel_for(int64_t count, FunctionRef<void(int64_t)> task);
+///
+/// With the name of a `stage`, the loop reports its progress.
+void parallel_for(int64_t count, FunctionRef<void(int64_t)> task, const char* stage = nullptr);
 
 /// Calls `body(begin, end)` on pieces of [0, count) that are `grain` long, whatever the threads.
 template <class Body>

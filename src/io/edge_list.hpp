@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/triplets.hpp"
+#include "sparsum/detail/sink.hpp"
 
 namespace sparsum::io {
 
@@ -16,5 +17,8 @@ struct LabelledEdges {
 
 /// The same lines with any ids, which become vertices in ascending order.
 LabelledEdges relabel_edge_list(const Source& source);
+
+/// `a` is on the CPU, and stored by rows.
+void write_edge_list(detail::Sink& sink, const SparseMatrix& a, char separator);
 
 }  // namespace sparsum::io

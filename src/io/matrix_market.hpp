@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/triplets.hpp"
+#include "sparsum/detail/sink.hpp"
 
 namespace sparsum::io {
 
@@ -22,5 +23,12 @@ struct MatrixMarketHeader {
 bool has_matrix_market_banner(const Source& source);
 
 Triplets read_matrix_market(const Source& source);
+
+/// The banner's word.
+std::string_view word_for(Symmetry symmetry);
+
+/// Both are on the CPU, and the matrix is stored by rows.
+void write_matrix_market(detail::Sink& sink, const SparseMatrix& matrix, Symmetry symmetry);
+void write_matrix_market(detail::Sink& sink, const Array& array, Symmetry symmetry);
 
 }  // namespace sparsum::io

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <ranges>
 
@@ -91,6 +92,10 @@ void parse_sizes(const Line& line, MatrixMarketHeader& header) {
 }
 
 }  // namespace
+
+std::string_view word_for(Symmetry symmetry) {
+  return std::ranges::find(symmetries, symmetry, &Word<Symmetry>::second)->first;
+}
 
 bool has_matrix_market_banner(const Source& source) {
   for (Lines lines(source); lines.next();) {

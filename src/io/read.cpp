@@ -1,78 +1,124 @@
 // Which reader a file goes to.
 #include <numeric>
 
+#include "core/handles.hpp"
 #include "io/edge_list.hpp"
+#include "io/kokkos.hpp"
 #include "io/matrix_market.hpp"
-#include "sparsum/io.hpp"
+#include "io/numpy.hpp"
+#include "io/rutherford_boeing.hpp"
+#include "io/table.hpp"
+#include "sparsum/convert.hpp"
 
 namespace sparsum {
 namespace {
 
-/// ".rb", or the type code of the matrix, as in ".rua".
-bool names_rutherford_boeing(std::string_view extension) {
-  const auto among = [&](size_t at, std::string_view letters) {
-    return letters.find(extension[at]) != std::string_view::npos;
-  };
-  return extension == ".rb" || extension == ".hb" ||
-         (extension.size() == 4 && among(1, "rcip") && among(2, "suhzr") && among(3, "ae"));
-}
+using io::Parsed;
+using io::Source;
+using io::Triplets;
 
-enum class Format { matrix_market, edge_list };
+/// Plain text is an edge list or a table, as the caller says.
+enum class Format { matrix_market, rutherford_boeing, npy, npz, kokkos, plain_text };
 
-/// The content decides where it can. A Matrix Market file that has lost its banner would pass for
-/// an edge list, and only its name tells.
-Format format_of(const io::Source& source) {
+/// The content decides where it can. Only its name tells a Kokkos Kernels file, or a Matrix Market
+/// file that has lost its banner and would pass for an edge list.
+Format format_of(const Source& source, const ReadOptions& options) {
   const std::string& extension = source.extension();
+  if (extension == ".bin" || options.layout) return Format::kokkos;
+  if (source.bytes().starts_with("\x93NUMPY")) return Format::npy;
+  if (source.bytes().starts_with("PK\x03\x04")) return Format::npz;
+  if (extension == ".npy" || extension == ".npz") {
+    fail(ErrorKind::value, "{}: it does not begin as an {} file does", source.name(), extension);
+  }
   if (!io::Lines(source).next()) fail(ErrorKind::value, "{}: the file is empty", source.name());
   if (source.bytes().substr(0, 1024).find('\0') != std::string_view::npos) {
     fail(ErrorKind::value,
-         "{}: binary data or UTF-16 is not a supported format; save it as ASCII or UTF-8 text",
+         "{}: it is UTF-16 or binary data; save text as UTF-8, or give the format \"bin\" for a "
+         "Kokkos Kernels file",
          source.name());
   }
   if (io::has_matrix_market_banner(source) || extension == ".mtx" || extension == ".mm") {
     return Format::matrix_market;
   }
-  if (names_rutherford_boeing(extension)) {
-    fail(ErrorKind::value, "{}: Rutherford-Boeing is not a supported format; use Matrix Market",
-         source.name());
-  }
-  return Format::edge_list;
+  return io::is_rutherford_boeing(source) ? Format::rutherford_boeing : Format::plain_text;
 }
 
-io::Triplets parse(const io::Source& source) {
-  return format_of(source) == Format::edge_list ? io::read_edge_list(source)
-                                                : io::read_matrix_market(source);
+/// The source is gone when this returns, before assembly needs the room.
+Parsed parse(const std::filesystem::path& path, const ReadOptions& options,
+             FunctionRef<Parsed(const Source&)> parse_plain_text, Format* found = nullptr) {
+  const Source source(path, options);
+  const Format format = format_of(source, options);
+  if (found != nullptr) *found = format;
+  switch (format) {
+    case Format::matrix_market:
+      return io::read_matrix_market(source);
+    case Format::rutherford_boeing:
+      return io::read_rutherford_boeing(source);
+    case Format::npy:
+      return io::read_npy(source);
+    case Format::npz:
+      return io::read_npz(source);
+    case Format::kokkos:
+      return io::read_kokkos(source, options.layout);
+    case Format::plain_text:
+      break;
+  }
+  return parse_plain_text(source);
 }
 
-io::LabelledEdges parse_graph(const io::Source& source, bool relabel) {
-  if (format_of(source) == Format::edge_list) {
-    if (relabel) return io::relabel_edge_list(source);
-    return {io::read_edge_list(source, "; the relabel option takes any numbers or names as ids")};
-  }
-  io::Triplets edges = io::read_matrix_market(source);
-  const auto [rows, cols] = edges.shape;
-  if (rows != cols) {
-    fail(ErrorKind::value, "{}: a graph is a square matrix, and this one is {} x {}", source.name(),
-         rows, cols);
-  }
-  if (!relabel) return {std::move(edges)};
-  std::vector<int64_t> row_numbers(rows);
-  std::iota(row_numbers.begin(), row_numbers.end(), 1);
-  return {std::move(edges), std::move(row_numbers)};
+/// An array's zeros are stored too, and a vector is a column.
+Triplets triplets_of(Parsed parsed) {
+  if (auto* const triplets = std::get_if<Triplets>(&parsed)) return std::move(*triplets);
+  if (const auto* const a = std::get_if<SparseMatrix>(&parsed)) return Triplets::of(*a);
+  return Triplets::of(std::get<Array>(parsed));
+}
+
+SparseMatrix matrix_of(Parsed parsed) {
+  if (const auto* const a = std::get_if<SparseMatrix>(&parsed)) return *a;
+  return io::to_matrix(triplets_of(std::move(parsed)));
 }
 
 }  // namespace
 
-SparseMatrix read(const std::filesystem::path& path) {
+SparseMatrix read(const std::filesystem::path& path, const ReadOptions& options) {
   const Operation operation("read");
-  // A statement of its own, so that the text is freed before assembly needs the room.
-  io::Triplets triplets = parse(io::Source(path));
-  return io::to_matrix(std::move(triplets));
+  return matrix_of(
+      parse(path, options, [](const Source& text) -> Parsed { return io::read_edge_list(text); }));
+}
+
+Array read_array(const std::filesystem::path& path, const ReadOptions& options) {
+  const Operation operation("read_array");
+  Parsed parsed =
+      parse(path, options, [](const Source& text) -> Parsed { return io::read_table(text); });
+  if (const auto* const array = std::get_if<Array>(&parsed)) return *array;
+  const SparseMatrix a = matrix_of(std::move(parsed));
+  const Array dense = to_dense(a);
+  return a.cols() == 1 ? dense.reshape({a.rows()}) : dense;
 }
 
 ReadGraphResult read_graph(const std::filesystem::path& path, const ReadGraphOptions& options) {
   const Operation operation("read_graph");
-  auto [edges, ids] = parse_graph(io::Source(path), options.relabel);
+  std::optional<VertexIds> ids;
+  const auto parse_edges = [&](const Source& text) -> Parsed {
+    if (!options.relabel) {
+      return io::read_edge_list(text, "; the relabel option takes any numbers or names as ids");
+    }
+    io::LabelledEdges labelled = io::relabel_edge_list(text);
+    ids = std::move(labelled.ids);
+    return std::move(labelled.edges);
+  };
+  Format format{};
+  Triplets edges = triplets_of(parse(path, options.file, parse_edges, &format));
+  const auto [rows, cols] = edges.shape;
+  if (rows != cols) {
+    fail(ErrorKind::value, "{}: a graph is a square matrix, and this one is {} x {}", path.string(),
+         rows, cols);
+  }
+  if (options.relabel && !ids) {
+    std::vector<int64_t> row_numbers(rows);
+    std::iota(row_numbers.begin(), row_numbers.end(), format <= Format::rutherford_boeing ? 1 : 0);
+    ids = std::move(row_numbers);
+  }
   return {io::to_graph(std::move(edges), options), std::move(ids)};
 }
 

@@ -1,44 +1,37 @@
 #pragma once
 
-#include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <memory>
-#include <string>
-#include <string_view>
-
-struct archive;
+#include "io/bytes.hpp"
+#include "io/file_name.hpp"
+#include "sparsum/io.hpp"
 
 namespace sparsum::io {
 
-/// The content of a file, in memory: decompressed, and taken out of its bundle if it is in one.
+/// The content of a file, in memory: decompressed, and taken out of its archive if it is in one.
+/// NumPy's .npz counts as content, though it is a zip archive.
 class Source {
  public:
-  explicit Source(const std::filesystem::path& path);
+  explicit Source(const std::filesystem::path& path, const ReadOptions& options = {});
 
-  /// What messages call it: the path and, for a bundle, the member.
+  /// What messages call it: the path and, for an archive, the member.
   const std::string& name() const { return name_; }
   /// In lower case, and that of the content: ".mtx" for "A.MTX.gz".
-  const std::string& extension() const { return extension_; }
-  /// A NUL follows the last byte, so a scan may stop at a character instead of counting.
-  std::string_view bytes() const { return {bytes_.get(), static_cast<size_t>(size_)}; }
+  const std::string& extension() const { return file_name_.extension; }
+  /// A NUL follows the last byte.
+  std::string_view bytes() const { return bytes_.view(); }
+  /// For whatever more is to be unpacked.
+  SizeLimit size_limit() const { return {name_, size_limit_}; }
+
+  /// Says that a part has been read for now, so that a long file need not be in memory all at once.
+  void rest(std::string_view part) const { bytes_.rest(part); }
 
  private:
-  struct Free {
-    void operator()(char* bytes) const { std::free(bytes); }
-  };
-
-  bool next_member(archive* reader, std::filesystem::path& member) const;
-  void enter_bundle(archive* reader, std::filesystem::path member);
-  void reserve(int64_t size);
-  void read_plain(int descriptor, int64_t size);
-  void read_stream(archive* reader);
-  [[noreturn]] void fail_to_read(const char* cause) const;
+  Bytes load(const std::filesystem::path& path) const;
+  bool unwrap(std::optional<std::string>& member);
 
   std::string name_;
-  std::string extension_;
-  std::unique_ptr<char, Free> bytes_;  ///< From `realloc`, which grows by moving pages.
-  int64_t size_ = 0;
+  FileName file_name_;
+  int64_t size_limit_;
+  Bytes bytes_;
 };
 
 }  // namespace sparsum::io

@@ -10,7 +10,7 @@ namespace sparsum::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr int64_t piece_bytes = 1 << 18;
+constexpr int64_t piece_bytes = 1 << 20;
 
 }  // namespace
 
@@ -51,17 +51,22 @@ Records::Records(Lines rest) {
     piece.end_ = rest.past(rest.line_end(rest.at_ + std::min(piece_bytes, rest.end_ - rest.at_)));
     rest.at_ = piece.end_;
     pieces_.push_back({piece});
+    pieces_.back().rest();
   }
 
   // Each piece is counted from zero, and a running sum then turns the counts into starts.
-  parallel_for(std::ssize(pieces_), [&](int64_t index) {
-    Piece& piece = pieces_[index];
-    Lines lines = piece.lines;
-    int64_t records = 0;
-    while (lines.next_record()) ++records;
-    piece.lines.line_.number = lines.line_.number - rest.line_.number;
-    piece.first_record = records;
-  });
+  parallel_for(
+      std::ssize(pieces_),
+      [&](int64_t index) {
+        Piece& piece = pieces_[index];
+        Lines lines = piece.lines;
+        int64_t records = 0;
+        while (lines.next_record()) ++records;
+        piece.lines.line_.number = lines.line_.number - rest.line_.number;
+        piece.first_record = records;
+        piece.rest();
+      },
+      "reading");
   int64_t line = rest.line_.number;
   for (Piece& piece : pieces_) {
     line += std::exchange(piece.lines.line_.number, line);

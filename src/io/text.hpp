@@ -106,14 +106,20 @@ class Records {
   /// Calls `parse(index, line)` for each record. Of several errors, the first in the file wins.
   template <class Parse>
   void for_each(const Parse& parse) const {
-    parallel_for(std::ssize(pieces_), [&](int64_t piece) {
-      auto [lines, index] = pieces_[piece];
-      while (lines.next_record()) parse(index++, lines.line());
-    });
+    parallel_for(
+        std::ssize(pieces_),
+        [&](int64_t piece) {
+          auto [lines, index] = pieces_[piece];
+          while (lines.next_record()) parse(index++, lines.line());
+          pieces_[piece].rest();
+        },
+        "parsing");
   }
 
  private:
   struct Piece {
+    void rest() const { lines.line_.source->rest({lines.at_, lines.end_}); }
+
     Lines lines;
     int64_t first_record = 0;
   };

@@ -3,7 +3,13 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/handles.hpp"
 #include "core/parallel.hpp"
+#include "io/slabs.hpp"
+#include "ops/copy.hpp"
+#include "ops/indexing.hpp"
+#include "ops/operands.hpp"
+#include "sparsum/convert.hpp"
 
 namespace sparsum::io {
 namespace {
@@ -77,13 +83,6 @@ Triplets folded(const Triplets& edges) {
   return lower;
 }
 
-SparseMatrix assemble(const Triplets& triplets, std::optional<Combine> combine) {
-  const auto used = [&](const Array& room) { return room.slice(0, triplets.count); };
-  return SparseMatrix::from_coo(
-      triplets.shape, used(triplets.rows), used(triplets.columns),
-      triplets.values ? std::optional(used(*triplets.values)) : std::nullopt, {.combine = combine});
-}
-
 }  // namespace
 
 Triplets Triplets::allocate(int64_t count, std::optional<DType> dtype, Symmetry symmetry) {
@@ -95,6 +94,29 @@ Triplets Triplets::allocate(int64_t count, std::optional<DType> dtype, Symmetry 
           .values = dtype ? std::optional(Array::empty(room, *dtype)) : std::nullopt};
 }
 
+Triplets Triplets::of(const SparseMatrix& a) {
+  const Coo coo = to_coo(a);
+  return {a.shape(),
+          Symmetry::general,
+          a.nnz(),
+          coo.rows.astype(DType::int32).copy(),
+          coo.columns.astype(DType::int32).copy(),
+          coo.values ? std::optional(coo.values->copy()) : std::nullopt};
+}
+
+Triplets Triplets::of(const Array& array) {
+  const Dense& x = unwrap(array);
+  const auto [rows, cols] = x.shape;
+  check_shape(rows, cols);
+  const auto along = [&](Variable axis) {
+    const Dense indices = Dense::allocate(x.runtime(), {x.shape[0], x.shape[1]}, DType::int32);
+    map_into(indices, Term::variable(axis));
+    return wrap(flattened(indices));
+  };
+  return {{rows, cols},         Symmetry::general,       x.size(),
+          along(Variable::row), along(Variable::column), wrap(flattened(copy_as(x, x.dtype)))};
+}
+
 int64_t most_rows() {
   constexpr int64_t bytes_per_row = 32;  // The offsets, and the counters that make them.
   return Device().memory().total / bytes_per_row;
@@ -102,10 +124,7 @@ int64_t most_rows() {
 
 SparseMatrix to_matrix(Triplets triplets) {
   expand(triplets);
-  if (SparseMatrix a = assemble(triplets, std::nullopt); a.dtype() || a.nnz() == triplets.count) {
-    return a;
-  }
-  return assemble(triplets, Combine::plus);
+  return assemble_in_place(std::move(triplets), Combine::plus);
 }
 
 SparseMatrix to_graph(Triplets triplets, const ReadGraphOptions& options) {
@@ -115,11 +134,12 @@ SparseMatrix to_graph(Triplets triplets, const ReadGraphOptions& options) {
   }
   expand(triplets);
   const bool compares = options.combine == Combine::min || options.combine == Combine::max;
-  if (!compares || value_type(triplets) != DType::complex128) {
-    return assemble(triplets, options.combine);
-  }
-  SparseMatrix a = assemble(triplets, Combine::first);
-  if (a.nnz() < triplets.count) {
+  const bool lacks_order = compares && kind_of(value_type(triplets)) == Kind::complex;
+  const int64_t count = triplets.count;
+  SparseMatrix a =
+      assemble_in_place(std::move(triplets), lacks_order ? Combine::first : options.combine);
+  if (options.combine == Combine::plus && !a.dtype()) return a.astype(DType::int64);
+  if (lacks_order && a.nnz() < count) {
     fail(ErrorKind::type,
          "an edge repeats, and complex weights have no order; combine by plus, first or last");
   }

@@ -8,15 +8,16 @@
 
 namespace sparsum::io {
 
-/// What an entry off the diagonal says of its mirror image.
-enum class Symmetry { general, symmetric, skew, hermitian };
-
 /// Stands for the value type of a file that has no values.
 struct NoValue {};
 
-/// Entries in the order of the file. The arrays have room for the mirror images too.
+/// Entries in the order of the file, within the shape. The arrays are their own, and have room for
+/// the mirror images too. Rows and columns are int32.
 struct Triplets {
   static Triplets allocate(int64_t count, std::optional<DType> dtype, Symmetry symmetry);
+  static Triplets of(const SparseMatrix& a);
+  /// All its elements. A vector is a column.
+  static Triplets of(const Array& x);
 
   MatrixShape shape{};
   Symmetry symmetry = Symmetry::general;

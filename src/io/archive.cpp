@@ -1,0 +1,118 @@
+#include "io/archive.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+
+namespace sparsum::io {
+namespace {
+
+constexpr std::string_view gzip_magic = "\x1f\x8b\x08";
+
+void note_progress(int64_t done, std::string_view bytes) {
+  Interrupts::poll({"unpacking", static_cast<double>(done) / static_cast<double>(bytes.size())});
+}
+
+/// By zlib itself, since libarchive skips gzip's checksum, and damage could pass for other numbers.
+Bytes gunzipped(std::string_view bytes, const SizeLimit& limit) {
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  std::string_view rest = bytes;
+  bool has_ended = false;
+  return Bytes::collect(limit, [&](char* to, int64_t room) {
+    note_progress(rest.begin() - bytes.begin(), bytes);
+    stream.next_out = reinterpret_cast<Bytef*>(to);
+    stream.avail_out = static_cast<uInt>(room);
+    while (stream.avail_out > 0 && !has_ended) {
+      stream.next_in = reinterpret_cast<const Bytef*>(rest.begin());
+      stream.avail_in = static_cast<uInt>(std::min<size_t>(rest.size(), 1 << 30));
+      const int status = inflate(&stream, Z_NO_FLUSH);
+      rest = {reinterpret_cast<const char*>(stream.next_in), rest.end()};
+      if (status != Z_OK && status != Z_STREAM_END) {
+        fail(ErrorKind::file, "cannot read {}: its gzip stream is damaged: {}", limit.name,
+             stream.msg != nullptr ? stream.msg : "it ends too soon");
+      }
+      // Another stream may follow, or padding.
+      if (status == Z_STREAM_END) {
+        has_ended = rest.find_first_not_of('\0') == std::string_view::npos;
+        inflateReset(&stream);
+      }
+    }
+    return room - stream.avail_out;
+  });
+}
+
+}  // namespace
+
+// Not libarchive's "all": that would take text for uuencode or mtree, and start other programs.
+std::optional<Bytes> decompressed(std::string_view bytes, const SizeLimit& limit) {
+  if (bytes.starts_with(gzip_magic)) return gunzipped(bytes, limit);
+  Archive stream(limit.name);
+  archive* const reader = stream.reader_.get();
+  for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+                             archive_read_support_filter_zstd, archive_read_support_filter_lz4,
+                             archive_read_support_filter_compress, archive_read_support_format_raw,
+                             archive_read_support_format_empty}) {
+    support(reader);
+  }
+  if (!stream.start(bytes)) stream.fail_to_read();
+  if (archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) return std::nullopt;
+  const bool has_content = stream.next();
+  return Bytes::collect(limit, [&](char* to, int64_t room) {
+    note_progress(archive_filter_bytes(reader, -1), bytes);
+    return has_content ? stream.read(to, room) : 0;
+  });
+}
+
+std::optional<Archive> Archive::open(std::string_view bytes, std::string_view name) {
+  Archive archive(name);
+  const bool is_zip = bytes.starts_with("PK\x03\x04") || bytes.starts_with("PK\x05\x06");
+  // A tar file begins with a name. One that begins with zeros would pass for an empty archive.
+  if (bytes.empty() || bytes[0] == '\0') return std::nullopt;
+  (is_zip ? archive_read_support_format_zip
+          : archive_read_support_format_tar)(archive.reader_.get());
+  if (archive.start(bytes)) return archive;
+  if (is_zip) archive.fail_to_read();
+  return std::nullopt;
+}
+
+Archive::Archive(std::string_view name)
+    : reader_(archive_read_new(), archive_read_free), name_(name) {}
+
+bool Archive::start(std::string_view bytes) {
+  return archive_read_open_memory(reader_.get(), bytes.begin(), bytes.size()) == ARCHIVE_OK;
+}
+
+bool Archive::next() {
+  for (archive_entry* entry = nullptr;;) {
+    const int status = archive_read_next_header(reader_.get(), &entry);
+    if (status == ARCHIVE_EOF) return false;
+    if (status < ARCHIVE_WARN) fail_to_read();
+    if (archive_entry_filetype(entry) != AE_IFREG) continue;
+    const char* const name = archive_entry_pathname(entry);
+    member_ = name != nullptr ? name : "";
+    size_ = archive_entry_size(entry);
+    return true;
+  }
+}
+
+int64_t Archive::read(char* to, int64_t room) {
+  Interrupts::poll();
+  const la_ssize_t count = archive_read_data(reader_.get(), to, room);
+  if (count < 0) fail_to_read();
+  return count;
+}
+
+void Archive::fail_to_read() const {
+  const char* const cause = archive_error_string(reader_.get());
+  fail(ErrorKind::file, "cannot read {}: {}", name_, cause != nullptr ? cause : "it is damaged");
+}
+
+}  // namespace sparsum::io

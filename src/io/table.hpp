@@ -1,0 +1,14 @@
+// Plain columns of numbers.
+#pragma once
+
+#include "io/source.hpp"
+#include "sparsum/detail/sink.hpp"
+
+namespace sparsum::io {
+
+Array read_table(const Source& source);
+
+/// `x` is on the CPU.
+void write_table(detail::Sink& sink, const Array& x, char separator);
+
+}  // namespace sparsum::io
