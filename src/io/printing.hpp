@@ -22,7 +22,7 @@ void print_number(std::string& text, T number, char end) {
     std::array<char, 32> digits;
     char* const stop = std::to_chars(digits.begin(), digits.end(), static_cast<Wide>(number)).ptr;
     *stop = end;
-    text.append(digits.data(), stop + 1);
+    text.append(digits.data(), stop + 1 - digits.data());
   }
 }
 
