@@ -54,8 +54,25 @@ TEST_P(Ranks, RefuseOptionsThatMakeNoSense) {
   EXPECT_ERROR(towards({1, -1, 1}), value, "vertex 1");
   EXPECT_ERROR(towards({1, 1, NAN}), value, "vertex 2");
   EXPECT_ERROR(towards({0, 0, 0}), value, "adds up to 0");
-  const SparseMatrix heavy = HostGraph{2, {{1, 0, 1e308}, {1, 1, 1e308}}}.matrix(device());
-  EXPECT_ERROR(graph::pagerank(heavy, {.weighted = true}), value, "leave vertex 1", "float64");
+}
+
+TEST_P(Ranks, DependOnTheWeightsProportionsAlone) {
+  const HostGraph host = {3, {{0, 1, 1}, {0, 2, 3}, {1, 0, 2}, {1, 1, 2}, {2, 0, 0}}};
+  for (const double scale : {0x1p-1070, 0x1p-170, 0x1p1022}) {
+    HostGraph scaled = host;
+    for (auto& edge : scaled.edges) edge.weight *= scale;
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      const graph::PagerankOptions options = {.weighted = true, .dtype = dtype};
+      check_pagerank(host, options, graph::pagerank(scaled.matrix(device()), options));
+    }
+  }
+}
+
+TEST_P(Ranks, AreZeroWhereTheWalkNeverComes) {
+  const SparseMatrix a = HostGraph{3, {{0, 0}, {1, 2}, {2, 1}}}.matrix(device());
+  const Array ranks =
+      graph::pagerank(a, {.tolerance = 5e-324, .personalization = array<double>({1, 0, 0})});
+  EXPECT_THAT(ranks.to_vector<double>(), testing::ElementsAre(testing::DoubleEq(1), 0, 0));
 }
 
 }  // namespace

@@ -47,6 +47,20 @@ TEST_P(Paths, TakeWeightsOfAnyScale) {
   }
 }
 
+TEST(PathsOnTheCpu, TakeWeightsOfTwoScalesAtOnce) {
+  const HostGraph grid = grid_graph(150, 150);
+  for (const double odd : {1e-12, 1e9}) {
+    HostGraph host = grid;
+    for (const auto& edge : grid.edges) {
+      for (const int32_t skip : {2, 3})
+        host.edges.push_back(
+            {edge.from, edge.from + skip * grid.vertices + edge.to % 4 * 4 * grid.vertices, odd});
+    }
+    host.vertices *= 16;
+    on_thread_counts([&] { check_sssp(host, 0, graph::sssp(host.matrix({}), 0)); });
+  }
+}
+
 TEST_P(Paths, MayBeBetteredAtEveryStep) {
   const HostGraph host = reweighed(complete_graph(150), [](const auto& edge) {
     return edge.to == edge.from + 1 ? 1 : 1000 + 3 * (edge.to - edge.from);
@@ -79,6 +93,10 @@ TEST_P(Paths, FindANegativeCycleLongBeforeTheLastRound) {
   HostGraph host = grid_graph(60, 1, false);
   host.vertices = 1'000'000;
   host.edges.push_back({50, 45, -100});
+  // Edges of no weight tie with those of the cycle.
+  for (int32_t v = 45; v <= 50; ++v) {
+    host.edges.insert(host.edges.end(), {{v, v, 0}, {v, v + 100, 0}, {v + 100, v, 0}});
+  }
   EXPECT_ERROR(graph::sssp(host.matrix(device()), 0), value, "negative cycle, through vertex 4");
 }
 

@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike
 from sparsum import _core
 from sparsum._array import dense_on, dense_result
 from sparsum._exchange import sparse_handle
-from sparsum._types import optional_type_name, type_name
+from sparsum._types import number, optional_type_name, type_name
 
 __all__ = ["bfs", "components", "pagerank", "sssp", "triangles"]
 
@@ -80,7 +80,8 @@ def pagerank(
     """
     handle = sparse_handle(a)
     jumps = None if personalization is None else dense_on(personalization, handle.device())
-    options = damping, tolerance, iterations, jumps, bool(weighted), type_name(dtype)
+    count = None if iterations is None else operator.index(iterations)
+    options = number(damping), number(tolerance), count, jumps, bool(weighted), type_name(dtype)
     return dense_result(_core.pagerank(handle, *options), None)
 
 

@@ -1,5 +1,6 @@
 // Each thread files the distances that it lowers in buckets of its own. An offer that has been
-// bettered since stays where it is, and is skipped when its turn comes.
+// bettered since stays where it is, and is skipped when its turn comes. Weights may be of several
+// scales, so the buckets' width follows the offers that are met.
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace {
 
 /// The buckets that are kept apart. One more holds all that lie beyond.
 constexpr int64_t window = 1024;
+/// A bucket that takes this many rounds may be relaxing the same vertices over and over.
+constexpr int64_t patience = 32;
 /// Fewer edges than this are relaxed by one thread.
 constexpr int64_t shared_edges = 1 << 12;
 
@@ -32,11 +35,10 @@ class Settler {
     distances_[job_.source] = 0;
     file(lanes_[0], {0, job_.source});
     do {
-      for (int64_t bucket = 0; bucket < window && !is_crowded() && filed() > 0;) {
-        const int64_t edges = take(bucket);
-        if (edges > 0) relax_taken(weights, edges);
-        if (edges == 0) ++bucket;
-      }
+      const int64_t before = relaxed_;
+      int64_t bucket = 0;
+      while (bucket < window && filed() > 0 && settle(bucket, weights)) ++bucket;
+      if (bucket == window) widen(relaxed_ - before);
     } while (refile());
   }
 
@@ -52,7 +54,7 @@ class Settler {
   };
 
   void file(Lane& lane, Offer offer) const {
-    const double bucket = std::min<double>((offer.distance - start_) / job_.width, window);
+    const double bucket = std::min<double>((offer.distance - start_) / width_, window);
     lane.buckets[static_cast<int64_t>(bucket)].push_back(offer);
     ++lane.filed;
   }
@@ -63,8 +65,38 @@ class Settler {
     return count;
   }
 
-  /// Bettered offers are swept out before they outgrow the vertices.
-  bool is_crowded() const { return filed() > 4 * job_.edges.rows; }
+  /// Relaxes a bucket until it stays empty. It gives up if the offers are better filed anew: to
+  /// sweep out bettered ones before they outgrow the vertices, or because the bucket is too wide.
+  template <class Weights>
+  bool settle(int64_t bucket, Weights weights) {
+    const int64_t before = relaxed_;
+    for (int64_t round = 1, edges = 0; (edges = take(bucket)) > 0; ++round) {
+      relax_taken(weights, edges);
+      relaxed_ += edges;
+      if (filed() > 4 * job_.edges.rows) return false;
+      // Only once there has been enough work to pay for the filing.
+      if (round % patience != 0 || relaxed_ - before < 4 * (filed() + window)) continue;
+      const auto [nearest, farthest] = std::ranges::minmax(taken_, {}, &Offer::distance);
+      if (const double narrower = (farthest.distance - nearest.distance) / patience; narrower > 0) {
+        width_ = narrower;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// After a whole window, so that the next takes in at least half of the offers that wait.
+  void widen(int64_t edges_in_window) {
+    if (edges_in_window < window) width_ *= 4;
+    take(window);
+    if (taken_.empty()) return;
+    const auto middle = taken_.begin() + std::ssize(taken_) / 2;
+    std::ranges::nth_element(taken_, middle, {}, &Offer::distance);
+    const T nearest = std::ranges::min(taken_, {}, &Offer::distance).distance;
+    width_ = std::max<double>(width_, (middle->distance - nearest) / (window - 1));
+    lanes_[0].filed += std::ssize(taken_);
+    lanes_[0].buckets[window].swap(taken_);
+  }
 
   /// Empties a bucket, and keeps its standing offers. Returns how many edges leave those.
   int64_t take(int64_t bucket) {
@@ -145,6 +177,8 @@ class Settler {
   const IndexView offsets_;
   T* const distances_;
   double start_ = 0;  ///< Of the first bucket.
+  double width_ = job_.width;
+  int64_t relaxed_ = 0;  ///< Edges, so far.
   std::vector<Lane> lanes_;
   std::vector<Offer> taken_;
 };

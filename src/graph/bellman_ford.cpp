@@ -20,25 +20,25 @@ namespace {
 /// The first round with a search. Each later one doubles it.
 constexpr int64_t first_search = 32;
 
-/// Each vertex points back along the edge that offers it least, if that is no more than it has. A
-/// cycle of such edges weighs less than nothing if any of them offers less.
-std::optional<int64_t> vertex_on_negative_cycle(const SparseMatrix& a, const Array& distances) {
+/// Each vertex points back along the edge that offers it least: less than it has, or as much from a
+/// vertex that fell in an earlier round. No cycle can have only the second kind, so any is
+/// negative.
+std::optional<int64_t> vertex_on_negative_cycle(const SparseMatrix& a, const Array& distances,
+                                                const Array& rounds) {
   Runtime& runtime = unwrap(a).runtime();
   const int64_t n = a.rows();
   const Array offers = matmul(distances, a, {.semiring = "min_plus"});
-  const SparseMatrix best = select(a, {"d[i] < inf and d[i] + x == offer[j] and offer[j] <= d[j]",
-                                       {{"d", distances}, {"offer", offers}}});
+  const SparseMatrix best =
+      select(a, {"d[i] + x == offer[j] and (offer[j] < d[j] or fell[i] < fell[j])",
+                 {{"d", distances}, {"offer", offers}, {"fell", rounds}}});
   const Dense parents =
       unwrap(reduce(apply(best, "i"), {.op = "min", .per = Per::column, .fill = -1}));
 
-  // By doubling, until the steps back are so many that they end on a cycle and go all round it.
+  // By doubling, until the steps back are so many that they end at a root or on a cycle.
   Dense ancestors = evaluated(runtime, n, where(each(parents) >= 0, each(parents), position()));
-  Dense falls = evaluated(runtime, n, each(unwrap(distances)) > each(unwrap(offers)));
-  for (int doubling = 0; doubling < bit_width(n); ++doubling) {
-    falls = evaluated(runtime, n, either(each(falls), at(falls, each(ancestors))));
+  for (int doubling = 0; doubling < bit_width(n); ++doubling)
     ancestors = take(ancestors, ancestors);
-  }
-  const Term on_cycle = where(at(falls, each(ancestors)), each(ancestors), Term::scalar(n));
+  const Term on_cycle = where(at(parents, each(ancestors)) >= 0, each(ancestors), Term::scalar(n));
   const int64_t vertex = total_of(runtime, n, on_cycle, "min");
   return vertex < n ? std::optional(vertex) : std::nullopt;
 }
@@ -52,16 +52,18 @@ Array bellman_ford(const SparseMatrix& a, int32_t source) {
   SparseVector fallen =
       SparseVector::from_coo(a.rows(), one(source, DType::int32), one(0, *a.dtype()));
   Array distances = to_dense(fallen, {.fill = INFINITY});
+  const Array rounds = Array::full({a.rows()}, 0, DType::int64, a.device());
   for (int64_t round = 1, search = first_search; fallen.nnz() > 0; ++round) {
     Interrupts::poll();
     if (round == search || round > a.rows()) {
       search *= 2;
-      if (const auto vertex = vertex_on_negative_cycle(a, distances)) {
+      if (const auto vertex = vertex_on_negative_cycle(a, distances, rounds)) {
         fail(ErrorKind::value, "the source reaches a negative cycle, through vertex {}", *vertex);
       }
       if (round > a.rows()) fail(ErrorKind::value, "the source reaches a negative cycle");
     }
     fallen = accumulate(distances, matmul(fallen, a, {.semiring = "min_plus"}), {.op = "min"});
+    assign(rounds, round, {.mask = fallen});
   }
   if (std::isinf(reduce(distances, {.op = "min"}).item<double>())) {
     fail(ErrorKind::value, "a distance is too far below zero for {}", name_of(*a.dtype()));

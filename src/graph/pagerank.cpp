@@ -1,4 +1,4 @@
-// PageRank (Page, Brin, Motwani and Winograd, 1999) by the power method, from equal ranks. In each
+// PageRank (Page, Brin, Motwani and Winograd, 1999) by the power method. In each
 // iteration a vertex shares its rank among its edges, and what is not passed on so goes to the
 // jumps.
 #include <cmath>
@@ -8,6 +8,7 @@
 #include "graph/view.hpp"
 #include "ops/backend.hpp"
 #include "ops/operands.hpp"
+#include "sparsum/apply.hpp"
 #include "sparsum/graph.hpp"
 #include "sparsum/reduce.hpp"
 #include "sparsum/spmv_plan.hpp"
@@ -37,17 +38,10 @@ double most_iterations(const PagerankOptions& options) {
   if (options.damping == 1) {
     fail(ErrorKind::value, "with a damping of 1 the ranks may never settle; give iterations");
   }
-  return 1 + std::log(std::min(tolerance, 2.0) / 2) / std::log(options.damping);
+  return 1 + std::min(std::log2(tolerance) - 1, 0.0) / std::log2(options.damping);
 }
 
 Term is_weight(const Term& x) { return both(x >= 0, Term(INFINITY) > x); }
-
-/// The first vertex at which the term is false, if there is one.
-std::optional<int64_t> first_without(const View& graph, const Term& holds) {
-  const int64_t vertex =
-      total_of(graph.runtime(), graph.vertices(), where(holds, INT64_MAX, position()), "min");
-  return vertex < INT64_MAX ? std::optional(vertex) : std::nullopt;
-}
 
 /// The chance of each vertex to be where a jump ends.
 Term landings(const View& graph, const Array& personalization, DType dtype) {
@@ -59,7 +53,8 @@ Term landings(const View& graph, const Array& personalization, DType dtype) {
          graph.vertices());
   }
   const Array weights = personalization.astype(dtype);
-  if (const auto vertex = first_without(graph, is_weight(each(unwrap(weights))))) {
+  if (const auto vertex =
+          first_without(graph.runtime(), weights.size(), is_weight(each(unwrap(weights))))) {
     fail(ErrorKind::value, "the personalization of vertex {} is negative or not finite", *vertex);
   }
   const auto total = reduce(weights).item<double>();
@@ -75,16 +70,18 @@ Dense outflows(const View& graph, const SparseMatrix& edges, DType dtype) {
   if (!edges.dtype()) {
     return evaluated(graph.runtime(), graph.vertices(), row_length(graph.outgoing()).as(dtype));
   }
-  Dense totals = unwrap(reduce(edges, {.per = Per::row}));
-  if (const auto vertex = first_without(graph, is_weight(each(totals)))) {
-    fail(ErrorKind::value, "the weights that leave vertex {} add up to more than {} holds", *vertex,
-         name_of(dtype));
-  }
-  return totals;
+  return unwrap(reduce(edges, {.per = Per::row}));
 }
 
-SparseMatrix weighed(const View& graph, const SparseMatrix& a, DType dtype) {
-  graph.require_weights(is_weight(graph.weight().as(dtype)), "finite and not negative");
+/// Only their proportions matter, so weights that could overflow or vanish are scaled, row by row.
+SparseMatrix weighed(const View& graph, SparseMatrix a, DType dtype) {
+  const Term weight = graph.weight();
+  graph.require_weights(is_weight(weight), "finite and not negative");
+  if (kind_of(weight.dtype()) == Kind::real &&
+      !graph.all_weights(either(!weight, both(weight > 1e-15, Term(1e15) > weight)))) {
+    const Array heaviest = reduce(a, {.op = "max", .per = Per::row});
+    a = apply(a, {"x > 0 ? x / heaviest[i] : x", {{"heaviest", heaviest}}});
+  }
   return a.dtype() == dtype ? a : a.astype(dtype);
 }
 
@@ -118,7 +115,8 @@ Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
   const Dense dead_ends =
       compacted(subset_where(runtime, n, !outflow), position().as(DType::int32));
   if (dead_ends.size() > 0) map_into(totals, where(outflow > 0, outflow, 1));
-  Dense shares = evaluated(runtime, n, uniform / outflow);
+  // From where the jumps end, what the walk never reaches has no rank at all.
+  Dense shares = evaluated(runtime, n, (options.iterations ? uniform : landing) / outflow);
   Dense next = Dense::allocate(runtime, {n}, dtype);
 
   std::optional<SpmvPlan> plan;

@@ -50,7 +50,8 @@ Array sssp(const SparseMatrix& a, int64_t source, const SsspOptions& options) {
     return wrap(evaluated(graph.runtime(), a.rows(), where(level >= 0, level.as(dtype), INFINITY)));
   }
   if (!graph.all_weights(graph.weight() >= false)) {
-    graph.require_weights(graph.weight().as(dtype) > -INFINITY, "numbers above minus infinity");
+    graph.require_weights(graph.weight().as(dtype) > -INFINITY,
+                          fmt::format("numbers above minus infinity in {}", name_of(dtype)));
     return bellman_ford(a.dtype() == dtype ? a : a.astype(dtype), start);
   }
 

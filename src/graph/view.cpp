@@ -45,7 +45,7 @@ bool View::all_weights(const Term& hold) const {
 void View::require_weights(const Term& hold, std::string_view wanted) const {
   if (all_weights(hold)) return;
   const Csr& a = stored();
-  const int64_t edge = total_of(runtime(), a.nnz, where(hold, INT64_MAX, position()), "min");
+  const int64_t edge = *first_without(runtime(), a.nnz, hold);
   int64_t from = fetch_index(segments_of(a.offset_array(), edge, edge + 1), 0);
   int64_t to = fetch_index(a.column_array(), edge);
   if (matrix_.transposed) std::swap(from, to);

@@ -104,4 +104,9 @@ int64_t total_of(Runtime& runtime, int64_t count, const Term& term, std::string_
   return fetch_index(reduced(runtime, count, binary(add, DType::int64), term), 0);
 }
 
+std::optional<int64_t> first_without(Runtime& runtime, int64_t count, const Term& holds) {
+  const int64_t first = total_of(runtime, count, where(holds, INT64_MAX, position()), "min");
+  return first < count ? std::optional(first) : std::nullopt;
+}
+
 }  // namespace sparsum

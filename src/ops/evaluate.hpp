@@ -26,4 +26,7 @@ inline int64_t total_of(const Dense& integers, std::string_view add = "plus") {
   return total_of(integers.runtime(), integers.size(), each(integers), add);
 }
 
+/// The first position below `count` at which the term is false, if there is one.
+std::optional<int64_t> first_without(Runtime& runtime, int64_t count, const Term& holds);
+
 }  // namespace sparsum
