@@ -1,7 +1,7 @@
 // Public files, against the answers that SciPy gives for them.
 #include <cmath>
-#include <set>
 
+#include "core/dtype.hpp"
 #include "expected.hpp"
 #include "read_support.hpp"
 
@@ -10,13 +10,6 @@ namespace {
 
 /// What the message must hold, for a file that is refused although it may be sound.
 std::optional<std::string> known_refusal(const std::string& file) {
-  const std::set<std::string> rb_bundles = {"formats/bundles/mhd1280b.tar.gz",
-                                            "formats/bundles/plskz362.tar.gz",
-                                            "formats/bundles/west0067.tar.gz"};
-  if (file.starts_with("formats/rb/") || file.ends_with(".rb") || file.ends_with(".npz") ||
-      rb_bundles.contains(file)) {
-    return "is not a supported format";
-  }
   if (file.ends_with("-input")) return "fields";  // Adjacency lists.
   if (file.ends_with("matrix_uint64.mtx")) return "does not fit in int64";
   return std::nullopt;
@@ -25,7 +18,7 @@ std::optional<std::string> known_refusal(const std::string& file) {
 void expect_match(const SparseMatrix& a, const Expected& expected) {
   EXPECT_EQ(a.shape(), (MatrixShape{std::stol(expected.rows), std::stol(expected.cols)}));
   EXPECT_EQ(a.nnz(), std::stol(expected.nnz));
-  if (a.dtype().value_or(DType::int64) == DType::int64) {
+  if (kind_of(a.dtype().value_or(DType::int64)) <= Kind::integer) {
     __int128_t sum = 0;
     for (const auto& [row, column, value] : entries_of<int64_t>(a)) sum += value;
     EXPECT_EQ(static_cast<int64_t>(sum), std::stol(expected.sum));

@@ -62,17 +62,67 @@ TEST(Source, ABundleGivesItsMainMatrix) {
             its_entries);
   EXPECT_EQ(entries_of(read_text("A.zip", packed("zip", ARCHIVE_FILTER_NONE, members))),
             its_entries);
+}
 
-  const auto tar = [](const Members& held) { return packed("ustar", ARCHIVE_FILTER_NONE, held); };
+std::string tar(const Members& members) { return packed("ustar", ARCHIVE_FILTER_NONE, members); }
+
+TEST(Source, AnArchiveGivesItsOnlyMatrixOrListsItsMembers) {
+  for (const Members& members : {Members{{"x.mtx", matrix}},
+                                 {{"__MACOSX/._x.mtx", "?"}, {"README.md", "!"}, {"x.mtx", matrix}},
+                                 {{"./deep/er/x.mtx.gz", compressed(matrix)}},
+                                 {{"net/meta.net", "?"}, {"net/out.net", "% asym\n1 0 0.5\n"}}}) {
+    EXPECT_EQ(entries_of(read_text("A.tgz", compressed(tar(members)))), its_entries);
+    EXPECT_EQ(entries_of(read_text("A", packed("zip", ARCHIVE_FILTER_NONE, members))), its_entries);
+  }
+  const std::string two = tar({{"a/x.mtx", "?"}, {"a/y.mtx", matrix}});
   expect_refused("A.tar", {{tar({{"A/A.mtx", matrix + "1 1 1"}}), R"(("A/A.mtx"), line 4)"},
-                           {tar({{"x.mtx", matrix}, {"y.mtx", matrix}}), R"("x.mtx", "y.mtx")"},
-                           {tar({{"A/A.rb", "title"}}), "Rutherford-Boeing is not a supported"}});
+                           {two, R"(member option picks one of "a/x.mtx", "a/y.mtx")"},
+                           {tar({{"x.mtx", matrix + std::string(5000, ' ')}}).substr(0, 2000),
+                            "cannot read", ErrorKind::file}});
+
+  const TemporaryFolder folder;
+  const auto path = folder.write("two.tar", two);
+  for (const char* member : {"y.mtx", "a/y.mtx", "./a/y.mtx"}) {
+    EXPECT_EQ(entries_of(read(path, {.member = member})), its_entries);
+  }
+  EXPECT_ERROR(read(path, {.member = "z.mtx"}), value, R"(no single member is "z.mtx")");
+  EXPECT_ERROR(read(folder.write("x.mtx", matrix), {.member = "x.mtx"}), value, "no archive");
+}
+
+TEST(Source, UnpacksNoMoreThanTheLimit) {
+  const TemporaryFolder folder;
+  const std::string text = matrix + std::string(5'000'000, '\n');
+  for (const std::string& bytes : {compressed(text), compressed(text, ARCHIVE_FILTER_ZSTD),
+                                   packed("zip", ARCHIVE_FILTER_NONE, {{"x.mtx", text}})}) {
+    const auto path = folder.write("bomb", bytes);
+    EXPECT_EQ(entries_of(read(path, {.size_limit = text.size()})), its_entries);
+    EXPECT_ERROR(read(path, {.size_limit = text.size() - 1}), memory, "bomb", "size limit");
+  }
+  EXPECT_EQ(entries_of(read(folder.write("plain", text), {.size_limit = 10})), its_entries);
+
+  std::string onion = matrix;
+  for (int layer = 0; layer < 6; ++layer) onion = compressed(onion);
+  expect_refused("onion.gz", {{onion, "packed more than 4 times"}});
+}
+
+TEST(Source, NoticesADamagedChecksum) {
+  std::string bytes = compressed(matrix);
+  bytes.erase(bytes.find_last_not_of('\0') + 4);
+  EXPECT_EQ(entries_of(read_text("a.gz", bytes)), its_entries);
+  bytes[bytes.size() - 6] ^= 1;
+  expect_refused("a.gz", {{bytes, "damaged", ErrorKind::file}});
+}
+
+TEST(Source, MayEndWithItsPage) {
+  std::string text = "1 0 0.5";
+  text.insert(0, sysconf(_SC_PAGESIZE) - text.size(), '\n');
+  EXPECT_EQ(entries_of(read_text("g.txt", text)), its_entries);
 }
 
 TEST(Source, ReadsAPipe) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
-  ASSERT_EQ(write(ends[1], matrix.data(), matrix.size()), std::ssize(matrix));
+  ASSERT_EQ(::write(ends[1], matrix.data(), matrix.size()), std::ssize(matrix));
   close(ends[1]);
   EXPECT_EQ(entries_of(read(fmt::format("/dev/fd/{}", ends[0]))), its_entries);
   close(ends[0]);
@@ -84,9 +134,7 @@ TEST(Source, NamesWhatItCannotRead) {
   EXPECT_ERROR(read(folder.path()), file, "Is a directory");
   expect_refused("A.MTX.GZ", {{compressed("2 2 1\n1 1 1\n"), "line 1: expected the banner"},
                               {compressed(""), "the file is empty"}});
-  expect_refused("a.rua", {{"A title\n", "Rutherford-Boeing is not a supported format"}});
-  expect_refused("a.npz", {{packed("zip", ARCHIVE_FILTER_NONE, {{"indices.npy", "x"}}),
-                            ".npz is not a supported format"}});
+  expect_refused("a.npz", {{matrix, "does not begin as an .npz file does"}});
   expect_refused("g.txt", {{{'\xFF', '\xFE', '0', 0, ' ', 0, '1', 0}, "UTF-16"}});
 }
 

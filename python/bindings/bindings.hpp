@@ -57,6 +57,7 @@ void bind_arrays(nb::module_& module);
 void bind_matrices(nb::module_& module);
 void bind_entrywise(nb::module_& module);
 void bind_verbs(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_graph(nb::module_& module);
 
 /// A type that crosses to and from Python as a `Plain`, by way of two functions.

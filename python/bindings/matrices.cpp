@@ -1,33 +1,10 @@
 // Sparse matrices and vectors: making them, and converting them.
-#include <nanobind/stl/filesystem.h>
-
 #include "bindings.hpp"
 
 namespace sparsum::python {
 namespace {
 
 using MaybeCombine = std::optional<Combine>;
-
-/// Numbers become a NumPy array. Names become a list of bytes, as they need not be UTF-8.
-template <class Id>
-nb::object to_python(std::vector<Id>& ids) {
-  if constexpr (std::integral<Id>) {
-    return nb::ndarray<nb::numpy, Id>(ids.data(), {ids.size()}).cast(nb::rv_policy::copy);
-  } else {
-    nb::list names;
-    for (const Id& name : ids) names.append(nb::bytes(name.data(), name.size()));
-    return names;
-  }
-}
-
-std::pair<SparseMatrix, nb::object> graph_and_ids(const std::filesystem::path& path,
-                                                  bool undirected, bool relabel, Combine combine) {
-  auto [matrix, ids] = [&] {
-    const Unlocked while_reading;
-    return read_graph(path, {undirected, relabel, combine});
-  }();
-  return {matrix, ids ? std::visit([](auto& list) { return to_python(list); }, *ids) : nb::none()};
-}
 
 void bind_matrix(nb::module_& module) {
   nb::class_<SparseMatrix>(module, "Matrix")
@@ -98,9 +75,6 @@ void bind_matrix(nb::module_& module) {
       .def("get_entry", get_entry, unlocked)
       .def("get_entries", get_entries, unlocked)
       .def("set_entries", set_entries, unlocked);
-  module.def("read", [](const std::filesystem::path& path) { return read(path); }, unlocked);
-  module.def("read_graph", graph_and_ids);
-  module.def("generate", generate, unlocked);
 }
 
 void bind_vector(nb::module_& module) {

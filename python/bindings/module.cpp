@@ -101,5 +101,6 @@ NB_MODULE(_core, module) {
   ours::bind_matrices(module);
   ours::bind_entrywise(module);
   ours::bind_verbs(module);
+  ours::bind_files(module);
   ours::bind_graph(module);
 }

@@ -36,7 +36,7 @@ from sparsum._device import (
 from sparsum._entries import accumulate, apply, assign, select
 from sparsum._errors import DeviceError, FileError
 from sparsum._exchange import from_cupy, from_scipy, from_torch
-from sparsum._io import generate, read, read_graph
+from sparsum._io import generate, read, read_array, read_graph, write
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import AssemblyPlan, SpgemmPlan, SpmvPlan
 from sparsum._products import matmul
@@ -102,6 +102,7 @@ __all__ = [
     "norm",
     "prune",
     "read",
+    "read_array",
     "read_graph",
     "reduce",
     "scatter",
@@ -115,4 +116,5 @@ __all__ = [
     "triu",
     "vstack",
     "why_missing",
+    "write",
 ]

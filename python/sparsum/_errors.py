@@ -8,7 +8,7 @@ class DeviceError(RuntimeError, ValueError):
 
 
 class FileError(OSError, ValueError):
-    """A file cannot be opened or read."""
+    """A file cannot be opened, read or written."""
 
     __module__ = "sparsum"
 

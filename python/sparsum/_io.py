@@ -1,22 +1,28 @@
-"""Matrices and graphs from files and from generators."""
+"""Files and generators."""
 
 from __future__ import annotations
 
 import contextlib
 import errno
+import operator
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparsum import _core
-from sparsum._device import DeviceLike
+from sparsum._array import dense_handle, dense_result
+from sparsum._device import DeviceLike, device_handle
 from sparsum._errors import FileError, MissingFileError
+from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
 from sparsum._types import choice
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 @contextlib.contextmanager
@@ -30,10 +36,73 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise MissingFileError(errno.ENOENT, str(error)) from None
 
 
-def read(path: str | os.PathLike[str], *, device: DeviceLike = "cpu") -> SparseMatrix:
-    """Reads a Matrix Market file or an edge list, plain or compressed. Repeated entries add up."""
+class FileOptions(TypedDict, total=False):
+    format: str | None
+    member: str | None
+    layout: str | None
+    size_limit: int | None
+
+
+def _file_options(
+    *,
+    format: str | None = None,
+    member: str | None = None,
+    layout: str | None = None,
+    size_limit: int | None = None,
+) -> _core.ReadOptions:
+    limit = None if size_limit is None else operator.index(size_limit)
+    return _core.ReadOptions(format, member, layout, limit)
+
+
+def read(
+    path: str | os.PathLike[str], *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
+) -> SparseMatrix:
+    """Reads a matrix, perhaps compressed or in an archive. Repeated entries add up.
+
+    The formats are Matrix Market, edge lists, SciPy's .npz, NumPy's .npy, Kokkos Kernels' .bin and
+    Rutherford-Boeing. The options are seldom needed:
+
+    - `format` stands for the end of the file's name, such as "bin".
+    - `member` is the file to take out of an archive.
+    - `layout` gives the types in a .bin file whose size fits several.
+    - `size_limit` is the most bytes to unpack; by default, half of the memory.
+    """
     with _reading(path) as file:
-        return SparseMatrix(_core.read(file)).to(device)
+        return SparseMatrix(_core.read(file, _file_options(**options))).to(device)
+
+
+def read_array(
+    path: str | os.PathLike[str], *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
+) -> Any:
+    """As `read`, but gives a dense array, and takes plain text as columns of numbers."""
+    with _reading(path) as file:
+        handle = _core.read_array(file, _file_options(**options))
+    return dense_result(handle.to(device_handle(device)), None)
+
+
+def write(
+    path: str | os.PathLike[str],
+    x: Any,
+    *,
+    format: str | None = None,
+    symmetry: str = "general",
+    layout: str | None = None,
+) -> None:
+    """Writes any library's sparse matrix or dense array, whole or not at all.
+
+    The end of the name, or `format` in its place, chooses among .mtx, .npz, .npy, .bin, .csv, .tsv
+    and .txt, with any compression, as in "A.mtx.gz". Matrix Market holds one triangle if `symmetry`
+    is "symmetric", "skew" or "hermitian". `layout` is "csr", "csc" or "coo" for .npz, and gives the
+    types of a .bin file.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sps.write(f"{folder}/A.mtx.gz", scipy.sparse.eye_array(2) / 10)
+    ...     sps.read(f"{folder}/A.mtx.gz").values
+    array([0.1, 0.1])
+    """
+    handle = sparse_handle(x) if is_sparse(x) else dense_handle(x)
+    _core.write(Path(path), handle, format, choice("symmetry", symmetry, _core.Symmetry), layout)
 
 
 @overload
@@ -44,6 +113,7 @@ def read_graph(
     relabel: Literal[False] = ...,
     combine: str = ...,
     device: DeviceLike = ...,
+    **options: Unpack[FileOptions],
 ) -> SparseMatrix: ...
 
 
@@ -55,6 +125,7 @@ def read_graph(
     relabel: Literal[True],
     combine: str = ...,
     device: DeviceLike = ...,
+    **options: Unpack[FileOptions],
 ) -> tuple[SparseMatrix, NDArray[Any]]: ...
 
 
@@ -65,6 +136,7 @@ def read_graph(
     relabel: bool = False,
     combine: str = "min",
     device: DeviceLike = "cpu",
+    **options: Unpack[FileOptions],
 ) -> SparseMatrix | tuple[SparseMatrix, NDArray[Any]]:
     """Reads what `read` does as a graph: a square matrix whose entry (i, j) is the edge i → j.
 
@@ -77,7 +149,9 @@ def read_graph(
     """
     op = choice("combine", combine, _core.Combine)
     with _reading(path) as file:
-        handle, ids = _core.read_graph(file, bool(undirected), bool(relabel), op)
+        handle, ids = _core.read_graph(
+            file, bool(undirected), bool(relabel), op, _file_options(**options)
+        )
     A = SparseMatrix(handle).to(device)
     if isinstance(ids, list):
         ids = np.array([name.decode(errors="surrogateescape") for name in ids], dtype=object)

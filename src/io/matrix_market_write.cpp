@@ -47,12 +47,6 @@ void require_square(MatrixShape shape, Symmetry symmetry) {
        word_for(symmetry));
 }
 
-/// The first place below `count` at which the term is false.
-std::optional<int64_t> first_without(Runtime& runtime, int64_t count, const Term& holds) {
-  const int64_t place = total_of(runtime, count, where(holds, INT64_MAX, position()), "min");
-  return count > 0 && place < count ? std::optional(place) : std::nullopt;
-}
-
 /// Returns the entries of the lower triangle.
 int64_t require_symmetry(const Matrix& a, Symmetry symmetry) {
   const Csr& csr = a.pattern->csr();
