@@ -14,7 +14,9 @@ for suite in spmv assembly spgemm algebra vectors; do
   OMP_PROC_BIND=true "$bin/sparsum-bench-cpu" $suite --commit "$commit" --json "$1/$suite-cpu.json"
 done
 .venv/bin/python bench/python/benchmark.py overhead scipy --json "$1/python.json"
-PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py --json "$1/graphs-cpu.json"
+for suite in graphs files; do
+  PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
+done
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
   for suite in spmv assembly spgemm algebra vectors graphs; do
     "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs MKL, GraphBLAS, PETSc and NetworKit for the benchmarks alone.
+# Installs MKL, GraphBLAS, PETSc, NetworKit and pandas for the benchmarks alone.
 # Usage: install_peers.sh PREFIX
 # PETSc, which brings a BLAS of its own, goes to PREFIX-petsc, and the wheels to PREFIX-python.
 set -euo pipefail
@@ -23,7 +23,7 @@ install_into() {
 
 if [[ ! -e $peers-python/installed ]]; then
   .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers-python" \
-    suitesparse-graphblas==10.5.1.1 networkit==11.3
+    suitesparse-graphblas==10.5.1.1 networkit==11.3 pandas==3.1.2 pyarrow==27.0.0 python-dateutil==4.0.0 six
   touch "$peers-python/installed"
 fi
 
