@@ -39,6 +39,11 @@ TEST(Slabs, LargeFilesGiveWhatAssemblyDoes) {
       expect_as_all_at_once(random_triplets(shape, 1'500'000, 1, has_values));
       expect_as_all_at_once(random_triplets(shape, 700'000, 8, has_values));
     }
+    const SparseMatrix band = generate("band:100000:12:3000");
+    const SparseMatrix a = has_values ? band : band.with_values({});
+    expect_as_all_at_once(io::Triplets::of(a));
+    expect_as_all_at_once(io::Triplets::of(a.T()));
+
     io::Triplets sorted = random_triplets({5000, 5000}, 700'000, 1, has_values);
     std::ranges::sort(sorted.rows.span<int32_t>());
     const WideOffsets wide;

@@ -15,9 +15,9 @@ void SizeLimit::check(int64_t size) const {
 }
 
 Bytes Bytes::map(int descriptor, int64_t size) {
-  // The file goes over zeros that are a byte longer, in case it ends with a page.
+  // The file goes over zeros that are longer, in case it ends with a page.
   Bytes bytes;
-  if (!bytes.reserve(size + 1) ||
+  if (!bytes.reserve(size + padding) ||
       mmap(bytes.data_, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED) {
     return {};
   }
@@ -31,7 +31,7 @@ Bytes Bytes::collect(const SizeLimit& limit, FunctionRef<int64_t(char*, int64_t)
   Bytes bytes;
   for (int64_t count = 1; count > 0; bytes.size_ += count) {
     limit.check(bytes.size_);
-    const int64_t wanted = bytes.size_ + block + 1;
+    const int64_t wanted = bytes.size_ + block + padding;
     if (wanted > bytes.capacity_ && !bytes.reserve(wanted + wanted / 2)) {
       fail(ErrorKind::memory, "{}: no memory for {} bytes", limit.name, wanted);
     }

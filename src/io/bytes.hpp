@@ -19,6 +19,8 @@ struct SizeLimit {
 /// instead of counting.
 class Bytes {
  public:
+  /// So many after the last may be read, the NUL among them.
+  static constexpr int64_t padding = 64;
   /// A regular file's, which are read as they are touched. Empty if the file cannot be mapped.
   static Bytes map(int descriptor, int64_t size);
   /// All that `read(to, room)` gives, until it returns 0.

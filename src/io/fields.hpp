@@ -83,7 +83,7 @@ class Fields {
 
   template <class T>
   bool take_plain(T& number) {
-    const auto [stop, error] = std::from_chars(at_, line_.text.end(), number);
+    const auto [stop, error] = scan_number(at_, line_.text.end(), number);
     if (error != std::errc()) return false;
     const char* next = stop;
     while (is_blank(*next)) ++next;

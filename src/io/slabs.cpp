@@ -89,6 +89,43 @@ class Assembler {
 
   int64_t first_row(int64_t slab) const { return std::min(slab << shift_, all_.shape.rows); }
 
+  /// Most files go by rows or by columns. Each row's columns then come in ascending order, and one
+  /// stable pass is all that the slab needs. Returns whether that was so.
+  bool sort_by_counting(std::span<const int32_t> rows, int64_t s) {
+    const int64_t begin = slabs_[s].begin;
+    const int32_t* const columns = all_.columns.span<const int32_t>().data() + begin;
+    struct Row {
+      int32_t count = 0;
+      int32_t last_column = -1;
+    };
+    std::vector<Row> tally(first_row(s + 1) - first_row(s));
+    for (size_t n = 0; n < rows.size(); ++n) {
+      Row& row = tally[rows[n]];
+      if (columns[n] <= row.last_column) return false;
+      row = {row.count + 1, columns[n]};
+    }
+    const IndexView offsets(unwrap(offsets_).buffer, offsets_.dtype());
+    std::vector<int64_t> starts(tally.size());
+    for (int64_t row = 0, total = 0; row < std::ssize(tally); total += tally[row++].count) {
+      offsets.set(first_row(s) + row, starts[row] = total);
+    }
+    if (std::ranges::is_sorted(rows)) return true;
+
+    const auto sort = [&](const Array& array) {
+      const Array part = array.slice(begin, begin + std::ssize(rows));
+      const Array given = part.copy();
+      dispatch(array.dtype(), [&]<class T>() {
+        const T* const from = given.span<const T>().data();
+        T* const to = part.span<T>().data();
+        std::vector<int64_t> next = starts;
+        for (size_t n = 0; n < rows.size(); ++n) to[next[rows[n]]++] = from[n];
+      });
+    };
+    sort(all_.columns);
+    if (all_.values) sort(*all_.values);
+    return true;
+  }
+
   /// Its offsets count from its own start for now.
   void assemble(int64_t s) {
     Slab& slab = slabs_[s];
@@ -98,6 +135,8 @@ class Assembler {
     const int64_t rows = first_row(s + 1) - first_row(s);
     const auto first = static_cast<int32_t>(first_row(s));
     for (int32_t& row : part(all_.rows).span<int32_t>()) row -= first;
+    if (sort_by_counting(part(all_.rows).span<const int32_t>(), s)) return;
+
     const auto from_coo = [&](std::optional<Combine> combine) {
       return SparseMatrix::from_coo({rows, all_.shape.cols}, part(all_.rows), part(all_.columns),
                                     all_.values ? std::optional(part(*all_.values)) : std::nullopt,

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/scan.hpp"
 #include "io/source.hpp"
 
 namespace sparsum::io {
@@ -78,8 +79,8 @@ class Lines {
   friend class Records;
 
   const char* line_end(const char* at) const {
-    at += std::strcspn(at, "\r\n");
-    while (*at == '\0' && at != end_) at += 1 + std::strcspn(at + 1, "\r\n");
+    at = find_break(at);
+    while (*at == '\0' && at != end_) at = find_break(at + 1);
     return at;
   }
 

@@ -1,0 +1,139 @@
+// Numbers and line ends, eight or more bytes at a step. A byte at a time, most of a reader's time
+// goes to guessing wrongly where each number ends. All of these may look `Bytes::padding` past the
+// text.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace sparsum::io {
+
+/// The first LF, CR or NUL.
+inline const char* find_break(const char* at) {
+#ifdef __SSE2__
+  for (;; at += 32) {
+    uint32_t found = 0;
+    for (const int half : {0, 16}) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at + half));
+      const auto are = [&](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+      found |= static_cast<uint32_t>(_mm_movemask_epi8(are('\n') | are('\r') | are('\0'))) << half;
+    }
+    if (found != 0) return at + std::countr_zero(found);
+  }
+#else
+  return at + std::strcspn(at, "\r\n");
+#endif
+}
+
+/// Moves past a run of digits, and appends them to `number`, which may wrap. Returns how many.
+[[gnu::always_inline]] inline int64_t take_digits(const char*& at, uint64_t& number) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t each = 0x0101010101010101;
+  static constexpr std::array<uint32_t, 9> scales = {
+      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  const char* const start = at;
+  for (int count = 8; count == 8; at += count) {
+    uint64_t word = 0;
+    std::memcpy(&word, at, 8);
+    word ^= '0' * each;
+    count = std::countr_zero((word | (word + (128 - 10) * each)) & 128 * each) / 8;
+    // Zeros come in before the digits. Neighbours are then joined into pairs, fours and one eight.
+    word = word << (32 - 4 * count) << (32 - 4 * count);
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    number = number * scales[count] + (word * (uint64_t{10'000} << 32 | 1) >> 32);
+  }
+  return at - start;
+}
+
+/// A power of ten is at least `mantissa`, and less than 2 more, times 2 to the `exponent`.
+struct PowerOfTen {
+  /// Beyond this, a result may be infinite or subnormal.
+  static constexpr int farthest = 280;
+
+  uint64_t mantissa;
+  int exponent;
+};
+
+inline constexpr auto powers_of_ten = [] {
+  std::array<PowerOfTen, 2 * PowerOfTen::farthest + 1> powers{};
+  for (const int step : {1, -1}) {
+    __uint128_t mantissa = __uint128_t{1} << 119;
+    for (int power = 0, exponent = -63; power * step <= PowerOfTen::farthest; power += step) {
+      powers[PowerOfTen::farthest + power] = {static_cast<uint64_t>(mantissa >> 56), exponent};
+      mantissa = step > 0 ? mantissa * 10 : mantissa * 16 / 10;
+      exponent -= step > 0 ? 0 : 4;
+      for (; mantissa >> 120 != 0; ++exponent) mantissa /= 2;
+    }
+  }
+  return powers;
+}();
+
+/// Both give just what `std::from_chars` does, and leave the rare cases to it. The byte at `end` is
+/// no part of a number.
+template <std::integral T>
+[[gnu::always_inline]] inline std::from_chars_result scan_number(const char* begin, const char* end,
+                                                                 T& number) {
+  const char* at = begin;
+  uint64_t digits = 0;
+  if (const int64_t count = take_digits(at, digits); count == 0 || count > 18) [[unlikely]] {
+    return std::from_chars(begin, end, number);
+  }
+  static_assert(sizeof(T) == 8);
+  number = static_cast<T>(digits);
+  return {at, std::errc()};
+}
+
+/// One wide product gives the leading bits (Lemire, 2021), and nearly always decides their
+/// rounding.
+[[gnu::always_inline]] inline std::from_chars_result scan_number(const char* begin, const char* end,
+                                                                 double& number) {
+  const bool is_negative = *begin == '-';
+  const char* at = begin + int{is_negative};
+  const char* const first = at;
+  uint64_t digits = 0;
+  int64_t count = take_digits(at, digits);
+  int64_t power = *at == '.' ? -take_digits(++at, digits) : 0;
+  count -= power;
+  for (const char* zero = first; count > 19 && (*zero == '0' || *zero == '.'); ++zero) {
+    count -= int{*zero == '0'};
+  }
+  bool is_plain = count > 0 && count <= 19;
+  if ((*at | ' ') == 'e') {
+    const int64_t sign = at[1] == '-' ? -1 : 1;
+    at += 1 + int{at[1] == '-' || at[1] == '+'};
+    uint64_t exponent = 0;
+    const int64_t length = take_digits(at, exponent);
+    is_plain = is_plain && length > 0 && length < 5;
+    power += sign * static_cast<int16_t>(exponent);
+  }
+  if (!is_plain || digits == 0 || power < -PowerOfTen::farthest || power > PowerOfTen::farthest)
+      [[unlikely]] {
+    return std::from_chars(begin, end, number);
+  }
+
+  const PowerOfTen scale = powers_of_ten[PowerOfTen::farthest + power];
+  const int zeros = std::countl_zero(digits);
+  auto bits =
+      static_cast<uint64_t>(static_cast<__uint128_t>(digits << zeros) * scale.mantissa >> 64);
+  const int lacking = 1 - static_cast<int>(bits >> 63);
+  bits <<= lacking;
+  // They fall short by less than 8. The lowest 11 are to be rounded off, and half of that is 1024.
+  if ((1024 - bits) % 2048 < 8) [[unlikely]]
+    return std::from_chars(begin, end, number);
+  const uint64_t mantissa = ((bits >> 10) + 1) / 2;
+  // The mantissa's leading one adds to the exponent, or two if rounding has carried.
+  const auto biased = static_cast<uint64_t>(scale.exponent - zeros - lacking + 64 + 63 + 1022);
+  number = std::bit_cast<double>((uint64_t{is_negative} << 63) + (biased << 52) + mantissa);
+  return {at, std::errc()};
+}
+
+}  // namespace sparsum::io
