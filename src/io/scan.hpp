@@ -34,24 +34,39 @@ inline const char* find_break(const char* at) {
 }
 
 /// Moves past a run of digits, and appends them to `number`, which may wrap. Returns how many.
+[[gnu::always_inline]] inline int64_t take_few_digits(const char*& at, uint64_t& number) {
+  const char* const start = at;
+  for (uint8_t digit = 0; (digit = static_cast<uint8_t>(*at - '0')) < 10; ++at)
+    number = 10 * number + digit;
+  return at - start;
+}
+
+/// The same for a run that is likely to be long.
 [[gnu::always_inline]] inline int64_t take_digits(const char*& at, uint64_t& number) {
   static_assert(std::endian::native == std::endian::little);
   constexpr uint64_t each = 0x0101010101010101;
-  static constexpr std::array<uint32_t, 9> scales = {
-      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  static constexpr std::array<uint32_t, 8> scales = {1,      10,      100,       1'000,
+                                                     10'000, 100'000, 1'000'000, 10'000'000};
+  // Neighbours are joined into pairs, fours and one eight.
+  const auto value_of = [](uint64_t digits) {
+    digits = (digits * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    return digits * (uint64_t{10'000} << 32 | 1) >> 32;
+  };
   const char* const start = at;
-  for (int count = 8; count == 8; at += count) {
+  for (int words = 0; words < 2; ++words, at += 8) {
     uint64_t word = 0;
     std::memcpy(&word, at, 8);
     word ^= '0' * each;
-    count = std::countr_zero((word | (word + (128 - 10) * each)) & 128 * each) / 8;
-    // Zeros come in before the digits. Neighbours are then joined into pairs, fours and one eight.
-    word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
-    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
-    number = number * scales[count] + (word * (uint64_t{10'000} << 32 | 1) >> 32);
+    if (const uint64_t others = (word | (word + (128 - 10) * each)) & 128 * each; others != 0) {
+      const unsigned count = std::countr_zero(others) / 8U;
+      number = number * scales[count] + value_of(word << (56 - 8 * count) << 8);
+      at += count;
+      return at - start;
+    }
+    number = number * 100'000'000 + value_of(word);
   }
-  return at - start;
+  return 16 + take_few_digits(at, number);
 }
 
 /// A power of ten is at least `mantissa`, and less than 2 more, times 2 to the `exponent`.
@@ -100,7 +115,7 @@ template <std::integral T>
   const char* at = begin + int{is_negative};
   const char* const first = at;
   uint64_t digits = 0;
-  int64_t count = take_digits(at, digits);
+  int64_t count = take_few_digits(at, digits);
   int64_t power = *at == '.' ? -take_digits(++at, digits) : 0;
   count -= power;
   for (const char* zero = first; count > 19 && (*zero == '0' || *zero == '.'); ++zero) {
@@ -111,7 +126,7 @@ template <std::integral T>
     const int64_t sign = at[1] == '-' ? -1 : 1;
     at += 1 + int{at[1] == '-' || at[1] == '+'};
     uint64_t exponent = 0;
-    const int64_t length = take_digits(at, exponent);
+    const int64_t length = take_few_digits(at, exponent);
     is_plain = is_plain && length > 0 && length < 5;
     power += sign * static_cast<int16_t>(exponent);
   }

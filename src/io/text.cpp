@@ -12,6 +12,28 @@ namespace {
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr int64_t piece_bytes = 1 << 20;
 
+/// How many lines there are, if each starts with a digit and ends in LF or CR LF, as nearly all do.
+FOR_EACH_PROCESSOR std::optional<int64_t> count_plain_lines(std::string_view text) {
+  if (!is_digit(text.front()) || text.back() != '\n') return std::nullopt;
+  text.remove_suffix(1);
+  int64_t count = 1;
+  uint8_t is_odd = 0;
+  // In blocks whose count fits a byte, so that a vector has the most lanes.
+  for (size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = std::min<size_t>(text.size(), 256);
+    const char* const at = text.begin();
+    uint8_t ends = 0;
+    for (size_t n = 0; n < size; ++n) {
+      const auto is_end = uint8_t{at[n] == '\n'};
+      ends += is_end;
+      is_odd |= (is_end & uint8_t{static_cast<uint8_t>(at[n + 1] - '0') > 9}) |
+                (uint8_t{at[n] == '\r'} & uint8_t{at[n + 1] != '\n'});
+    }
+    count += ends;
+  }
+  return is_odd == 0 ? std::optional(count) : std::nullopt;
+}
+
 }  // namespace
 
 std::string lowered(std::string_view text) {
@@ -61,7 +83,11 @@ Records::Records(Lines rest) {
         Piece& piece = pieces_[index];
         Lines lines = piece.lines;
         int64_t records = 0;
-        while (lines.next_record()) ++records;
+        if (const auto count = count_plain_lines({lines.at_, lines.end_})) {
+          lines.line_.number += records = *count;
+        } else {
+          while (lines.next_record()) ++records;
+        }
         piece.lines.line_.number = lines.line_.number - rest.line_.number;
         piece.first_record = records;
         piece.rest();

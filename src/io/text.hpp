@@ -108,17 +108,18 @@ class Records {
   template <class Parse>
   void for_each(const Parse& parse) const {
     parallel_for(
-        std::ssize(pieces_),
-        [&](int64_t piece) {
-          auto [lines, index] = pieces_[piece];
-          while (lines.next_record()) parse(index++, lines.line());
-          pieces_[piece].rest();
-        },
-        "parsing");
+        std::ssize(pieces_), [&](int64_t piece) { pieces_[piece].for_each(parse); }, "parsing");
   }
 
  private:
   struct Piece {
+    template <class Parse>
+    FOR_EACH_PROCESSOR [[gnu::flatten]] void for_each(const Parse& parse) const {
+      Lines cursor = lines;
+      for (int64_t index = first_record; cursor.next_record(); ++index) parse(index, cursor.line());
+      rest();
+    }
+
     void rest() const { lines.line_.source->rest({lines.at_, lines.end_}); }
 
     Lines lines;
