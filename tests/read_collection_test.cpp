@@ -47,11 +47,12 @@ TEST(Collection, EveryFileGivesItsAnswerOrIsRefused) {
     const auto load = [&] { return read(*folder / expected.file); };
     const auto refusal = known_refusal(expected.file);
     if (refusal || expected.rows == "reject") {
-      const std::string cause = refusal.value_or(", line [0-9]+: .+|the file is empty");
+      const std::string cause =
+          refusal.value_or(", line [0-9]+: .+|the file is empty|holds no sparse matrix");
       EXPECT_THAT(load, testing::ThrowsMessage<Error>(testing::AllOf(
                             testing::HasSubstr(expected.file), testing::ContainsRegex(cause))));
     } else {
-      EXPECT_NO_THROW(expect_match(load(), expected));
+      EXPECT_NO_THROW(expect_match(to_csr(load()), expected));
     }
   }
 }

@@ -1,4 +1,4 @@
-"""Times the readers beside SciPy's and pandas', each in a process of its own, from a cached file."""
+"""Times the readers beside SciPy's and pandas', each in its own process, from a cached file."""
 
 from __future__ import annotations
 

@@ -146,7 +146,7 @@ template <std::integral T>
     return std::from_chars(begin, end, number);
   const uint64_t mantissa = ((bits >> 10) + 1) / 2;
   // The mantissa's leading one adds to the exponent, or two if rounding has carried.
-  const auto biased = static_cast<uint64_t>(scale.exponent - zeros - lacking + 64 + 63 + 1022);
+  const uint64_t biased = scale.exponent - zeros - lacking + 64 + 63 + 1022;
   number = std::bit_cast<double>((uint64_t{is_negative} << 63) + (biased << 52) + mantissa);
   return {at, std::errc()};
 }

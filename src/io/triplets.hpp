@@ -17,7 +17,7 @@ struct Triplets {
   static Triplets allocate(int64_t count, std::optional<DType> dtype, Symmetry symmetry);
   static Triplets of(const SparseMatrix& a);
   /// All its elements. A vector is a column.
-  static Triplets of(const Array& x);
+  static Triplets of(const Array& array);
 
   MatrixShape shape{};
   Symmetry symmetry = Symmetry::general;
