@@ -32,10 +32,10 @@ void join(int32_t* parents, int32_t a, int32_t b) {
 
 }  // namespace
 
-void label_components(const Csr& edges, const Buffer& result) {
+void label_components(const Csr& edges, const Buffer& labels) {
   const Buffer memory = edges.runtime().allocate<int32_t>(edges.rows);
   auto* const parents = memory.as<int32_t>();
-  auto* const labels = result.as<int32_t>();
+  auto* const label_of = labels.as<int32_t>();
   const IndexView offsets = edges.host_offsets();
   const auto* const targets = edges.columns.as<const int32_t>();
   const auto for_each_vertex = [&](const auto& visit) {
@@ -43,7 +43,7 @@ void label_components(const Csr& edges, const Buffer& result) {
       for (auto vertex = static_cast<int32_t>(begin); vertex < end; ++vertex) visit(vertex);
     });
   };
-  const auto relabel = [=](int32_t vertex) { labels[vertex] = root_of(parents, vertex); };
+  const auto relabel = [=](int32_t vertex) { label_of[vertex] = root_of(parents, vertex); };
 
   for_each_vertex([=](int32_t vertex) { parents[vertex] = vertex; });
   for_each_vertex([=, last = edges.rows](int32_t vertex) {
@@ -56,9 +56,9 @@ void label_components(const Csr& edges, const Buffer& result) {
   std::atomic<bool> is_outdated = false;
   parallel_ranges(edges.nnz, default_grain, [&](int64_t begin, int64_t end) {
     for_each_entry(offsets, edges.rows, begin, end, [=, &is_outdated](int32_t from, int64_t edge) {
-      if (labels[from] == labels[targets[edge]]) [[likely]]
+      if (label_of[from] == label_of[targets[edge]]) [[likely]]
         return;
-      join(parents, labels[from], labels[targets[edge]]);
+      join(parents, label_of[from], label_of[targets[edge]]);
       if (!is_outdated.load(std::memory_order_relaxed)) is_outdated = true;
     });
   });

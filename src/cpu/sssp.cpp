@@ -107,7 +107,7 @@ class Settler {
       size_t count = taken_.size();
       taken_.resize(count + offers.size());
       for (const Offer& offer : offers) {
-        const bool stands = offer.distance == distances_[offer.vertex];
+        const auto stands = int64_t{offer.distance == distances_[offer.vertex]};
         taken_[count] = offer;
         count += stands;
         edges += stands * (offsets_[offer.vertex + 1] - offsets_[offer.vertex]);

@@ -23,7 +23,7 @@ constexpr double worth_a_plan = 32;
 /// With a tolerance, those after which exact arithmetic must have met it, since the change starts
 /// at 2 or less and shrinks by the damping. Rounding may keep it above for ever.
 double most_iterations(const PagerankOptions& options) {
-  if (!(options.damping >= 0 && options.damping <= 1)) {
+  if (!(options.damping >= 0) || options.damping > 1) {
     fail(ErrorKind::value, "damping must be from 0 to 1, not {}", options.damping);
   }
   if (options.iterations) {
@@ -58,7 +58,7 @@ Term landings(const View& graph, const Array& personalization, DType dtype) {
     fail(ErrorKind::value, "the personalization of vertex {} is negative or not finite", *vertex);
   }
   const auto total = reduce(weights).item<double>();
-  if (!(total > 0 && std::isfinite(total))) {
+  if (total == 0 || std::isinf(total)) {
     fail(ErrorKind::value, "the personalization adds up to {}", total);
   }
   return each(
