@@ -1,5 +1,7 @@
 // Matrices from a user's compressed arrays. The device finds the first row with a fault, and only
 // that row comes to the host, to be put into words.
+#include "ops/construct.hpp"
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -65,7 +67,8 @@ int32_t check_indices(const Dense& offsets, const Dense& indices, int64_t cols, 
 }
 
 SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offsets, Dense indices,
-                             const std::optional<Array>& given, const ConstructOptions& options) {
+                             const std::optional<Array>& given, const ConstructOptions& options,
+                             bool is_adopted = false) {
   Runtime& runtime = offsets.runtime();
   require_same_device("the array of offsets", runtime, "that of indices", indices.runtime());
   require_indices("offsets", offsets, options);
@@ -101,7 +104,7 @@ SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offset
     offsets = copy_as(offsets, offset_type(nnz));
     indices = copy_as(indices, DType::int32);
     if (values) values = copy_as(*values, values->dtype);
-  } else if (unsorted != CsrFaults::none) {
+  } else if (unsorted != CsrFaults::none && !is_adopted) {
     fail(ErrorKind::value, "the {}s of {} {} do not ascend, so the arrays cannot be borrowed",
          axes.minor, axes.major, unsorted);
   }
@@ -111,6 +114,17 @@ SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offset
 }
 
 }  // namespace
+
+SparseMatrix adopt_compressed(MatrixShape shape, bool by_columns, const Array& offsets,
+                              const Array& indices, const std::optional<Array>& values) {
+  check_shape(shape.rows, shape.cols);
+  const auto adopt = [&](int64_t rows, int64_t cols, Axes axes) {
+    return from_compressed(rows, cols, axes, unwrap(offsets), unwrap(indices), values,
+                           {.copy = false}, true);
+  };
+  return by_columns ? adopt(shape.cols, shape.rows, {"column", "row"}).T()
+                    : adopt(shape.rows, shape.cols, {"row", "column"});
+}
 
 SparseMatrix SparseMatrix::from_csr(MatrixShape shape, const Array& offsets, const Array& indices,
                                     const std::optional<Array>& values,
