@@ -108,6 +108,9 @@ Triplets Triplets::of(const Array& array) {
   const Dense& x = unwrap(array);
   const auto [rows, cols] = x.shape;
   check_shape(rows, cols);
+  if (rows > most_rows()) {  // An array without columns may claim any number.
+    fail(ErrorKind::memory, "{} rows do not fit; memory holds about {}", rows, most_rows());
+  }
   const auto along = [&](Variable axis) {
     const Dense indices = Dense::allocate(x.runtime(), {x.shape[0], x.shape[1]}, DType::int32);
     map_into(indices, Term::variable(axis));
