@@ -6,7 +6,12 @@
 
 namespace sparsum::io {
 
+/// SciPy needs values, so a matrix without them is written with `True` for each entry, and with
+/// one more array of this name, which SciPy ignores.
+constexpr std::string_view npz_pattern_mark = "_is_pattern";
+
 Array read_npy(const Source& source);
+/// A matrix stored by columns stays so. A lone dense array is that array.
 Parsed read_npz(const Source& source);
 
 // The operands are on the CPU.
