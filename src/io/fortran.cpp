@@ -16,12 +16,27 @@ namespace {
 /// Past this column, whatever is in no field is the card's number, or what is left of an old one.
 constexpr int64_t last_column = 72;
 
-bool is_exponent_letter(char c) { return std::string_view("eEdDqQ").find(c) != std::string::npos; }
+bool is_exponent_letter(char c) { return c == 'E' || c == 'e' || c == 'D' || c == 'd'; }
 
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+/// A word ends at a blank, or at a sign after its exponent. Either may follow the exponent's
+/// letter.
+size_t word_length(std::string_view text) {
+  bool has_exponent = false;
+  size_t end = 1;
+  for (; end < text.size(); ++end) {
+    if (is_exponent_letter(text[end - 1])) {
+      has_exponent = true;
+    } else if (is_blank(text[end]) || (has_exponent && text[end] == '-')) {
+      break;
+    }
+  }
+  return end;
 }
 
 /// Whether both have an exponent, and of one length.
@@ -129,8 +144,7 @@ void FortranNumbers::read_line() {
 bool FortranNumbers::split_at_blanks(size_t count) {
   fields_.clear();
   for (std::string_view rest = trimmed(card_); !rest.empty();) {
-    size_t end = 1;
-    while (end < rest.size() && (!is_blank(rest[end]) || is_exponent_letter(rest[end - 1]))) ++end;
+    const size_t end = word_length(rest);
     if (fields_.size() == count || std::cmp_greater(end, format_.width)) return false;
     fields_.push_back(rest.substr(0, end));
     rest = trimmed(rest.substr(end));

@@ -65,8 +65,8 @@ void Stream::read_stored(int64_t size, FunctionRef<void(int64_t, std::string_vie
     const std::string_view share = share_of(n);
     for (int64_t at = 0; at < std::ssize(share); at += piece_bytes) {
       const std::string_view piece = share.substr(at, piece_bytes);
-      if (expected_checksum_) checksums[n] = checksum_after(checksums[n], piece);
       use(n * share_bytes + at, piece);
+      if (expected_checksum_) checksums[n] = checksum_after(checksums[n], piece);
     }
     source_.rest(share);
   };
