@@ -24,7 +24,7 @@ bool convert(std::string_view piece, To* to) {
   int misfits = 0;
   for (size_t n = 0; n < piece.size() / sizeof(From); ++n) {
     const From number = load<From>(&piece[n * sizeof(From)], is_big_endian);
-    to[n] = static_cast<To>(number);
+    to[n] = static_cast<To>(number);  // NOLINT(bugprone-signed-char-misuse): int8 is a number.
     if constexpr (std::integral<To> && !std::same_as<To, bool>) {
       misfits += int{!std::in_range<To>(number)};
     }

@@ -57,10 +57,9 @@ class NpzReader {
   [[noreturn]] void fail_among_arrays() const {
     constexpr size_t most_listed = 12;
     std::vector<std::string> names;
-    for (const auto& [name, packed] : members_) names.push_back(excerpt(name));
-    if (names.size() > most_listed) {
-      names.resize(most_listed);
-      names.emplace_back("...");
+    for (const auto& [name, packed] : members_) {
+      if (names.size() > most_listed) break;
+      names.push_back(names.size() < most_listed ? excerpt(name) : "...");
     }
     refuse(fmt::format("it holds no sparse matrix of SciPy's; the member option picks one of {}",
                        fmt::join(names, ", ")));

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "io/source.hpp"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace sparsum::io {
 
