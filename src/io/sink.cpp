@@ -36,7 +36,12 @@ class Sink::Draft {
   Draft& operator=(const Draft&) = delete;
 
   /// Renaming would destroy a pipe or a link. The first is written to, and the second followed.
+  /// Standard output is taken as it is, since it may be a socket, or a file that is appended to.
   void open() try {
+    if (name_ == "/dev/stdout") {
+      descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+      return check(descriptor_ >= 0);
+    }
     const fs::file_status old = fs::status(name_);
     if (fs::exists(old) && !fs::is_regular_file(old)) {
       descriptor_ = ::open(name_.c_str(), O_WRONLY | O_CLOEXEC);

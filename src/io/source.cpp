@@ -42,11 +42,14 @@ Bytes Source::load(const std::filesystem::path& path) const {
   const auto check = [&](bool succeeded) {
     if (!succeeded) fail(ErrorKind::file, "cannot read {}: {}", name_, std::strerror(errno));
   };
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  // Standard input is taken as it is, since it may be a socket, or a file that is partly read.
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      path == "/dev/stdin" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"),
+      std::fclose);
   struct stat status{};
   check(file && fstat(fileno(file.get()), &status) == 0);
   const int descriptor = fileno(file.get());
-  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0) {
     if (Bytes mapped = Bytes::map(descriptor, status.st_size); !mapped.view().empty())
       return mapped;
   }
