@@ -61,6 +61,7 @@ Triplets read_matrix_market(const Source& source) {
                       header.records, records.size());
   }
   triplets.shape = header.shape;
+  triplets.are_dense = header.is_array;
   return triplets;
 }
 

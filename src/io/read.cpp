@@ -9,6 +9,7 @@
 #include "io/rutherford_boeing.hpp"
 #include "io/table.hpp"
 #include "sparsum/convert.hpp"
+#include "sparsum/detail/stored.hpp"
 
 namespace sparsum {
 namespace {
@@ -78,6 +79,13 @@ SparseMatrix matrix_of(Parsed parsed) {
   return io::to_matrix(triplets_of(std::move(parsed)));
 }
 
+Array array_of(Parsed parsed) {
+  if (const auto* const array = std::get_if<Array>(&parsed)) return *array;
+  const SparseMatrix a = matrix_of(std::move(parsed));
+  const Array dense = to_dense(a);
+  return a.cols() == 1 ? dense.reshape({a.rows()}) : dense;
+}
+
 }  // namespace
 
 SparseMatrix read(const std::filesystem::path& path, const ReadOptions& options) {
@@ -90,10 +98,19 @@ Array read_array(const std::filesystem::path& path, const ReadOptions& options) 
   const Operation operation("read_array");
   Parsed parsed =
       parse(path, options, [](const Source& text) -> Parsed { return io::read_table(text); });
-  if (const auto* const array = std::get_if<Array>(&parsed)) return *array;
-  const SparseMatrix a = matrix_of(std::move(parsed));
-  const Array dense = to_dense(a);
-  return a.cols() == 1 ? dense.reshape({a.rows()}) : dense;
+  return array_of(std::move(parsed));
+}
+
+detail::Stored detail::read_as_stored(const std::filesystem::path& path,
+                                      const ReadOptions& options) {
+  const Operation operation("read");
+  Parsed parsed =
+      parse(path, options, [](const Source& text) -> Parsed { return io::read_edge_list(text); });
+  const auto* const triplets = std::get_if<Triplets>(&parsed);
+  if (triplets != nullptr ? triplets->are_dense : std::holds_alternative<Array>(parsed)) {
+    return array_of(std::move(parsed));
+  }
+  return matrix_of(std::move(parsed));
 }
 
 ReadGraphResult read_graph(const std::filesystem::path& path, const ReadGraphOptions& options) {

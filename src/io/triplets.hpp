@@ -25,6 +25,7 @@ struct Triplets {
   Array rows;
   Array columns;
   std::optional<Array> values{};
+  bool are_dense = false;  ///< Whether the file lists values without their positions.
 };
 
 struct Position {
