@@ -48,7 +48,8 @@ class Product {
       scratch_.emplace_back(shape, memory_.as<std::byte>() + t * shape.bytes());
     }
 
-    for_each_task([&](ProductTask& task, Scratch& scratch) { count_task(rows_, scratch, task); });
+    for_each_task("counting",
+                  [&](ProductTask& task, Scratch& scratch) { count_task(rows_, scratch, task); });
     for (ProductTask& task : tasks_) {
       task.entries = {nnz_, nnz_ + task.entries.size()};
       task.script = {script_bytes_, script_bytes_ + task.script.size()};
@@ -70,12 +71,12 @@ class Product {
   }
 
   /// Each scratch serves one thread at a time, however many threads there are by now.
-  void for_each_task(FunctionRef<void(ProductTask&, Scratch&)> visit) {
+  void for_each_task(const char* stage, FunctionRef<void(ProductTask&, Scratch&)> visit) {
     std::atomic<size_t> next = 0;
     parallel_for(std::ssize(scratch_), [&](int64_t thread) {
       for (size_t task = next++; task < tasks_.size(); task = next++) {
         try {
-          Interrupts::poll();
+          Interrupts::poll({stage, static_cast<double>(task) / static_cast<double>(tasks_.size())});
           visit(tasks_[task], scratch_[thread]);
         } catch (...) {
           next = tasks_.size();
@@ -117,7 +118,7 @@ class Layout final : public SpgemmLayout {
     if (product_.bytes() + product_.script_bytes() <= before_rounding(limit)) {
       script_ = factors.a.runtime().allocate(product_.script_bytes());
     }
-    product_.for_each_task([&](const ProductTask& task, Scratch& scratch) {
+    product_.for_each_task("placing", [&](const ProductTask& task, Scratch& scratch) {
       write_task(product_.rows(), scratch, task, pattern_, script_of(task));
     });
   }
@@ -134,7 +135,7 @@ class Layout final : public SpgemmLayout {
       interpret(factors, values, pattern_, result, factors.limit.bytes - bytes());
       return;
     }
-    product_.for_each_task([&](const ProductTask& task, Scratch& scratch) {
+    product_.for_each_task("multiplying", [&](const ProductTask& task, Scratch& scratch) {
       sum_task(product_.rows(), values, scratch, task, script_of(task), pattern_, result);
     });
   }
@@ -157,13 +158,13 @@ std::pair<Csr, Buffer> spgemm(const Factors& factors, const FactorValues& values
   Product product(factors, size_of(values.algebra.dtype));
   const std::pair<Csr, Buffer> result = product.allocate(values.algebra.dtype);
   if (!is_compiled(values.algebra)) {
-    product.for_each_task([&](const ProductTask& task, Scratch& scratch) {
+    product.for_each_task("placing", [&](const ProductTask& task, Scratch& scratch) {
       write_task(product.rows(), scratch, task, result.first, nullptr);
     });
     interpret(factors, values, result.first, result.second, factors.limit.bytes - product.bytes());
     return result;
   }
-  product.for_each_task([&](ProductTask rest, Scratch& scratch) {
+  product.for_each_task("multiplying", [&](ProductTask rest, Scratch& scratch) {
     while (rest.rows.size() > 0) {
       const ProductTask batch = write_batch(product.rows(), scratch, rest, result.first);
       sum_task(product.rows(), values, scratch, batch, scratch.script, result.first, result.second);
