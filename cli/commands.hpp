@@ -1,31 +1,43 @@
-// The commands, each a function from its arguments to its report. `main.cpp` alone parses.
+// The commands, each a function from its arguments to its report. `grammar.cpp` alone parses.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "graph_job.hpp"
+#include "input.hpp"
+#include "output.hpp"
 #include "product.hpp"
 #include "report.hpp"
 #include "sparsum/graph.hpp"
 #include "sparsum/sparsum.hpp"
+#include "watch.hpp"
 
 namespace sparsum::cli {
 
-inline bool is_generator(const std::string& name) { return name.starts_with("gen:"); }
-
-/// A file, or "gen:" and a generator's specification.
-inline SparseMatrix load(const std::string& name) {
-  return is_generator(name) ? generate(name.substr(name.find(':') + 1)) : read(name);
-}
-
 Report list_devices();
 
-Report info(const std::string& matrix);
+struct InfoArguments {
+  Input input;
+  Output spy;
+};
+
+Report info(const InfoArguments& arguments);
+
+struct ConvertArguments {
+  Input input;
+  Output output;
+  std::optional<std::string> dtype;
+  bool pattern = false;
+  bool dense = false;
+  bool sparse = false;
+};
+
+Report convert(const ConvertArguments& arguments);
 
 struct SpmvArguments {
   MatrixArgument a;
-  std::optional<std::string> x;
+  Input x;  ///< All ones, if it has no name.
   ProductArguments product;
   bool plan = false;
 };

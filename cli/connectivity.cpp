@@ -8,7 +8,7 @@ namespace sparsum::cli {
 Report triangles(const GraphArguments& arguments) {
   GraphJob job = GraphJob::load(arguments, Weights::ignored);
   const auto [total, per_vertex] = job.run([&](const SparseMatrix& a) {
-    return graph::triangles(a, {.per_vertex = arguments.output.has_value()});
+    return graph::triangles(a, {.per_vertex = arguments.output.is_wanted()});
   });
   const auto counts = per_vertex ? per_vertex->to_vector<int64_t>() : std::vector<int64_t>();
   return job.finish({.json = {{"triangles", total}}, .rows = {{"triangles", grouped(total)}}},

@@ -2,28 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "commands.hpp"
-
 namespace sparsum::cli {
-namespace {
-
-ReadGraphResult load_graph(const GraphArguments& arguments, Weights weights) {
-  if (is_generator(arguments.name)) {
-    const SparseMatrix a = load(arguments.name);
-    return {arguments.undirected ? add(a, a.T(), {.op = "min"}) : a};
-  }
-  // Any of the weights will do if they are ignored, and complex ones have no smallest.
-  return read_graph(arguments.name,
-                    {.undirected = arguments.undirected,
-                     .relabel = arguments.relabel,
-                     .combine = weights == Weights::used ? Combine::min : Combine::first});
-}
-
-}  // namespace
 
 GraphJob GraphJob::load(const GraphArguments& arguments, Weights weights) {
   const Device device = arguments.prepare();
-  auto [matrix, ids] = load_graph(arguments, weights);
+  arguments.output.reserve();
+  // Any of the weights will do if they are ignored, and complex ones have no smallest.
+  auto [matrix, ids] =
+      arguments.input.graph({.undirected = arguments.undirected,
+                             .relabel = arguments.relabel,
+                             .combine = weights == Weights::used ? Combine::min : Combine::first});
   if (weights == Weights::ignored) matrix = matrix.with_values(std::nullopt);
   return {arguments, matrix.to(device), {matrix.rows(), std::move(ids)}};
 }
@@ -39,10 +27,16 @@ Report GraphJob::finish(const Report& found, std::string_view headings, const Ce
                {"device", describe(device())}}};
   report.append(found);
   report.append({.json = {{"seconds", seconds_}}, .rows = {{"time", in_seconds(seconds_)}}});
-  if (arguments_.output) {
-    write_table(*arguments_.output, fmt::format("vertex,{}", headings), vertices_.count(),
-                [&](int64_t vertex) { return vertices_.cell(vertex) + ',' + cells(vertex); });
-    report.rows.push_back({"written to", *arguments_.output});
+  if (const Output& output = arguments_.output; output.is_wanted()) {
+    output.write([&](detail::Sink& sink) {
+      sink.write(fmt::format("vertex,{}\n", headings));
+      sink.print(vertices_.count(), [&](std::string& text, int64_t begin, int64_t end) {
+        for (int64_t vertex = begin; vertex < end; ++vertex) {
+          text += vertices_.cell(vertex) + ',' + cells(vertex) + '\n';
+        }
+      });
+    });
+    report.rows.push_back({"written to", output.shown()});
   }
   return report;
 }

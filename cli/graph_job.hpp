@@ -4,22 +4,25 @@
 #include <algorithm>
 #include <numeric>
 
-#include "output.hpp"
 #include "product.hpp"
 #include "sparsum/error.hpp"
 #include "vertices.hpp"
+#include "watch.hpp"
 
 namespace sparsum::cli {
 
 struct GraphArguments : DeviceArguments {
-  std::string name;
+  Input input;
   bool undirected = false;
   bool relabel = false;
-  std::optional<std::string> output;
+  Output output;
 };
 
 /// Whether an algorithm looks at the weights. If not, they stay off the device.
 enum class Weights { ignored, used };
+
+/// The text of a table's row. It is asked for on several threads at once.
+using Cells = std::function<std::string(int64_t row)>;
 
 /// A graph on its device, for one run of an algorithm.
 class GraphJob {
@@ -33,6 +36,7 @@ class GraphJob {
   template <class Algorithm>
   auto run(const Algorithm& algorithm) {
     std::optional<decltype(algorithm(matrix_))> result;
+    const Activity activity("computing on " + device().name(), device());
     try {
       seconds_ = timed(device(), [&] { result = algorithm(matrix_); });
     } catch (const Error& error) {

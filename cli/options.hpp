@@ -1,87 +1,106 @@
-// The parts of the grammar that commands share. CLI11 is slow to compile, so only main.cpp has
+// The parts of the grammar that commands share. CLI11 is slow to compile, so only grammar.cpp has
 // them.
 #pragma once
 
-#include <fmt/core.h>
-
-#include <CLI/CLI.hpp>
-#include <charconv>
-#include <cmath>
-
-#include "graph_job.hpp"
-#include "product.hpp"
-#include "sparsum/error.hpp"
+#include "commands.hpp"
+#include "validators.hpp"
 
 namespace sparsum::cli {
 
-/// Checks a name with the library's own lookup. A device that is well spelled but absent is no
-/// fault of usage, and fails later.
-template <class Lookup>
-CLI::Validator known_to(Lookup lookup) {
-  return {[lookup](const std::string& name) -> std::string {
-            try {
-              lookup(name);
-            } catch (const Error& error) {
-              const std::string message = error.what();
-              if (error.kind() != ErrorKind::device) return message.substr(message.find(' ') + 1);
-            }
-            return {};
-          },
-          ""};
-}
-
-/// Unlike CLI11's ranges, this lets no NaN through, and speaks of no bounds that nobody chose.
-inline CLI::Validator number_that(const char* is_such, bool (*test)(double)) {
-  return {[=](const std::string& text) {
-            double number = 0;
-            const bool passes = CLI::detail::lexical_cast(text, number) && test(number);
-            return passes ? "" : fmt::format("'{}' is not a number {}", text, is_such);
-          },
-          ""};
-}
-
-/// Turns a size such as "512M" or "1.5GiB" into its bytes. Returns a complaint, if any.
-inline std::string to_bytes(std::string& size) {
-  double amount = -1;
-  const char* const end = size.data() + size.size();
-  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(
-      size.substr(std::from_chars(size.data(), end, amount).ptr - size.data())));
-  const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
-  const std::string rest = unit.substr(power == 0 ? 0 : 1);
-  const bool binary = power > 0 && (rest == "i" || rest == "ib");
-  amount *= std::pow(binary ? 1024 : 1000, power);
-  const bool is_size = amount >= 0 && amount < 0x1p63 && (binary || rest.empty() || rest == "b");
-  if (!is_size) {
-    return fmt::format("'{}' is not a size such as 512M or 2GiB", size);
-  }
-  size = std::to_string(std::llround(amount));
-  return {};
-}
-
 template <class Target>
-CLI::Option* add_option(CLI::App& command, const char* name, const char* value, Target& target,
-                        const char* help) {
+CLI::Option* add_option(CLI::App& command, const std::string& name, const char* value,
+                        Target& target, const std::string& help) {
   return command.add_option(name, target, help)->option_text(value);
 }
 
-inline void add_matrix(CLI::App& command, std::string& matrix) {
+/// The blank keeps CLI11 from listing what the flag excludes.
+inline CLI::Option* add_flag(CLI::App& command, const std::string& name, bool& target,
+                             const std::string& help) {
+  return command.add_flag(name, target, help)->option_text(" ");
+}
+
+/// --format, --member and --layout, with this suffix.
+inline void add_read_options(CLI::App& command, Input& input, const std::string& suffix,
+                             const std::string& letter) {
+  input.suffix = suffix;
+  const auto add = [&](const char* name, const char* value, auto& target, const char* help) {
+    add_option(command, name + suffix, value, target,
+               suffix.empty() ? help : fmt::format("{} for {}", name, letter))
+        ->group("Reading");
+  };
+  add("--format", "END", input.options.format,
+      "Stands for the end of the name, such as bin or bin.gz");
+  add("--member", "NAME", input.options.member, "The file to take out of an archive");
+  add("--layout", "TYPES", input.options.layout,
+      "The types in a .bin file whose size fits several");
+}
+
+/// The first operand, and how to read it. The size limit holds for a second one too.
+inline void add_input(CLI::App& command, Input& input, const char* name = "A",
+                      Input* second = nullptr) {
   command
-      .add_option("A", matrix,
-                  "A Matrix Market file or an edge list, plain or compressed,\n"
-                  "or a generator such as gen:stencil7:100")
+      .add_option(name, input.name,
+                  "A file in any format, perhaps compressed or in an archive;\n"
+                  "- for standard input; or a generator such as gen:stencil7:100")
       ->type_name("")
       ->required();
+  add_read_options(command, input, "", name);
+  add_option(command, "--size-limit", "SIZE", input.options.size_limit,
+             "The most that a stream may hold or a file unpack to, such\n"
+             "as 20G (default: half of the memory)")
+      ->transform(CLI::Validator(to_bytes, ""))
+      ->each([second](const std::string& bytes) {
+        if (second != nullptr) second->options.size_limit = std::stoll(bytes);
+      })
+      ->group("Reading");
+}
+
+inline void add_write_options(CLI::App& command, WriteOptions& options) {
+  const std::map<std::string, Symmetry> symmetries = {{"general", Symmetry::general},
+                                                      {"symmetric", Symmetry::symmetric},
+                                                      {"skew", Symmetry::skew},
+                                                      {"skew-symmetric", Symmetry::skew},
+                                                      {"hermitian", Symmetry::hermitian}};
+  add_option(command, "--output-format", "END", options.format,
+             "Stands for the end of the name, such as npz or mtx.gz")
+      ->group("Writing");
+  add_option(command, "--output-layout", "NAME", options.layout,
+             "csr, csc or coo for .npz; the types for .bin")
+      ->group("Writing");
+  command
+      .add_option_function<std::string>(
+          "--symmetry",
+          [=, &options](const std::string& name) { options.symmetry = symmetries.at(name); },
+          "symmetric, skew or hermitian: one triangle, in Matrix Market")
+      ->check(CLI::IsMember(symmetries))
+      ->option_text("NAME")
+      ->group("Writing");
+}
+
+inline CLI::Option* add_dtype(CLI::App& command, std::optional<std::string>& dtype,
+                              std::string_view by_default) {
+  return add_option(command, "--dtype", "TYPE", dtype,
+                    fmt::format("bool, int32, uint32, int64, float32, float64, complex64 or\n"
+                                "complex128 (default: {})",
+                                by_default))
+      ->check(known_to(dtype_named));
+}
+
+inline void add_conversion(CLI::App& command, ConvertArguments& convert) {
+  add_write_options(command, convert.output.options);
+  auto* const dtype = add_dtype(command, convert.dtype, "as it is")->group("Writing");
+  add_flag(command, "--pattern", convert.pattern, "Drop the values")
+      ->excludes(dtype)
+      ->group("Writing");
 }
 
 /// --transpose and --adjoint, with this suffix.
 inline void add_views(CLI::App& command, MatrixArgument& matrix, const std::string& suffix,
                       const std::string& letter) {
   auto* const transpose =
-      command.add_flag("--transpose" + suffix, matrix.transpose, "Use the transpose of " + letter);
-  command.add_flag("--adjoint" + suffix, matrix.adjoint, "Use its conjugate transpose")
-      ->excludes(transpose)
-      ->option_text(" ");
-  transpose->option_text(" ");
+      add_flag(command, "--transpose" + suffix, matrix.transpose, "Use the transpose of " + letter);
+  add_flag(command, "--adjoint" + suffix, matrix.adjoint, "Use its conjugate transpose")
+      ->excludes(transpose);
 }
 
 inline void add_device_options(CLI::App& command, DeviceArguments& place) {
@@ -94,12 +113,12 @@ inline void add_device_options(CLI::App& command, DeviceArguments& place) {
 
 inline void add_product_options(CLI::App& command, ProductArguments& product,
                                 const char* repeat_help) {
-  add_option(command, "-o", "FILE", product.output, "Write the result in Matrix Market");
+  add_option(command, "-o", "FILE", product.output.name,
+             "Write the result, as the name's end says; - for standard output")
+      ->group("Writing");
+  add_write_options(command, product.output.options);
   add_device_options(command, product);
-  add_option(command, "--dtype", "TYPE", product.dtype,
-             "bool, int32, uint32, int64, float32, float64, complex64 or\n"
-             "complex128 (default: float64, or complex128 for complex files)")
-      ->check(known_to(dtype_named));
+  add_dtype(command, product.dtype, "float64, or complex128 for complex files");
   add_option(command, "--alpha", "NUMBER", product.alpha, "Scale the product")->check(CLI::Number);
   add_option(command, "--repeat", "N", product.repeat, repeat_help)
       ->check(CLI::Range(1, 10'000'000));
@@ -107,12 +126,12 @@ inline void add_product_options(CLI::App& command, ProductArguments& product,
 
 /// `result` is what -o writes for each vertex.
 inline void add_graph_options(CLI::App& command, GraphArguments& graph, std::string_view result) {
-  add_matrix(command, graph.name);
+  add_input(command, graph.input);
   command.add_flag("--undirected", graph.undirected, "Take each edge both ways");
   command.add_flag("--relabel", graph.relabel,
                    "Take any numbers or names as ids, and no others as vertices");
-  add_option(command, "-o", "FILE", graph.output,
-             fmt::format("Write each vertex's {} as CSV", result).c_str());
+  add_option(command, "-o", "FILE", graph.output.name,
+             fmt::format("Write each vertex's {} as CSV; - for standard output", result));
   add_device_options(command, graph);
 }
 

@@ -1,154 +1,106 @@
 #include "output.hpp"
 
-#include <fmt/compile.h>
-#include <fmt/format.h>
-#include <unistd.h>
+#include <iostream>
 
-#include <cerrno>
-#include <cstdio>
-#include <functional>
-#include <memory>
-#include <system_error>
-
-#include "elements.hpp"
-#include "report.hpp"
 #include "sparsum/error.hpp"
+#include "sparsum/structure.hpp"
+#include "watch.hpp"
+#include "wording.hpp"
 
 namespace sparsum::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+constexpr const char* standard_output = "/dev/stdout";
 
-void check(bool succeeded) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category());
+bool is_standard_output_taken = false;
+
+fs::path path_of(const Output& output) {
+  return output.is_standard() ? standard_output : output.name.value();
 }
 
-File open(const fs::path& path, const char* mode) {
-  File file(std::fopen(path.c_str(), mode), std::fclose);
-  check(file != nullptr);
-  return file;
+/// A pipe or a device, which is written to without a draft.
+bool is_stream(const fs::path& path) {
+  std::error_code unknown;
+  return fs::is_other(path, unknown);
 }
 
-/// Text on its way to a file.
-class Text {
- public:
-  explicit Text(const File& file) : file_(file.get()) {}
-
-  template <class Format, class... Args>
-  void print(const Format& format, const Args&... args) {
-    fmt::format_to(fmt::appender(buffer_), format, args...);
-    if (buffer_.size() >= piece_bytes) flush();
-  }
-
-  /// {fmt} prints the fewest digits that give the same double again.
-  template <class T>
-  void end_line_with(const T& value) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      print(FMT_COMPILE("{}\n"), value);
-    } else {
-      print(FMT_COMPILE("{} {}\n"), value.real(), value.imag());
-    }
-  }
-
-  void flush() {
-    check(std::fwrite(buffer_.data(), 1, buffer_.size(), file_) == buffer_.size());
-    check(std::fflush(file_) == 0);
-    buffer_.clear();
-  }
-
- private:
-  static constexpr size_t piece_bytes = 1 << 20;
-
-  FILE* file_;
-  fmt::memory_buffer buffer_;
-};
-
-using Content = std::function<void(Text&)>;
-
-void put(const File& file, const Content& content) {
-  Text text(file);
-  content(text);
-  text.flush();
+Error reworded(const Error& error, const fs::path& path, const Output& output) {
+  const std::string message = replaced(error.what(), path.native(), output.shown());
+  return {error.kind(), with_flags(message, "output-", "")};
 }
 
-/// Writes a draft beside the file and renames it, so that nobody ever sees a part.
-void replace(const fs::path& path, const Content& content) {
-  const fs::path draft = path.parent_path() / fmt::format(".sparsum-{}.tmp", getpid());
-  const File file = open(draft, "wbx");
+void write_with(const Output& output, const std::function<void(const fs::path&)>& writer) {
+  const fs::path path = path_of(output);
+  Activity::Kind kind = output.is_standard() ? Activity::Kind::plain : Activity::Kind::drafting;
+  if (is_stream(path)) kind = Activity::Kind::silent;
+  const Activity activity("writing " + output.shown(), kind);
   try {
-    if (fs::exists(path)) fs::permissions(draft, fs::status(path).permissions());
-    put(file, content);
-    check(fsync(fileno(file.get())) == 0);
-    fs::rename(draft, path);
-  } catch (...) {
-    std::remove(draft.c_str());
-    throw;
+    writer(path);
+  } catch (const Error& error) {
+    throw reworded(error, path, output);
   }
 }
 
-void write_file(const fs::path& path, const Content& content) {
+/// Only the library knows what its formats take. So it is asked to write a single zero, which has
+/// every symmetry, to nowhere.
+std::optional<Error> refusal(const Output& output, Form form) {
+  const fs::path nowhere = "/dev/null";
+  const std::string name = path_of(output).filename();
+  WriteOptions options = output.options;
+  if (const size_t dot = name.find('.', 1); !options.format && dot != std::string::npos) {
+    options.format = name.substr(dot + 1);
+  }
   try {
-    // Renaming would destroy a pipe or a link. The first is written to, the second followed.
-    if (fs::exists(path) && !fs::is_regular_file(path)) {
-      put(open(path, "wb"), content);
-    } else {
-      replace(fs::weakly_canonical(path), content);
-    }
-  } catch (const std::system_error& error) {
-    throw Error(ErrorKind::file,
-                fmt::format("cannot write {}: {}", path.string(), error.code().message()));
+    const Array zero = Array::full({1}, 0, DType::float32);
+    form == Form::dense ? write(nowhere, zero, options)
+                        : write(nowhere, from_diagonal(zero), options);
+  } catch (const Error& error) {
+    return reworded(error, nowhere, output);
   }
-}
-
-/// Calls `body(text, elements)` after the banner, with the values in a type that holds them all.
-template <class Body>
-void write_market(const fs::path& path, std::string_view format, const Array& values,
-                  const Body& body) {
-  write_file(path, [&](Text& text) {
-    const auto write = [&]<class T>(std::string_view field, Elements<T> elements) {
-      text.print(FMT_COMPILE("%%MatrixMarket matrix {} {} general\n"), format, field);
-      body(text, elements);
-    };
-    if (is_complex(values.dtype())) {
-      write("complex", Elements<std::complex<double>>(values));
-    } else if (is_integer(values.dtype())) {
-      write("integer", Elements<int64_t>(values));
-    } else {
-      write("real", Elements<double>(values));
-    }
-  });
+  return std::nullopt;
 }
 
 }  // namespace
 
-void write_vector(const fs::path& path, const Array& vector) {
-  write_market(path, "array", vector, [&](Text& text, auto& values) {
-    text.print(FMT_COMPILE("{} 1\n"), vector.size());
-    while (!values.done()) text.end_line_with(values.next());
+bool Output::is_standard() const { return name == "-" || name == standard_output; }
+
+std::string Output::shown() const {
+  return is_standard() ? "standard output" : printable(name.value());
+}
+
+void Output::reserve() const {
+  is_standard_output_taken |= is_standard();
+  if (!is_wanted() || is_standard() || is_stream(*name)) return;
+  if (name->empty()) throw Error(ErrorKind::file, "the name of the file to write is empty");
+  write_with(*this, [](const fs::path& path) { const detail::Sink dropped(path); });
+}
+
+void Output::reserve(Form form) const {
+  if (!is_wanted()) return;
+  if (const std::optional<Error> error = refusal(*this, form)) throw Error(*error);
+  reserve();
+}
+
+bool Output::holds(Form form) const { return !refusal(*this, form); }
+
+void Output::write(const SparseMatrix& a) const {
+  write_with(*this, [&](const fs::path& path) { sparsum::write(path, a, options); });
+}
+
+void Output::write(const Array& x) const {
+  write_with(*this, [&](const fs::path& path) { sparsum::write(path, x, options); });
+}
+
+void Output::write(const std::function<void(detail::Sink&)>& fill) const {
+  write_with(*this, [&](const fs::path& path) {
+    detail::Sink sink(path, options.format);
+    fill(sink);
+    sink.commit();
   });
 }
 
-void write_matrix(const fs::path& path, const SparseMatrix& matrix) {
-  write_market(path, "coordinate", matrix.values().value(), [&](Text& text, auto& values) {
-    text.print(FMT_COMPILE("{} {} {}\n"), matrix.rows(), matrix.cols(), matrix.nnz());
-    Elements<int64_t> offsets(matrix.offsets());
-    Elements<int32_t> columns(matrix.indices());
-    for (int64_t row = 1, entry = offsets.next(); !offsets.done(); ++row) {
-      for (const int64_t end = offsets.next(); entry < end; ++entry) {
-        text.print(FMT_COMPILE("{} {} "), row, columns.next() + 1);
-        text.end_line_with(values.next());
-      }
-    }
-  });
-}
-
-void write_table(const fs::path& path, std::string_view header, int64_t rows, const Cells& cells) {
-  write_file(path, [&](Text& text) {
-    text.print(FMT_COMPILE("{}\n"), header);
-    for (int64_t row = 0; row < rows; ++row) text.print(FMT_COMPILE("{}\n"), cells(row));
-  });
-}
+std::ostream& report_stream() { return is_standard_output_taken ? std::cerr : std::cout; }
 
 }  // namespace sparsum::cli

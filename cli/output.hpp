@@ -1,24 +1,40 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
+#include <iosfwd>
+#include <optional>
 #include <string>
 
-#include "sparsum/matrix.hpp"
+#include "sparsum/detail/sink.hpp"
+#include "sparsum/io.hpp"
 
 namespace sparsum::cli {
 
-// Each file is written whole or not at all.
+enum class Form { sparse, dense };
 
-/// Matrix Market that reads back exactly.
-void write_vector(const std::filesystem::path& path, const Array& vector);
-/// Likewise. `matrix` is CSR, with values.
-void write_matrix(const std::filesystem::path& path, const SparseMatrix& matrix);
+/// A file that is written whole or not at all, or "-" for standard output.
+struct Output {
+  bool is_wanted() const { return name.has_value(); }
+  bool is_standard() const;
+  /// For people.
+  std::string shown() const;
 
-/// The text of a table's row.
-using Cells = std::function<std::string(int64_t row)>;
+  // These two come before the long work, and do nothing unless a file is wanted.
+  /// Fails if no file can be made there. Keeps the report off standard output if this needs it.
+  void reserve() const;
+  /// The same, and fails unless the format and the options suit that form.
+  void reserve(Form form) const;
+  bool holds(Form form) const;
 
-void write_table(const std::filesystem::path& path, std::string_view header, int64_t rows,
-                 const Cells& cells);
+  void write(const SparseMatrix& a) const;
+  void write(const Array& x) const;
+  void write(const std::function<void(detail::Sink&)>& fill) const;
+
+  std::optional<std::string> name{};
+  WriteOptions options{};
+};
+
+/// Standard output, or standard error if a file goes there.
+std::ostream& report_stream();
 
 }  // namespace sparsum::cli

@@ -12,7 +12,7 @@ Report pagerank(const PagerankArguments& arguments) {
   const Vertices& vertices = job.vertices();
   if (arguments.personalization) {
     options.personalization =
-        Array(read_personalization(*arguments.personalization, vertices), job.device());
+        Array(read_personalization({*arguments.personalization}, vertices), job.device());
   }
   const auto ranks = job.run([&](const SparseMatrix& a) { return graph::pagerank(a, options); })
                          .to_vector<double>();

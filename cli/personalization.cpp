@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "sparsum/error.hpp"
+#include "watch.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -36,8 +37,9 @@ std::optional<double> number_in(const std::string& field) {
 }
 
 /// The file's lines, whatever ends them.
-std::vector<std::string> lines_of(const std::string& path) {
-  std::ifstream file(path);
+std::vector<std::string> lines_of(const Input& input) {
+  erase_progress();  // It may be typed.
+  std::ifstream file(input.claim());
   std::vector<std::string> lines;
   for (std::string text; std::getline(file, text);) {
     std::istringstream pieces(text.ends_with('\r') ? text : text + '\r');
@@ -45,7 +47,7 @@ std::vector<std::string> lines_of(const std::string& path) {
   }
   if (!file.eof()) {
     throw Error(ErrorKind::file,
-                fmt::format("pagerank: cannot read {}: {}", path, std::strerror(errno)));
+                fmt::format("pagerank: cannot read {}: {}", input.shown(), std::strerror(errno)));
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (!lines.empty() && lines[0].starts_with(byte_order_mark)) {
@@ -56,12 +58,12 @@ std::vector<std::string> lines_of(const std::string& path) {
 
 }  // namespace
 
-std::vector<double> read_personalization(const std::string& path, const Vertices& vertices) {
+std::vector<double> read_personalization(const Input& input, const Vertices& vertices) {
   std::vector<double> weights(vertices.count());
   bool is_first = true;
   int64_t number = 0;
-  for (const std::string& text : lines_of(path)) {
-    const std::string place = fmt::format("pagerank: {}, line {}:", path, ++number);
+  for (const std::string& text : lines_of(input)) {
+    const std::string place = fmt::format("pagerank: {}, line {}:", input.shown(), ++number);
     const std::string_view line = trimmed(text);
     if (line.empty()) continue;
 

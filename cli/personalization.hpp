@@ -3,12 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "input.hpp"
 #include "vertices.hpp"
 
 namespace sparsum::cli {
 
 /// A weight for each vertex, from lines of an id and a weight below an optional header. Vertices
 /// that are not listed get zero, and repeats add up.
-std::vector<double> read_personalization(const std::string& path, const Vertices& vertices);
+std::vector<double> read_personalization(const Input& input, const Vertices& vertices);
 
 }  // namespace sparsum::cli

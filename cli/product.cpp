@@ -27,7 +27,11 @@ Device DeviceArguments::prepare() const {
 
 DType ProductArguments::type_for(std::string_view command, bool complex_operands) const {
   if (!dtype) return complex_operands ? DType::complex128 : DType::float64;
-  const DType named = dtype_named(*dtype);
+  return checked_type(command, *dtype, complex_operands);
+}
+
+DType checked_type(std::string_view command, const std::string& name, bool complex_operands) {
+  const DType named = dtype_named(name);
   if (complex_operands && !is_complex(named)) {
     throw Error(ErrorKind::type, fmt::format("{}: --dtype {} would drop the imaginary parts; use "
                                              "complex64 or complex128",

@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "sparsum/matrix.hpp"
+#include "input.hpp"
+#include "output.hpp"
 
 namespace sparsum::cli {
 
 /// A matrix on the command line, and the view of it that is multiplied.
-struct MatrixArgument {
+struct MatrixArgument : Input {
   SparseMatrix view(const SparseMatrix& matrix) const;
   /// "A", "A^T" or "A^H", for the letter A.
   std::string symbol(const std::string& letter) const;
 
-  std::string name;
   bool transpose = false;
   bool adjoint = false;
 };
@@ -30,7 +30,6 @@ struct DeviceArguments {
 };
 
 struct ProductArguments : DeviceArguments {
-  /// `command` is for the error, if the operands are complex and the type is not.
   DType type_for(std::string_view command, bool complex_operands) const;
   /// Alpha; a whole number as an integer, which suits every type.
   std::optional<Scalar> scale() const;
@@ -38,10 +37,13 @@ struct ProductArguments : DeviceArguments {
   std::string scale_text() const;
 
   std::optional<std::string> dtype;
-  std::optional<std::string> output;
+  Output output;
   double alpha = 1;
   std::optional<int> repeat;
 };
+
+/// The type of that name. `command` is for the error, if the operands are complex and it is not.
+DType checked_type(std::string_view command, const std::string& name, bool complex_operands);
 
 bool is_complex(const SparseMatrix& a);
 

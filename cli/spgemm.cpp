@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "output.hpp"
 #include "verify.hpp"
 
 namespace sparsum::cli {
@@ -20,9 +19,14 @@ struct Job {
 
 Job load_job(const SpgemmArguments& arguments) {
   const Device device = arguments.product.prepare();
-  const bool one_file = arguments.b.name.empty() || arguments.b.name == arguments.a.name;
-  const SparseMatrix first = load(arguments.a.name);
-  const SparseMatrix second = one_file ? first : load(arguments.b.name);
+  arguments.product.output.reserve(Form::sparse);
+  Input b_input = arguments.b;
+  if (b_input.name.empty()) b_input.name = arguments.a.name;
+  const ReadOptions& own = b_input.options;
+  const bool one_file =
+      b_input.name == arguments.a.name && !own.format && !own.member && !own.layout;
+  const SparseMatrix first = arguments.a.matrix();
+  const SparseMatrix second = one_file ? first : b_input.matrix();
   const DType dtype = arguments.product.type_for("spgemm", is_complex(first) || is_complex(second));
   const SparseMatrix a = ready_on(device, first, dtype);
   const SparseMatrix b = one_file ? a : ready_on(device, second, dtype);
@@ -50,11 +54,14 @@ struct Measured {
 /// Calls `make` until it has been repeated as asked; by default ten times, or once if it is long.
 /// Each result is dropped before the next is made, and the last is left in `result`.
 template <class Result, class Make>
-Measured measure(const Job& job, std::optional<Result>& result, const Make& make) {
+Measured measure(const Job& job, std::string_view what, std::optional<Result>& result,
+                 const Make& make) {
   constexpr double enough_seconds = 2;
   const Device device = job.device();
   int64_t growth = 0;
+  int64_t calls = 0;
   const auto call = [&] {
+    const Activity activity(fmt::format("{} {} on {}", what, ++calls, device.name()), device);
     device.reset_peak();
     const int64_t before = device.memory().in_use;
     const double seconds = timed(device, [&] { result = make(); });
@@ -93,12 +100,13 @@ void add_result(Report& report, const Job& job, int64_t nnz, const Measured& mea
 void add_phases(Report& report, const Job& job) try {
   std::optional<SpgemmPlan> plan;
   const Measured symbolic =
-      measure(job, plan, [&] { return SpgemmPlan(job.a, job.b, job.plan_options()); });
+      measure(job, "plan", plan, [&] { return SpgemmPlan(job.a, job.b, job.plan_options()); });
   const SpgemmPlan& planned = plan.value();
   const SparseMatmulOptions options{.alpha = job.options.alpha,
                                     .out = planned.pattern().astype(planned.dtype())};
   std::optional<SparseMatrix> c;
-  const Measured numeric = measure(job, c, [&] { return planned(job.a, job.b, options); });
+  const Measured numeric =
+      measure(job, "planned product", c, [&] { return planned(job.a, job.b, options); });
 
   report.json["plan"] = {{"symbolic_seconds", symbolic.seconds},
                          {"numeric_seconds", numeric.seconds},
@@ -119,6 +127,7 @@ void add_verdict(Report& report, const Job& job, const SparseMatrix& c, const st
   };
   const bool serial = judge == "reference";
   const std::string name = serial ? judge : Device(judge).name();
+  const Activity activity("verifying against " + name);
   const Differences found =
       serial ? compare_with_reference(c, job.a, job.b, job.options.alpha) : again_on(Device(judge));
   report.json["verify"] = {{"against", name},
@@ -134,15 +143,16 @@ void add_verdict(Report& report, const Job& job, const SparseMatrix& c, const st
 
 void add_product(Report& report, const Job& job, const SpgemmArguments& arguments) {
   std::optional<SparseMatrix> result;
-  const Measured measured = measure(job, result, [&] { return matmul(job.a, job.b, job.options); });
+  const Measured measured =
+      measure(job, "product", result, [&] { return matmul(job.a, job.b, job.options); });
   const SparseMatrix& c = result.value();
   add_result(report, job, c.nnz(), measured);
   Report last;
   add_sum(last, "sum of C", c.values().value());
   if (arguments.verify) add_verdict(last, job, c, *arguments.verify);
-  if (const auto& output = arguments.product.output; output && !last.failure) {
-    write_matrix(*output, c);
-    last.rows.push_back({"written to", *output});
+  if (const auto& output = arguments.product.output; output.is_wanted() && !last.failure) {
+    output.write(c);
+    last.rows.push_back({"written to", output.shown()});
   }
   result.reset();
   add_phases(report, job);
@@ -156,7 +166,7 @@ Report spgemm(const SpgemmArguments& arguments) {
   if (arguments.verify && arguments.verify != "reference") Device(*arguments.verify).synchronize();
   const Job job = load_job(arguments);
   const DType dtype = job.options.dtype.value();
-  const bool has_b = !arguments.b.name.empty();
+  const bool has_b = !arguments.b.name.empty() || arguments.b.options.member;
   Report report{.json = {{"device", job.device().name()}, {"dtype", name_of(dtype)}},
                 .rows = {{"A", describe(arguments.a.view(job.a))}}};
   if (has_b) report.rows.push_back({"B", describe(arguments.b.view(job.b))});
@@ -167,8 +177,8 @@ Report spgemm(const SpgemmArguments& arguments) {
   report.rows.push_back({"device", describe(job.device())});
   if (arguments.count) {
     std::optional<int64_t> nnz;
-    const Measured measured =
-        measure(job, nnz, [&] { return SpgemmPlan::count(job.a, job.b, job.plan_options()); });
+    const Measured measured = measure(
+        job, "count", nnz, [&] { return SpgemmPlan::count(job.a, job.b, job.plan_options()); });
     add_result(report, job, nnz.value(), measured);
   } else {
     add_product(report, job, arguments);

@@ -1,23 +1,25 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "output.hpp"
 
 namespace sparsum::cli {
 namespace {
 
-/// A file of one column or one row, with zeros where it has no entry.
-Array load_vector(const std::string& name, int64_t length) {
-  const SparseMatrix file = load(name);
-  const SparseMatrix column = file.cols() == 1 ? file : file.T();
-  if (column.shape() != MatrixShape{length, 1}) {
-    throw Error(ErrorKind::value, fmt::format("spmv: x must be a vector of length {}, but {} is {}",
-                                              grouped(length), name, shape_of(file)));
+/// One column or one row, with zeros where a sparse file has no entry.
+Array load_vector(const Input& input, int64_t length) {
+  const Array x = input.array();
+  Shape shape = x.shape();
+  shape.resize(2, 1);
+  if (x.size() != length || (shape[0] != 1 && shape[1] != 1)) {
+    throw Error(ErrorKind::value,
+                fmt::format("spmv: x must be a vector of length {}, but {} is {} x {}",
+                            grouped(length), input.shown(), grouped(shape[0]), grouped(shape[1])));
   }
-  return matmul(column, Array::full({1}, 1, DType::int64));
+  return x.reshape({length});
 }
 
 SpmvPlan make_plan(const SparseMatrix& a, DType dtype, Report& report) {
+  const Activity activity("planning on " + a.device().name(), a.device());
   std::optional<SpmvPlan> plan;
   const double seconds = timed(a.device(), [&] { plan = SpmvPlan(a, {.dtype = dtype}); });
   report.json["plan"] = {
@@ -30,6 +32,7 @@ SpmvPlan make_plan(const SparseMatrix& a, DType dtype, Report& report) {
 /// The first call is timed apart, since it may compile kernels or transpose the pattern.
 template <class Product>
 void add_times(Report& report, const SparseMatrix& a, int repeat, const Product& product) {
+  const Activity activity("multiplying on " + a.device().name(), a.device());
   const double first = timed(a.device(), product);
   std::vector<double> times(repeat);
   for (double& time : times) time = timed(a.device(), product);
@@ -48,10 +51,11 @@ void add_times(Report& report, const SparseMatrix& a, int repeat, const Product&
 Report spmv(const SpmvArguments& arguments) {
   const ProductArguments& product = arguments.product;
   const Device device = product.prepare();
-  const SparseMatrix given = load(arguments.a.name);
+  product.output.reserve(Form::dense);
+  const SparseMatrix given = arguments.a.matrix();
+  const bool has_x = !arguments.x.name.empty();
   const int64_t length = arguments.a.view(given).cols();
-  Array x =
-      arguments.x ? load_vector(*arguments.x, length) : Array::full({length}, 1, DType::int32);
+  Array x = has_x ? load_vector(arguments.x, length) : Array::full({length}, 1, DType::int32);
   const DType dtype = product.type_for("spmv", is_complex(given) || is_complex(x.dtype()));
 
   const SparseMatrix a = arguments.a.view(ready_on(device, given, dtype));
@@ -64,7 +68,7 @@ Report spmv(const SpmvArguments& arguments) {
       .rows = {{"matrix", describe(given)},
                {"product", fmt::format("y = {}{} x in {}, with x {}", product.scale_text(),
                                        arguments.a.symbol("A"), name_of(dtype),
-                                       arguments.x ? "from " + *arguments.x : "all ones")},
+                                       has_x ? "from " + arguments.x.shown() : "all ones")},
                {"device", describe(device)}}};
   const int repeat = product.repeat.value_or(10);
   if (arguments.plan) {
@@ -74,9 +78,9 @@ Report spmv(const SpmvArguments& arguments) {
     add_times(report, a, repeat, [&] { matmul(a, x, options); });
   }
   add_sum(report, "sum of y", y);
-  if (product.output) {
-    write_vector(*product.output, y);
-    report.rows.push_back({"written to", *product.output});
+  if (product.output.is_wanted()) {
+    product.output.write(y);
+    report.rows.push_back({"written to", product.output.shown()});
   }
   return report;
 }

@@ -43,11 +43,6 @@ bool fit_doubles(const std::vector<Id>& ids) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-  std::string escaped = fmt::format("{:?}", std::string(text));
-  return !text.empty() && escaped.size() == text.size() + 2 ? std::string(text) : escaped;
-}
-
 std::optional<int64_t> Vertices::find(std::string_view id) const {
   if (ids_) return std::visit([&](const auto& ids) { return position_in(ids, id); }, *ids_);
   const std::optional<int64_t> vertex = parsed<int64_t>(id);

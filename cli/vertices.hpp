@@ -6,11 +6,9 @@
 
 #include "report.hpp"
 #include "sparsum/io.hpp"
+#include "wording.hpp"
 
 namespace sparsum::cli {
-
-/// Text that is safe on a terminal: as it is, or else quoted and escaped.
-std::string printable(std::string_view text);
 
 /// A graph's vertices as the user knows them: by the ids of a relabelled file, or by number.
 class Vertices {

@@ -1,0 +1,92 @@
+// The commands that only write a matrix.
+#include <fmt/core.h>
+
+#include "commands.hpp"
+
+namespace sparsum::cli {
+namespace {
+
+using detail::Stored;
+
+/// The form that the flags or the output's format leave, if only one. The output is reserved.
+std::optional<Form> required_form(const ConvertArguments& arguments) {
+  const Output& output = arguments.output;
+  const bool must_be_sparse = arguments.sparse || arguments.pattern;
+  const bool can_be_dense = !must_be_sparse && output.holds(Form::dense);
+  output.reserve(can_be_dense ? Form::dense : Form::sparse);
+  if (!can_be_dense) return Form::sparse;
+  return output.holds(Form::sparse) ? std::nullopt : std::optional(Form::dense);
+}
+
+Stored load(const ConvertArguments& arguments, std::optional<Form> form) {
+  const Input& input = arguments.input;
+  if (arguments.dense) return input.array();
+  // As in every other command, a dense file's zeros are entries unless a flag drops them.
+  if (form == Form::sparse && !arguments.sparse && !arguments.pattern) return input.matrix();
+  return input.as_stored();
+}
+
+Stored in_form(const Stored& content, std::optional<Form> form) {
+  if (const auto* const x = std::get_if<Array>(&content); x && form == Form::sparse) {
+    return from_dense(x->shape().size() == 1 ? x->reshape({x->size(), 1}) : *x);
+  }
+  if (const auto* const a = std::get_if<SparseMatrix>(&content); a && form == Form::dense) {
+    return to_dense(*a);
+  }
+  return content;
+}
+
+Stored converted(const ConvertArguments& arguments) {
+  const std::optional<Form> form = required_form(arguments);
+  const Stored given = load(arguments, form);
+  const Activity activity("converting");
+  Stored content = in_form(given, form);
+  if (arguments.pattern) return std::get<SparseMatrix>(content).with_values(std::nullopt);
+  if (!arguments.dtype) return content;
+  return std::visit(
+      [&](const auto& x) -> Stored {
+        const bool has_imaginary = is_complex(std::optional(x.dtype()).value_or(DType::boolean));
+        return x.astype(checked_type("convert", *arguments.dtype, has_imaginary));
+      },
+      content);
+}
+
+Report summary(MatrixShape shape, int64_t entries, std::optional<DType> dtype, Form form) {
+  const std::string_view type = dtype ? name_of(*dtype) : "pattern";
+  const bool is_dense = form == Form::dense;
+  return {.json = {{"rows", shape.rows},
+                   {"cols", shape.cols},
+                   {"nnz", entries},
+                   {"dtype", type},
+                   {"dense", is_dense}},
+          .rows = {{is_dense ? "array" : "matrix",
+                    fmt::format("{} x {}, {} entries", grouped(shape.rows), grouped(shape.cols),
+                                grouped(entries))},
+                   {"type", std::string(type)}}};
+}
+
+Report summary(const SparseMatrix& a) {
+  return summary(a.shape(), a.nnz(), a.dtype(), Form::sparse);
+}
+
+Report summary(const Array& x) {
+  const Shape shape = x.shape();
+  return summary({shape[0], shape.size() == 1 ? 1 : shape[1]}, x.size(), x.dtype(), Form::dense);
+}
+
+}  // namespace
+
+Report convert(const ConvertArguments& arguments) {
+  const Output& output = arguments.output;
+  Report report = std::visit(
+      [&](const auto& content) {
+        output.write(content);
+        return summary(content);
+      },
+      converted(arguments));
+  report.rows.push_back({"written to", output.shown()});
+  if (output.is_standard()) report.rows.clear();  // A filter says nothing.
+  return report;
+}
+
+}  // namespace sparsum::cli

@@ -1,0 +1,204 @@
+// The grammar of the command line.
+#include "grammar.hpp"
+
+#include <iostream>
+
+#include "options.hpp"
+
+namespace sparsum::cli {
+namespace {
+
+constexpr const char* formats =
+    "A name that ends in .mtx, .npz, .npy, .bin, .csv, .tsv or .txt,\n"
+    "and perhaps .gz, .zst or the like; - for standard output";
+
+class Grammar {
+ public:
+  Grammar() {
+    app_.set_version_flag("--version", "sparsum " SPARSUM_VERSION, "Print the version and exit");
+    app_.require_subcommand(0, 1);
+    app_.footer("Example:\n  sparsum spmv gen:stencil7:100 --plan");
+    add_devices();
+    add_info();
+    add_convert();
+    add_generate();
+    add_spmv();
+    add_spgemm();
+    add_paths();
+    add_pagerank();
+    add_connectivity();
+  }
+
+  std::variant<Request, Status> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? success : bad_usage;
+    }
+    if (request_.command) return request_;
+    std::cerr << app_.help();
+    return bad_usage;
+  }
+
+ private:
+  CLI::App& add_command(const std::string& name, const std::string& purpose,
+                        std::string_view example, std::function<Report()> action) {
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    command.footer(fmt::format("Example:\n  sparsum {} {}", name, example));
+    command.add_flag("--json", request_.json, "Print one JSON object");
+    command.callback([this, action = std::move(action)] { request_.command = action; });
+    return command;
+  }
+
+  void add_devices() {
+    add_command("devices", "List the devices, and say why a kind is missing", "--json",
+                list_devices);
+  }
+
+  void add_info() {
+    CLI::App& command =
+        add_command("info", "Describe a matrix, and draw its pattern",
+                    "stiffness.mtx.gz --spy pattern.png", [this] { return info(info_); });
+    add_input(command, info_.input);
+    add_option(command, "--spy", "FILE", info_.spy.name, "Draw the pattern as a PNG")
+        ->check(CLI::Validator(is_png_name, ""));
+  }
+
+  void add_convert() {
+    CLI::App& command = add_command("convert", "Write a matrix or an array in another format",
+                                    "cage11.tar.gz cage11.npz --dtype float32",
+                                    [this] { return convert(convert_); });
+    add_input(command, convert_.input, "IN");
+    command.add_option("OUT", convert_.output.name, formats)->type_name("")->required();
+    add_flag(command, "--dense", convert_.dense,
+             "Read an array, so that plain text is columns of numbers")
+        ->group("Reading");
+    add_conversion(command, convert_);
+    add_flag(command, "--sparse", convert_.sparse, "Write an array as a matrix, without its zeros")
+        ->group("Writing");
+  }
+
+  void add_generate() {
+    CLI::App& command = add_command("generate", "Write a test matrix",
+                                    "poisson:100 -o poisson.mtx.gz --symmetry symmetric",
+                                    [this] { return convert(convert_); });
+    command
+        .add_option("SPEC", convert_.input.name,
+                    "stencil7:S, stencil27:S, fem3:S, poisson:S, band:N:L:W,\n"
+                    "uniform:N:D or rmat:S")
+        ->transform(
+            [](const std::string& text) { return text.starts_with("gen:") ? text : "gen:" + text; })
+        ->type_name("")
+        ->required();
+    add_option(command, "-o", "FILE", convert_.output.name, formats)->required();
+    add_conversion(command, convert_);
+  }
+
+  void add_spmv() {
+    CLI::App& command =
+        add_command("spmv", "Multiply a matrix by a vector, and time it",
+                    "stiffness.mtx.gz --x x.mtx --plan -o y.mtx", [this] { return spmv(spmv_); });
+    add_input(command, spmv_.a, "A", &spmv_.x);
+    add_option(command, "--x", "FILE", spmv_.x.name,
+               "The vector, in any format (default: all ones)");
+    add_read_options(command, spmv_.x, "-x", "x");
+    add_views(command, spmv_.a, "", "A");
+    command.add_flag("--plan", spmv_.plan, "Analyse A first, for faster products");
+    add_product_options(command, spmv_.product, "Products to time after the first (default: 10)");
+  }
+
+  void add_spgemm() {
+    CLI::App& command = add_command("spgemm", "Multiply two sparse matrices, and time it",
+                                    "features.mtx --transpose-a --memory-limit 2GiB -o gram.mtx",
+                                    [this] { return spgemm(spgemm_); });
+    add_input(command, spgemm_.a, "A", &spgemm_.b);
+    command.add_option("B", spgemm_.b.name, "Likewise (default: A)")->type_name("");
+    add_read_options(command, spgemm_.b, "-b", "B");
+    add_views(command, spgemm_.a, "-a", "A");
+    add_views(command, spgemm_.b, "-b", "B");
+    add_product_options(command, spgemm_.product,
+                        "Products to time after the first (default: 10, or as\n"
+                        "many as begin within two seconds)");
+    add_option(command, "--memory-limit", "SIZE", spgemm_.memory_limit,
+               "The most scratch, such as 512M or 2GiB (default: the size\n"
+               "of A, B and the result, and 64M)")
+        ->transform(CLI::Validator(to_bytes, ""));
+    add_option(command, "--verify", "NAME", spgemm_.verify,
+               "Compute again on this device, or by the serial loop with\n"
+               "'reference', and count the differences")
+        ->check(known_to(
+            [](const std::string& name) { return name == "reference" ? Device() : Device(name); }));
+    add_flag(command, "--count", spgemm_.count, "Only count the result's entries")
+        ->excludes("-o", "--verify");
+  }
+
+  void add_paths() {
+    CLI::App& search = add_command("bfs", "Search a graph breadth first",
+                                   "friends.csv --relabel --source Ada --parents -o levels.csv",
+                                   [this] { return bfs(bfs_); });
+    add_source(search, bfs_.source);
+    add_graph_options(search, bfs_.graph, "level");
+    search.add_flag("--parents", bfs_.parents, "Find each vertex's parent too, for -o");
+
+    CLI::App& paths = add_command("sssp", "Find the shortest paths from a vertex",
+                                  "roads.txt --undirected --source 0 -o distances.csv",
+                                  [this] { return sssp(sssp_); });
+    add_source(paths, sssp_.source);
+    add_graph_options(paths, sssp_.graph, "distance");
+  }
+
+  void add_pagerank() {
+    CLI::App& command = add_command("pagerank", "Rank the vertices of a graph",
+                                    "links.csv --relabel --top 20 -o ranks.csv",
+                                    [this] { return pagerank(pagerank_); });
+    graph::PagerankOptions& options = pagerank_.options;
+    const auto not_negative = number_that("of 0 or more", [](double x) { return x >= 0; });
+    add_graph_options(command, pagerank_.graph, "rank");
+    add_option(command, "--damping", "NUMBER", options.damping,
+               "The chance that the walk follows an edge (default: 0.85)")
+        ->check(number_that("from 0 to 1", [](double x) { return x >= 0 && x <= 1; }));
+    add_option(command, "--tolerance", "NUMBER", options.tolerance,
+               "Stop when the ranks change by less in all (default: 1e-8)")
+        ->check(number_that("above 0", [](double x) { return x > 0; }));
+    add_option(command, "--iterations", "N", options.iterations, "Stop after so many instead")
+        ->check(not_negative)
+        ->excludes("--tolerance");
+    command.add_flag("--weighted", options.weighted, "Follow edges in proportion to their weights");
+    add_option(command, "--personalization", "FILE", pagerank_.personalization,
+               "Lines of a vertex and a weight, in proportion to which\n"
+               "the walk jumps (default: to all alike)");
+    add_option(command, "--top", "N", pagerank_.top, "Vertices to list (default: 10)")
+        ->check(not_negative);
+  }
+
+  void add_connectivity() {
+    add_graph_options(add_command("triangles", "Count the triangles of a graph", "gen:rmat:18",
+                                  [this] { return triangles(triangles_); }),
+                      triangles_, "count");
+    add_graph_options(add_command("components", "Find the weakly connected components of a graph",
+                                  "friends.csv --relabel -o components.csv",
+                                  [this] { return components(components_); }),
+                      components_, "component");
+  }
+
+  CLI::App app_{"Sparse linear algebra on CPU, CUDA and OpenCL", "sparsum"};
+  Request request_;
+  InfoArguments info_;
+  ConvertArguments convert_;
+  SpmvArguments spmv_;
+  SpgemmArguments spgemm_;
+  BfsArguments bfs_;
+  SsspArguments sssp_;
+  PagerankArguments pagerank_;
+  GraphArguments triangles_;
+  GraphArguments components_;
+};
+
+}  // namespace
+
+std::variant<Request, Status> parse(int argc, char** argv) {
+  static Grammar grammar;  // The request refers to its arguments.
+  return grammar.parse(argc, argv);
+}
+
+}  // namespace sparsum::cli

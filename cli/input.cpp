@@ -1,0 +1,68 @@
+#include "input.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "sparsum/convert.hpp"
+#include "sparsum/elementwise.hpp"
+#include "sparsum/error.hpp"
+#include "watch.hpp"
+#include "wording.hpp"
+
+namespace sparsum::cli {
+namespace {
+
+constexpr const char* standard_input = "/dev/stdin";
+
+SparseMatrix generated(const Input& input) {
+  const std::string specification = input.name.substr(input.name.find(':') + 1);
+  const Activity activity("generating " + printable(specification));
+  return generate(specification);
+}
+
+template <class Reader, class Options>
+auto read_with(const Reader& reader, const Input& input, const Options& options) try {
+  const std::string path = input.claim();
+  const bool is_typed = path == standard_input && isatty(STDIN_FILENO) != 0;
+  const Activity activity("reading " + input.shown(),
+                          is_typed ? Activity::Kind::silent : Activity::Kind::plain);
+  return reader(path, options);
+} catch (const Error& error) {
+  const std::string message = replaced(error.what(), standard_input, "standard input");
+  throw Error(error.kind(), with_flags(message, "", input.suffix));
+}
+
+}  // namespace
+
+std::string Input::shown() const { return name == "-" ? "standard input" : printable(name); }
+
+std::string Input::claim() const {
+  if (name != "-") return name;
+  static bool is_taken = false;
+  if (std::exchange(is_taken, true)) {
+    throw Error(ErrorKind::value, "standard input can be read only once");
+  }
+  return standard_input;
+}
+
+SparseMatrix Input::matrix() const {
+  return is_generator() ? generated(*this) : read_with(sparsum::read, *this, options);
+}
+
+Array Input::array() const {
+  return is_generator() ? to_dense(generated(*this)) : read_with(read_array, *this, options);
+}
+
+detail::Stored Input::as_stored() const {
+  return is_generator() ? generated(*this) : read_with(detail::read_as_stored, *this, options);
+}
+
+ReadGraphResult Input::graph(ReadGraphOptions how) const {
+  how.file = options;
+  if (!is_generator()) return read_with(read_graph, *this, how);
+  const SparseMatrix a = generated(*this);
+  return {how.undirected ? add(a, a.T(), {.op = "min"}) : a};
+}
+
+}  // namespace sparsum::cli

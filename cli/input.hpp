@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sparsum/detail/stored.hpp"
+#include "sparsum/io.hpp"
+
+namespace sparsum::cli {
+
+/// A file, "-" for standard input, or "gen:" and a generator's specification.
+struct Input {
+  bool is_generator() const { return name.starts_with("gen:"); }
+  /// For people.
+  std::string shown() const;
+  /// Where the library finds it. Standard input is given out once.
+  std::string claim() const;
+
+  // The library's readers, with errors in the terms of the command line.
+  SparseMatrix matrix() const;
+  Array array() const;
+  detail::Stored as_stored() const;
+  ReadGraphResult graph(ReadGraphOptions how) const;
+
+  std::string name;
+  ReadOptions options{};
+  /// The end of its flags' names, such as "-b".
+  std::string suffix{};
+};
+
+}  // namespace sparsum::cli
