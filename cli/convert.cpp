@@ -20,27 +20,23 @@ std::optional<Form> required_form(const ConvertArguments& arguments) {
 
 Stored load(const ConvertArguments& arguments, std::optional<Form> form) {
   const Input& input = arguments.input;
-  if (arguments.dense) return input.array();
+  if (arguments.dense || form == Form::dense) return input.array();
   // As in every other command, a dense file's zeros are entries unless a flag drops them.
   if (form == Form::sparse && !arguments.sparse && !arguments.pattern) return input.matrix();
   return input.as_stored();
 }
 
-Stored in_form(const Stored& content, std::optional<Form> form) {
-  if (const auto* const x = std::get_if<Array>(&content); x && form == Form::sparse) {
-    return from_dense(x->shape().size() == 1 ? x->reshape({x->size(), 1}) : *x);
-  }
-  if (const auto* const a = std::get_if<SparseMatrix>(&content); a && form == Form::dense) {
-    return to_dense(*a);
-  }
-  return content;
+SparseMatrix nonzeros_of(const Array& x) {
+  return from_dense(x.shape().size() == 1 ? x.reshape({x.size(), 1}) : x);
 }
 
 Stored converted(const ConvertArguments& arguments) {
   const std::optional<Form> form = required_form(arguments);
-  const Stored given = load(arguments, form);
+  Stored content = load(arguments, form);
   const Activity activity("converting");
-  Stored content = in_form(given, form);
+  if (const auto* const x = std::get_if<Array>(&content); x != nullptr && form == Form::sparse) {
+    content = nonzeros_of(*x);
+  }
   if (arguments.pattern) return std::get<SparseMatrix>(content).with_values(std::nullopt);
   if (!arguments.dtype) return content;
   return std::visit(

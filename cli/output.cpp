@@ -1,5 +1,6 @@
 #include "output.hpp"
 
+#include <cstring>
 #include <iostream>
 
 #include "sparsum/error.hpp"
@@ -27,7 +28,9 @@ bool is_stream(const fs::path& path) {
 }
 
 Error reworded(const Error& error, const fs::path& path, const Output& output) {
-  const std::string message = replaced(error.what(), path.native(), output.shown());
+  // A sink that is used outside the library's operations names none of them.
+  std::string message = "write" + std::string(std::strchr(error.what(), ':'));
+  message = replaced(message, path.native(), output.shown());
   return {error.kind(), with_flags(message, "output-", "")};
 }
 

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <iostream>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -17,9 +18,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
-
-/// Unwinds a call of the library's.
-struct Interrupted {};
 
 /// The start of the text, as much as surely fits the terminal: a line that wraps cannot be erased.
 /// No character is wider than its bytes are many.
@@ -46,7 +44,7 @@ class Watcher {
 
   void note(Progress progress) {
     const std::lock_guard lock(mutex_);
-    if (signal_ != 0) throw Interrupted();
+    if (signal_ != 0) throw std::runtime_error("interrupted");
     if (progress.stage != progress_.stage || progress.fraction != progress_.fraction) {
       progress_ = progress;
       moved_ = Clock::now();
@@ -77,11 +75,11 @@ class Watcher {
     if (now - start_ < 500ms) return;
     std::string line = fmt::format("{:5.1f} s  ", (now - start_) / 1.0s);
     // A call that has gone on to a step without a name still gives its last report.
-    if (progress_.stage != nullptr && now - moved_ < 1s) {
+    if (progress_.stage != nullptr && now - moved_ < 2s) {
       const std::string bar(static_cast<size_t>(progress_.fraction * bar_width), '#');
-      line += fmt::format("[{:{}}] {:2}% {}  ", bar, bar_width,
-                          static_cast<int>(100 * progress_.fraction), progress_.stage);
-      if (label_.starts_with(progress_.stage)) line.resize(line.rfind("% ") + 2);
+      const int percent = static_cast<int>(100 * progress_.fraction);
+      line += fmt::format("[{:{}}] {:2}% ", bar, bar_width, percent);
+      if (!label_.starts_with(progress_.stage)) line += fmt::format("{}: ", progress_.stage);
     }
     std::cerr << fmt::format("\r{}\x1B[K", fitted(line + label_));
     is_drawn_ = true;
