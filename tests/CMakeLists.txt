@@ -25,7 +25,7 @@ if(SPARSUM_BUILD_CLI)
   add_executable(sparsum_cli_tests ${cli_test_sources} ${PROJECT_SOURCE_DIR}/cli/verify.cpp)
   target_include_directories(sparsum_cli_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(sparsum_cli_tests PRIVATE test_support sparsum_objects
-                                                  nlohmann_json::nlohmann_json)
+                                                  nlohmann_json::nlohmann_json PNG::PNG)
   target_compile_definitions(sparsum_cli_tests PRIVATE SPARSUM_TOOL="$<TARGET_FILE:sparsum_cli>")
   add_dependencies(sparsum_cli_tests sparsum_cli)
   add_test(NAME cli COMMAND sparsum_cli_tests)

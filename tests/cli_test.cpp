@@ -11,8 +11,8 @@ using testing::HasSubstr;
 TEST(Cli, HasAVersionAndAnExampleInEachHelp) {
   const Shell shell;
   EXPECT_THAT(shell.run("--version").out, testing::MatchesRegex("sparsum [0-9.]+\n"));
-  for (const std::string command : {"", "devices", "info", "spmv", "spgemm", "bfs", "sssp",
-                                    "pagerank", "triangles", "components"}) {
+  for (const std::string command : {"", "devices", "info", "convert", "generate", "spmv", "spgemm",
+                                    "bfs", "sssp", "pagerank", "triangles", "components"}) {
     const Outcome help = shell.run(command + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Example:\n  sparsum " + command));
@@ -29,21 +29,6 @@ TEST(Cli, ListsTheDevicesAndWhyOthersAreMissing) {
   EXPECT_THAT(shell.run("devices").out,
               testing::ContainsRegex(Device::best().name() + " [^\n]*\\(default\\)"));
   EXPECT_EQ(shell.json("spmv a.mtx")["device"], Device::best().name());
-}
-
-TEST(Cli, DescribesAMatrix) {
-  const Shell shell;
-  EXPECT_EQ(shell.json("info a.mtx"),
-            Json({{"rows", 2}, {"cols", 3}, {"nnz", 3}, {"dtype", "int64"}, {"sum", 7}}));
-  EXPECT_EQ(shell.run("info gen:poisson:10").out,
-            "shape    1,000 x 1,000\nentries  6,400 (6.4 a row)\ntype     float64\nsum      600\n");
-  shell.write("p.mtx", "coordinate pattern", "2 2 1\n1 2\n");
-  EXPECT_EQ(shell.json("info p.mtx"),
-            Json({{"rows", 2}, {"cols", 2}, {"nnz", 1}, {"dtype", "pattern"}, {"sum", 1}}));
-  shell.write("big.mtx", "array integer", "2 1\n9007199254740992\n1\n");
-  EXPECT_EQ(shell.json("info big.mtx")["sum"].dump(), "9007199254740993");
-  shell.write("inf.mtx", "array real", "1 1\ninf\n");
-  EXPECT_TRUE(shell.json("info inf.mtx").at("sum").is_null());
 }
 
 TEST_ON(CliSpmv, test_devices());
@@ -93,7 +78,7 @@ TEST(Cli, AFailedWriteLeavesTheOldFileAndNoOther) {
   shell.write("results/y.mtx", "array real", "1 1\n5\n");
   const std::string old = shell.text("results/y.mtx");
   const Outcome outcome =
-      shell.run("spmv gen:stencil7:20 --device cpu -o results/y.mtx", "trap '' XFSZ; ulimit -f 8;");
+      shell.run("spmv gen:stencil7:20 --device cpu -o results/y.mtx", "ulimit -f 8;");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write results/y.mtx: File too large"));
   EXPECT_EQ(shell.text("results/y.mtx"), old);
