@@ -31,8 +31,7 @@ inline void add_read_options(CLI::App& command, Input& input, const std::string&
   add("--format", "END", input.options.format,
       "Stands for the end of the name, such as bin or bin.gz");
   add("--member", "NAME", input.options.member, "The file to take out of an archive");
-  add("--layout", "TYPES", input.options.layout,
-      "The types in a .bin file whose size fits several");
+  add("--layout", "TYPES", input.options.layout, "The types in a .bin file, such as i32-i64-f64");
 }
 
 /// The first operand, and how to read it. The size limit holds for a second one too.
