@@ -20,7 +20,7 @@ struct Job {
 Job load_job(const SpgemmArguments& arguments) {
   const Device device = arguments.product.prepare();
   arguments.product.output.reserve(Form::sparse);
-  Input b_input = arguments.b;
+  MatrixArgument b_input = arguments.b;
   if (b_input.name.empty()) b_input.name = arguments.a.name;
   const ReadOptions& own = b_input.options;
   const bool one_file =

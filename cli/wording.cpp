@@ -20,7 +20,8 @@ std::string with_flags(std::string message, std::string_view prefix, std::string
   for (const char* const option : {"format", "member", "layout"}) {
     const std::string flag = fmt::format("--{}{}{}", prefix, option, suffix);
     message = replaced(message, fmt::format("the {} option", option), flag);
-    message = replaced(message, fmt::format("give the {} \"", option), "give " + flag + " \"");
+    message =
+        replaced(message, fmt::format("give the {} \"", option), fmt::format("give {} \"", flag));
   }
   message = replaced(message, "the relabel option", "--relabel");
   return replaced(message, "the size limit", "the --size-limit");
