@@ -66,6 +66,7 @@ Report bfs(const BfsArguments& arguments);
 struct SsspArguments {
   GraphArguments graph;
   std::string source;
+  std::optional<std::string> dtype;
 };
 
 Report sssp(const SsspArguments& arguments);

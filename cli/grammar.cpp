@@ -145,6 +145,8 @@ class Grammar {
                                   [this] { return sssp(sssp_); });
     add_source(paths, sssp_.source);
     add_graph_options(paths, sssp_.graph, "distance");
+    add_option(paths, "--dtype", "TYPE", sssp_.dtype, "float32 or float64, for the distances")
+        ->check(CLI::IsMember({"float32", "float64"}));
   }
 
   void add_pagerank() {

@@ -59,8 +59,11 @@ Report sssp(const SsspArguments& arguments) {
   GraphJob job = GraphJob::load(arguments.graph, Weights::used);
   const Vertices& vertices = job.vertices();
   const int64_t source = vertices.at(arguments.source, "sssp: the source");
+  graph::SsspOptions options;
+  if (arguments.dtype) options.dtype = dtype_named(*arguments.dtype);
   const auto distances =
-      job.run([&](const SparseMatrix& a) { return graph::sssp(a, source); }).to_vector<double>();
+      job.run([&](const SparseMatrix& a) { return graph::sssp(a, source, options); })
+          .to_vector<double>();
 
   int64_t reached = 0;
   int64_t farthest = source;

@@ -17,6 +17,14 @@ std::string table_of(const Shell& shell, const std::string& arguments) {
   return shell.text("table.csv");
 }
 
+TEST(CliPaths, AreSummedInTheTypeAskedFor) {
+  const Shell shell;
+  shell.write("g.txt", "0 1 16777216\n1 2 1\n");
+  EXPECT_EQ(shell.json("sssp g.txt --source 0 --device cpu")["max_distance"], 16777217);
+  EXPECT_EQ(shell.json("sssp g.txt --source 0 --device cpu --dtype float32")["max_distance"],
+            16777216);
+}
+
 TEST_ON(CliGraph, test_devices());
 
 TEST_P(CliGraph, EachCommandAnswersInTheUsersIds) {
