@@ -49,8 +49,12 @@ TEST(EdgeList, RefusesWhatIsNoEdge) {
        {"a b\nb c\n", "line 2: expected an edge between whole-number ids"},
        {"0 1\n2 -1\n", "line 2: the target -1 is not between 0 and", ErrorKind::index},
        {"0 2147483647\n", "is not between 0 and 2147483646", ErrorKind::index},
-       {"7\n", "line 1: expected 2 or 3 fields"},
-       {"0 1 1 1262304000\n", "line 1: expected 2 or 3 fields"},
+       {"7\n", "line 1: expected a source and a target"},
+       {"0 1 1 1262304000\n0 1 1262304000\n", "line 2: expected 4 fields as on line 1, found 3"},
+       {"0,1,NA\n1,2,5\n", "line 1: the weight \"NA\" is not a number"},
+       {"0,1,(2.5)\n", "line 1: the weight \"(2.5)\" is not a number"},
+       {"from,to,weight\n0,1,\n", "line 2: expected 3 fields"},
+       {"from,to,weight\n-,-,kg\n0,1,2\n", "line 2: expected an edge"},
        {"0 1\n1 2 5\n", "line 2: expected 2 fields (source, target) as on line 1, found 3"},
        {"0,1,5\n1,2,\n",
         "line 2: expected 3 fields (source, target, weight) as on line 1, found 2"},
@@ -58,16 +62,123 @@ TEST(EdgeList, RefusesWhatIsNoEdge) {
        {"0,1,5\n1,2,NA\n", "line 2: the weight \"NA\" is not a number"}});
 }
 
+void expect_tidy(std::initializer_list<const char*> texts,
+                 const Entries<>& edges = {{0, 2, 1.5}, {2, 1, -3}}) {
+  for (const char* const text : texts) {
+    SCOPED_TRACE(text);
+    EXPECT_NO_THROW(EXPECT_EQ(entries_of(read_text("g.csv", text)), edges));
+  }
+}
+
+TEST(EdgeList, TitlesArePassedOver) {
+  expect_tidy({
+      "Roads,,\n,,\nsource,target,weight\n0,2,1.5\n2,1,-3\n",
+      "Roads of 2024\nExported,2024-01-31\nu,v,km\n0,2,1.5\n2,1,-3\n",
+      "My road network\nsource target weight\n0 2 1.5\n2 1 -3\n",
+      "Edges from source to target\n0 2 1.5\n2 1 -3\n",
+      "Roads 2024\n0,2,1.5\n2,1,-3\n",
+      "\uFEFFsep=;\r\nRoads;;\r\nu;v;km\r\n0;2;1,5\r\n2;1;-3\r\n",
+      "sep=|\n0|2|1.5\n2|1|-3\n",
+  });
+}
+
+TEST(EdgeList, FurtherColumnsAreIgnored) {
+  expect_tidy({
+      "0 2 1.5 1262304000\n2 1 -3 1262304001\n",
+      "0 2\t1.5 1262304000\n2 1\t-3 1262304001\n",
+      "0 2 1.5 old friend\n2 1 -3 foe\n",
+      "0\t2\t1.5\t12 Main St\t7\n2\t1\t-3\t\t8\n",
+      "0,2,1.5,\"a, \"\"b\"\"; c\",7\n2,1,-3,d;e,8\n",
+      "source,target,weight,note\n0,2,1.5\n2,1,-3,seen\n",
+      "source,target,weight,\n0,2,1.5,seen\n2,1,-3,\n",
+  });
+  expect_tidy({"0,2,7,1407470400\n", "u,v,km,lanes\n0,2,7,5\n"}, {{0, 2, 7}});
+}
+
+TEST(EdgeList, AHeaderChoosesTheColumns) {
+  expect_tidy({
+      ",source,target,weight\n0,0,2,1.5\n1,2,1,-3\n",
+      ",0,1,2\n0,0,2,1.5\n1,2,1,-3\n",
+      "\tu\tv\tkm\n0\t0\t2\t1.5\n1\t2\t1\t-3\n",
+      " u v km\n0 0 2 1.5\n1 2 1 -3\n",
+      "Unnamed: 0,u,v,km\n0,0,2,1.5\n1,2,1,-3\n",
+      "\"u\" \"v\" \"km\"\n\"1\" 0 2 1.5\n\"2\" 2 1 -3\n",
+      "#,from,to,km\n1,0,2,1.5\n2,2,1,-3\n",
+      "weight,target,source\n1.5,2,0\n-3,1,2\n",
+      "Source,Target,Type,Id,Label,Weight\n0,2,Directed,0,,1.5\n2,1,Directed,1,,-3\n",
+      "from_name,from_id,to_name,to_id,edge_weight\nA b,0,C,2,1.5\nC,2,B,1,-3\n",
+      "src;dst;timestamp;rating\n0;2;17;1,5\n2;1;18;-3\n",
+      "km,to,from\n1.5,2,0\n\"\",\"\",\"\"\n-3,1,2\n",
+      "u,v,travel_time\n0,2,1.5\n2,1,-3\n",
+      "# ToNodeId\tFromNodeId\tSign\n2\t0\t1.5\n1\t2\t-3\n",
+  });
+}
+
+TEST(EdgeList, AThirdColumnNeedNotBeAWeight) {
+  for (const char* const text : {"source,target,timestamp\n0,1,17\n", "u,v,time\n0,1,1262304000\n",
+                                 "u,v,edge_type\n0,1,3\n", "0,1,friend\n", "0 1 2024-01-31 12:00\n",
+                                 "0 1 # seen\n", "0 1 {}\n", "0 1 {'length': 4}\n"}) {
+    const auto a = read_text("g.csv", text);
+    EXPECT_EQ(a.dtype(), std::nullopt) << text;
+    EXPECT_EQ(entries_of(a), (Entries<>{{0, 1, 1}})) << text;
+  }
+}
+
+TEST(EdgeList, NetworkXKeepsTheWeightInADictionary) {
+  expect_tidy(
+      {"0 2 {'weight': 1.5}\n2 1 {'weight': -3}\n",
+       "0,2,{'a': 1, 'weight': np.float64(1.5)}\n2,1,{'weight': -3, 'b': 'c'}\n",
+       "0 2 {'x': {'weight': 9}, 'weight': 1.5}\n2 1 {'y': \"'weight': 9\", 'weight': -3}\n"});
+  expect_tidy({"0 1 {}\n1 2 {'weight': 4}\n"}, {{0, 1, 1}, {1, 2, 4}});
+  expect_refused("g.txt",
+                 {{"0 1 {'weight': None}\n", "line 1: the weight \"None\" is not a number"},
+                  {"0 1 {'weight': 2}\n1 2 {'weight': 3",
+                   "line 2: the weight \"{'weight': 3\" is not in a dictionary"}});
+}
+
+TEST(EdgeList, DecimalCommasAreReadOnceAValueSettlesThem) {
+  expect_tidy({"0;2;1,5\n2;1;-3\n", "0\t2\t1,5\n2\t1\t-3,000\n", "0;2;1,500\n2,0;1,0;-3,0\n",
+               "0,2,\"1,5\"\n2,1,-3\n", "0;2;1.500\n2;1;-3.0\n", "0\t2\t1.500\n2\t1\t-3.000\n",
+               "0 2 1.500\n2 1 -3\n"});
+  std::string text;
+  for (int i = 0; i < 300'000; ++i) text += "0;1;1,250\n";
+  on_thread_counts([&] { expect_tidy({(text + "0;1;0,5").c_str()}, {{0, 1, 375'000.5}}); });
+}
+
+TEST(EdgeList, KonectSaysWhatKindOfGraphItIs) {
+  expect_tidy({"% sym posweighted\n% 2 2 2\n1 2 5\n2 2 7\n"}, {{1, 2, 5}, {2, 1, 5}, {2, 2, 7}});
+  expect_tidy({"% asym posweighted\n1 2 5\n", "% sym links are left out\n1 2 5\n"}, {{1, 2, 5}});
+  EXPECT_EQ(read_text("out.g", "% bip unweighted\n1 4\n2 1\n").shape(), (MatrixShape{3, 5}));
+}
+
 TEST(EdgeList, RefusesWhatWouldPassForAnotherGraph) {
   expect_refused(
       "g.csv",
-      {{",source,target\n0,5,6\n", "line 1: the header \",source,target\" leaves a column"},
-       {"\"from\" \"to\"\n\"1\" 5 6\n", "without row numbers"},
-       {"target,source\n5,6\n",
-        "line 1: \"target\" heads column 1, but the target must be column 2"},
-       {"id,src,dst\n0,5,6\n", "\"src\" heads column 2"},
-       {"0 1 2,5\n", "line 1: the weight \"2,5\" is not a number; write a decimal point"},
+      {{"u,v\n0,5,6\n", "line 2: found 3 fields below the header \"u,v\", which names 2"},
+       {"id,u,v\n0,5,6\n", "line 1: the header \"id,u,v\" does not show which columns"},
+       {"gap,from,to\n7,5,6\n", "line 1: the column \"gap\" may hold weights or number"},
+       {"0\t1\t2.000\n1\t2\t5\n", "line 1: the weight \"2.000\" is ambiguous, as its point"},
+       {"target,u\n5,6\n", "does not show which columns"},
+       {"src,from,to\n0,5,6\n", "line 1: the columns \"src\" and \"from\" may mean the same"},
+       {"u,v,time\n0,1,5\n", "line 1: the column \"time\" may hold weights or moments"},
+       {"O,1,2\n0,1,2\n", "line 1: the source \"O\" is not a whole number"},
+       {"u,v\nx,1\nc,d\n0,1\n", "line 2: the source \"x\""},
+       {"0\t1\t2\t7\n\t1\t2\t7\n", "line 2: expected 4 fields"},
+       {"0,1,2.5,\"two\n3,4,5,lines\"\n", "line 1: the quote in \"\\\"two\" is not closed"},
+       {"0;1;7\n1;2;1,234\n", "line 2: the weight \"1,234\" is ambiguous, as its comma"},
+       {"0,1,\"1,234\"\n", "line 1: the weight \"1,234\" is ambiguous"},
+       {"0;1;1.234\n", "line 1: the weight \"1.234\" is ambiguous, as its point"},
+       {"0;1;1.234\n1;2;2,5\n", "line 1: the weight \"1.234\" has a point among decimal commas"},
+       {"0,1,2.5\n1,2,\"1,234\"\n",
+        "line 2: the weight \"1,234\" is not a number; write a decimal"},
+       {"0\t1\t1 234\n", "line 1: the weight \"1 234\" is not a number"},
+       {"0,1,2,5\n1,2,3,25\n", "line 1: \"0,1,2,5\" may have a decimal comma"},
+       {"0,1,2\n1,2,3,25\n", "found 4: \"1,2,3,25\"; a decimal comma"},
+       {"from,to,weight\n0,1,2,5\n", "write no decimal commas between commas"},
        {"0;1.000\n", "line 1: the target \"1.000\" is ambiguous"},
+       {"0;1,000\n", "line 1: the target \"1,000\" is ambiguous"},
+       {"# sparsum: 2 x 3 real\n0 3 1\n", "line 2: the target 3 is not between 0 and 2",
+        ErrorKind::index},
        {"0,1\n#N/A,2\n", "line 2: the source \"#N/A\" is not a whole number"}});
 }
 

@@ -120,6 +120,13 @@ TEST(Relabel, AnUntidyFileGivesTheTidyGraph) {
            "from_city;to_city\nNew York;Oslo\nOslo;Rome\n",
            "node_1,node_2\nNew York,Oslo\nOslo,Rome\n",
            "\"id1\" \"id2\"\n\"New York\" \"Oslo\"\n\"Oslo\" \"Rome\"\n",
+           ",from,to\n0,New York,Oslo\n1,Oslo,Rome\n",
+           ",0,1\n0,New York,Oslo\n1,Oslo,Rome\n",
+           "\tu\tv\n0\tNew York\tOslo\n1\tOslo\tRome\n",
+           "Flights of 2024,\n,\ntarget,source\nOslo,New York\nRome,Oslo\n",
+           "sep=;\nNew York;Oslo;1,0\nOslo;Rome;1\n",
+           "New York,Oslo,by air\nOslo,Rome,\"by rail, slowly\"\n",
+           "New York\tOslo\t{'weight': 1}\nOslo\tRome\t{}\n",
            "origin,goal,stops\nNew York,Oslo,1\nOslo,Rome,1\n",
        }) {
     expect_relabelled(text, Names{"New York", "Oslo", "Rome"}, {{0, 1, 1}, {1, 2, 1}});
@@ -138,21 +145,33 @@ TEST(Relabel, TheIdsBelowTellAHeaderFromAnEdge) {
 }
 
 TEST(Relabel, RefusesWhatWouldPassForAnotherGraph) {
-  expect_no_graph({.relabel = true},
-                  {{"boss,clerk\nann,bob\n", "line 1: \"boss,clerk\" may be a header or an edge"},
-                   {"a,b\n#tag,a\n", "line 2: \"#tag,a\" may be a comment or an edge"},
-                   {"from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header \"from,to\" comes again"},
-                   {"target,source\na,b\n", "line 1: \"target\" heads column 1"},
-                   {",from,to\n0,a,b\n", "line 1: the header \",from,to\" leaves a column"},
-                   {"from,to\n", "line 1: the file ends without an edge"},
-                   {"1,2\n2,#N/A\n", "line 2: the target \"#N/A\" is a spreadsheet's failed"},
-                   {"a,b\nb,\"two\nlines\"\n", "line 2: the target \"\\\"two\" does not end"},
-                   {"1,2\nNA,2\n", "line 2: \"NA\" stands for a missing id"},
-                   {"id_1,id_2\n", "line 1: the file ends without an edge"},
-                   {"a,b,1\nb,,1\n", "line 2: the target is missing"},
-                   {"a,b,NA\nb,c,1\n", "line 1: \"a,b,NA\" names a vertex, but has no number"},
-                   {"a;b;1,5\n", "line 1: the weight \"1,5\" is not a number"},
-                   {"a b\nNew York b\n", "line 2: expected 2 fields"}});
+  expect_no_graph(
+      {.relabel = true},
+      {{"boss,clerk\nann,bob\n", "line 1: \"boss,clerk\" may be a header or an edge"},
+       {"a,b\n#tag,a\n", "line 2: \"#tag,a\" may be a comment or an edge"},
+       {"from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header \"from,to\" comes again"},
+       {"New York Oslo\nOslo San Remo\n", "line 1: the weight \"Oslo\" is not a number"},
+       {"ann,bob,friend\ncy,di,foe\n", "may be a header or an edge"},
+       {"a\nb,c\nc,d\n", "line 1: expected a source and a target"},
+       {"from,to\n", "line 1: the file ends without an edge"},
+       {"1,2\n2,#N/A\n", "line 2: the target \"#N/A\" is a spreadsheet's failed"},
+       {"a,b\nb,\"two\nlines\"\n", "line 2: the target \"\\\"two\" does not end"},
+       {"1,2\nNA,2\n", "line 2: \"NA\" stands for a missing id"},
+       {"id_1,id_2\n", "line 1: the file ends without an edge"},
+       {"a,b,1\nb,,1\n", "line 2: the target is missing"},
+       {"a,b,NA\nb,c,1\n", "line 1: \"a,b,NA\" names a vertex, but has no number"},
+       {"a;b;1,500\n", "line 1: the weight \"1,500\" is ambiguous"},
+       {"a b\nNew York b\n", "line 2: expected 2 fields"}});
+}
+
+TEST(Relabel, KonectSaysWhatKindOfGraphItIs) {
+  expect_relabelled<int64_t>("% sym unweighted\n5 7\n", {5, 7}, {{0, 1, 1}, {1, 0, 1}});
+  EXPECT_EQ(edges_of("% sym positive\n0 1 4\n", {.undirected = true, .combine = Combine::plus}),
+            (Entries<>{{0, 1, 4}, {1, 0, 4}}));
+  for (const bool relabel : {false, true}) {
+    expect_no_graph({.relabel = relabel}, {{"% bip unweighted\n1 1\n",
+                                            "line 1: \"% bip unweighted\" marks a bipartite"}});
+  }
 }
 
 TEST(Relabel, MatrixMarketKeepsItsVerticesAndCountsFromOne) {

@@ -1,87 +1,184 @@
 #include "io/edge_columns.hpp"
 
-#include <algorithm>
 #include <array>
+
+#include "io/attributes.hpp"
+#include "io/column_names.hpp"
 
 namespace sparsum::io {
 namespace {
 
-constexpr std::array<std::string_view, 3> roles = {"source", "target", "weight"};
+constexpr std::array<std::string_view, 3> field_names = {"source", "target", "weight"};
 
-/// A name may hold spaces, so any other separator goes first.
-std::vector<std::string_view> names_in(const Line& line) {
-  const size_t separator = line.text.find_first_of(",;\t");
-  return split(line, separator == std::string_view::npos ? ' ' : line.text[separator]);
+/// SNAP and NumPy write the header as the last comment.
+void adopt_comment(Model& model) {
+  Line comment;
+  for (Lines lines = model.rest; lines.next() && !lines.line().is_record();) {
+    if (!is_vacant(lines.line().text)) comment = lines.line();
+  }
+  comment.text.remove_prefix(std::min(comment.text.size(), comment.text.find_first_not_of("#% ")));
+  const Cells names = split(comment, is_blank(model.separator) ? ' ' : model.separator);
+  if (names.size() != model.cells.size()) return;
+  const auto are_ends = [](auto left, auto right) { return names_the_ends({left, right}); };
+  if (std::ranges::adjacent_find(names, are_ends) == names.end()) return;
+  model.header = comment;
+  model.names = names;
 }
 
-/// The column that a name such as "Source", "from_id" or "dst" belongs in, if it says.
-std::optional<size_t> column_named(std::string_view name) {
-  constexpr auto known = std::to_array<std::pair<std::string_view, size_t>>({{"source", 0},
-                                                                             {"src", 0},
-                                                                             {"from", 0},
-                                                                             {"row", 0},
-                                                                             {"target", 1},
-                                                                             {"dst", 1},
-                                                                             {"to", 1},
-                                                                             {"dest", 1},
-                                                                             {"destination", 1},
-                                                                             {"col", 1},
-                                                                             {"weight", 2},
-                                                                             {"value", 2}});
-  const std::string word = lowered(name.substr(0, name.find_first_of(" _-.")));
-  for (const auto& [spelling, column] : known) {
-    if (word == spelling) return column;
+/// Unless both are named, they are the first two columns that are not named as something else.
+std::vector<size_t> find_ends(const Model& model) {
+  if (!model.header) return {0, 1};
+  const auto source = column_for(Role::source, model.names, *model.header);
+  const auto target = column_for(Role::target, model.names, *model.header);
+  if (source && target) return {*source, *target};
+
+  std::vector<size_t> free;
+  for (size_t column = 0; column < model.names.size(); ++column) {
+    const Role role = role_of(model.names[column]);
+    const bool is_open = role == Role::unknown || role == Role::id;
+    if (is_open || column == source || column == target) free.push_back(column);
   }
-  return std::nullopt;
+  if (model.names.size() == 2 && !model.names[0].empty()) free = {0, 1};
+  // Before two more, "id" may number the edges.
+  if (free.size() < 2 || source.value_or(free[0]) != free[0] ||
+      target.value_or(free[1]) != free[1] ||
+      (free.size() > 2 && lowered(model.names[free[0]]) == "id")) {
+    model.header->fail(ErrorKind::value,
+                       "the header {} does not show which columns are an edge's ends; call them "
+                       "source and target",
+                       excerpt(model.header->text));
+  }
+  return {free[0], free[1]};
 }
 
-/// Columns go by position. A header that shows them to be something else stops the reading, since
-/// row numbers or swapped columns would parse well and give another graph.
-void check_header(const Line& header, size_t fields) {
-  const auto names = names_in(header);
-  if (names.size() < fields || names[0].empty()) {
-    header.fail(ErrorKind::value,
-                "the header {} leaves a column without a name; save the table without row "
-                "numbers, and start a title with '#'",
-                excerpt(header.text));
+/// Whether it resembles a number, and is no date or time of day.
+bool is_amount(std::string_view cell) {
+  return resembles_number(cell) && std::ranges::count(cell, ':') == 0 &&
+         std::ranges::count(cell, '/') < 2 &&
+         (std::ranges::count(cell, '-') < 2 || is_number(cell));
+}
+
+/// Seconds or milliseconds since 1970, or a date such as 20240131.
+bool is_timestamp(std::string_view cell) {
+  const std::string_view whole = cell.substr(0, cell.find_first_of(".,"));
+  return is_digits(whole) && whole[0] != '0' && whole.size() >= 8 && whole.size() <= 13;
+}
+
+/// The column named so; else the one after the ends, unless its name or its cells say otherwise;
+/// else one with a name such as "cost".
+std::optional<size_t> find_weight(const Model& model, const Records& records, size_t next) {
+  const auto named = [&](Role role) {
+    return model.header ? column_for(role, model.names, *model.header) : std::nullopt;
+  };
+  if (const auto weight = named(Role::weight)) return weight;
+  if (next >= model.width()) return named(Role::measure);
+
+  const std::string_view name = cell_at(model.names, next);
+  const std::string_view cell = cell_at(model.cells, next);
+  const Role role = name.empty() ? Role::unknown : role_of(name);
+  if (role == Role::time && is_amount(cell) && !is_timestamp(cell)) {
+    if (lowered(name) != "time") return next;
+    model.header->fail(ErrorKind::value,
+                       "the column {} may hold weights or moments; call it weight or timestamp",
+                       excerpt(name));
   }
-  for (size_t column = 0; column < names.size(); ++column) {
-    if (const auto meant = column_named(names[column]); meant && *meant != column) {
-      header.fail(ErrorKind::value, "{} heads column {}, but the {} must be column {}",
-                  excerpt(names[column]), column + 1, roles[*meant], *meant + 1);
+  const auto has_amount = [&](const Line& line) {
+    return is_amount(cell_at(split(line, model.separator), next));
+  };
+  const bool may_be_weight = role == Role::unknown || role == Role::measure;
+  if (may_be_weight && (is_amount(cell) || records.find(has_amount))) return next;
+  return role == Role::measure ? std::nullopt : named(Role::measure);
+}
+
+/// Refuses numbers under an unknown name before the ends, where there is no other weight.
+void check_leading_columns(const Model& model, size_t next) {
+  for (size_t column = 0; column < std::min(next, model.names.size()); ++column) {
+    const std::string_view name = model.names[column];
+    if (role_of(name) == Role::unknown && is_amount(cell_at(model.cells, column))) {
+      model.header->fail(
+          ErrorKind::value,
+          "the column {} may hold weights or number the edges; call it weight or index",
+          excerpt(name));
     }
   }
 }
 
+/// Refuses "0,1,2,5" if nothing shows whether the weight is 2 or 2.5.
+void check_commas(const Model& model, const Records& records, size_t weight) {
+  if (model.separator != ',' || !cell_at(model.names, weight + 1).empty()) return;
+  const auto is_whole = [&](const Line& line) {
+    const Cells cells = split(line, ',');
+    const std::string_view next = cell_at(cells, weight + 1);
+    return !is_integer(cell_at(cells, weight)) || !(next.empty() || is_digits(next));
+  };
+  const auto may_be_cut = [&](const Line& line) {
+    const std::string_view next = cell_at(split(line, ','), weight + 1);
+    return !next.empty() && !is_timestamp(next);
+  };
+  if (weight + 1 >= model.width() || records.find(is_whole)) return;
+  if (const auto line = records.find(may_be_cut)) {
+    line->fail(ErrorKind::value,
+               "{} may have a decimal comma in its weight, or a further column; write decimal "
+               "points, or name every column in a header",
+               excerpt(line->text));
+  }
+}
+
+/// A further column of text may be left out and, between blanks, have any number of words. One of
+/// numbers may not, unless a header and separators show which is missing.
+Selection select(const Model& model, std::vector<size_t> places) {
+  const size_t used = std::ranges::max(places) + 1;
+  size_t numbers = used;
+  while (numbers < model.width() && is_number(cell_at(model.cells, numbers))) ++numbers;
+  const bool has_blanks = model.separator == ' ';
+  return {.places = std::move(places),
+          .least = model.header && !has_blanks ? used : numbers,
+          .most = has_blanks && numbers < model.width() ? SIZE_MAX : model.width()};
+}
+
 }  // namespace
 
-char separator_of(const Line& line) {
-  const size_t next = line.text.find_first_not_of(" \t", line.text.find_first_of(" \t,;"));
-  const char found = next == std::string_view::npos ? ' ' : line.text[next];
-  return found == ',' || found == ';' ? found : ' ';
-}
-
-bool may_be_header(const Line& line) {
-  return std::ranges::none_of(names_in(line), is_number) && !is_number(split(line).front());
-}
-
-bool names_the_ends(const Line& line) {
-  const auto names = names_in(line);
-  if (names.size() < 2 || std::ranges::any_of(line.text, is_digit)) return false;
-  const auto first = column_named(names[0]);
-  const auto second = column_named(names[1]);
-  return first && second && *first + *second == 1;
-}
-
-Columns edge_columns(const Line& first, char separator, const std::optional<Line>& header) {
-  const size_t fields = split(first, separator).size();
-  if (fields < 2 || fields > roles.size()) {
-    first.fail(ErrorKind::value,
-               "expected 2 or 3 fields (source, target and perhaps weight), found {}: {}", fields,
-               excerpt(first.text));
+Columns edge_columns(Model model, const Records& records, Content content) {
+  if (model.width() < 2) {
+    model.first.fail(ErrorKind::value, "expected a source and a target, found one field: {}",
+                     excerpt(model.first.text));
   }
-  if (header) check_header(*header, fields);
-  return {{roles.begin(), roles.begin() + fields}, separator, first.number};
+  if (!model.header) adopt_comment(model);
+  std::vector<size_t> places = find_ends(model);
+  const size_t next = std::ranges::max(places) + 1;
+  Columns columns = {
+      {field_names.begin(), field_names.end()}, model.separator, model.line_number()};
+
+  if (cell_at(model.cells, next).starts_with('{')) {
+    const auto has_weight = [](const Line& line) {
+      return weight_attribute(line.text.substr(std::min(line.text.size(), line.text.find('{'))))
+          .has_value();
+    };
+    if (records.find(has_weight)) places.push_back(next);
+    columns.names.resize(places.size());
+    columns.selection = {places, next + 1, SIZE_MAX, true};
+    return columns;
+  }
+
+  columns.decimal = Decimal::unknown;
+  // Between blanks, a third word may be a part of a name. As a weight, it is refused.
+  const bool may_be_name = content == Content::names && model.separator == ' ' && !model.header;
+  const auto weight = may_be_name && next < model.width() && !joins_numbers(model.first)
+                          ? next
+                          : find_weight(model, records, next);
+  if (weight && std::ranges::count(places, *weight) == 0) {
+    check_commas(model, records, *weight);
+    places.push_back(*weight);
+  } else if (names_the_ends(model.names)) {
+    check_leading_columns(model, next);
+  }
+  columns.names.resize(places.size());
+  if (places.size() < model.width() || !std::ranges::is_sorted(places)) {
+    columns.selection = select(model, std::move(places));
+  } else {
+    columns.separator = model.loose_separator();
+  }
+  return columns;
 }
 
 }  // namespace sparsum::io

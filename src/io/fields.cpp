@@ -6,80 +6,61 @@
 #include <cmath>
 #include <utility>
 
+#include "io/attributes.hpp"
+
 namespace sparsum::io {
 namespace {
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-/// Where the quote that opens `text` is closed. Two in a row stand for one inside.
-size_t closing_quote(std::string_view text) {
-  size_t at = text.find('"', 1);
-  while (at != std::string_view::npos && text.substr(at + 1).starts_with('"')) {
-    at = text.find('"', at + 2);
-  }
-  return at;
-}
-
-/// Takes the first field, its separator and any blanks off `rest`.
-std::string_view cut_field(std::string_view& rest, char separator) {
-  const size_t closing = rest.starts_with('"') ? closing_quote(rest) : 0;
-  const size_t end = std::min(rest.size(), separator == ' ' ? rest.find_first_of(" \t", closing)
-                                                            : rest.find(separator, closing));
-  const std::string_view field = trimmed(rest.substr(0, end));
-  rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t", end + 1)));
-  const bool quoted =
-      closing > 0 && closing != std::string_view::npos && closing + 1 == field.size();
-  return quoted ? trimmed(field.substr(1, closing - 1)) : field;
-}
-
-/// `from_chars` on a whole field, which may also have a plus sign, or Fortran's D for E.
-template <class T>
-std::errc parse(std::string_view field, T& number) {
-  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  std::string text = lowered(field);
-  std::ranges::replace(text, 'd', 'e');
-  const char* const end = text.c_str() + text.size();
-  const auto [stop, error] = std::from_chars(text.c_str(), end, number);
-  return stop == end ? error : std::errc::invalid_argument;
-}
-
 /// NumPy and pandas write a table in one type, so real weights make real indices.
-std::optional<int64_t> whole_real(std::string_view field) {
+std::optional<int64_t> whole_real(std::string_view field, char decimal_mark = '.') {
   double real = 0;
-  if (parse(field, real) != std::errc() || real != std::trunc(real) || std::abs(real) > 0x1p53) {
+  if (parse_number(field, real, decimal_mark) != std::errc() || real != std::trunc(real) ||
+      std::abs(real) > 0x1p53) {
     return std::nullopt;
   }
   return static_cast<int64_t>(real);
 }
 
 bool may_mark_thousands(std::string_view field, int64_t number) {
-  return field.ends_with(".000") && number != 0;
+  return (field.ends_with(".000") || field.ends_with(",000")) && number != 0;
 }
 
 }  // namespace
 
-std::vector<std::string_view> split(const Line& line, char separator) {
-  std::vector<std::string_view> fields;
-  const char* const last = line.text.begin() + (line.text.find_last_not_of(" \t,;") + 1);
-  for (std::string_view rest(line.text.begin(), last); !rest.empty();) {
-    fields.push_back(cut_field(rest, separator));
-  }
-  return fields;
+void Fields::seek_selected() {
+  const size_t wanted = columns_.place_of(taken_);
+  const bool goes_back = wanted < place();
+  std::string_view text = goes_back ? line_.text : rest();
+  for (size_t at = goes_back ? 0 : place(); at < wanted; ++at) cut_cell(text, columns_.separator);
+  at_ = text.begin();
 }
 
-bool is_number(std::string_view field) {
-  double number = 0;
-  return parse(field, number) != std::errc::invalid_argument;
+bool Fields::has_right_count() const {
+  const auto& [places, least, most, has_attributes] = *columns_.selection;
+  if (has_attributes) return true;
+  const char separator = columns_.separator;
+  size_t count = place();
+  size_t filled = count;
+  for (std::string_view text = rest(); !text.empty(); ++count) {
+    const bool is_quoted = text.starts_with('"');
+    const char* const start = text.begin();
+    const std::string_view cell = cut_cell(text, separator);
+    if (is_quoted && cell.begin() == start && std::ranges::count(cell, '"') % 2 == 1) {
+      line_.fail(ErrorKind::value, "the quote in {} is not closed; a field must be on one line",
+                 excerpt(cell));
+    }
+    if (!cell.empty()) filled = count + 1;
+  }
+  if (separator != ' ' && line_.text.ends_with(separator)) ++count;
+  // An empty first cell before a tab has passed for indentation.
+  const bool may_be_shifted = separator == '\t' && line_.is_indented();
+  return filled <= most && count >= (may_be_shifted ? most : least);
 }
 
 std::string_view Fields::take_field() {
   std::string_view text = rest();
   if (is_vacant(text)) fail_count();
-  const std::string_view field = cut_field(text, columns_.separator);
+  const std::string_view field = cut_cell(text, columns_.separator);
   at_ = text.begin();
   ++taken_;
   if (field.empty()) line_.fail(ErrorKind::value, "the {} is missing", columns_.names[taken_ - 1]);
@@ -89,15 +70,16 @@ std::string_view Fields::take_field() {
 int64_t Fields::take_whole() {
   const std::string_view field = take_field();
   int64_t number = 0;
-  const std::errc error = parse(field, number);
+  const std::errc error = parse_number(field, number);
   if (error == std::errc()) return number;
   if (error == std::errc::result_out_of_range) {
     fail_field(field, "does not fit in 64 bits", columns_.advice);
   }
-  const std::optional<int64_t> real = whole_real(field);
+  const auto real = whole_real(field, columns_.decimal == Decimal::point ? '.' : ',');
   if (!real) fail_field(field, "is not a whole number", columns_.advice);
   if (may_mark_thousands(field, *real)) {
-    fail_field(field, "is ambiguous, as its point may mark thousands; write digits only");
+    fail_field(field, fmt::format("is ambiguous, as its {} may mark thousands; write digits only",
+                                  field.ends_with(".000") ? "point" : "comma"));
   }
   return *real;
 }
@@ -106,7 +88,7 @@ template <class T>
 bool Fields::take_id(T& number) {
   const std::string_view field = take_field();
   if (has_prefix(field.begin())) return false;
-  if (parse(field, number) == std::errc()) return true;
+  if (parse_number(field, number) == std::errc()) return true;
   // From 2^53 on, the parser may have rounded two ids to one.
   const std::optional<int64_t> real = whole_real(field);
   if (!real || !std::in_range<T>(*real) || std::abs(*real) == int64_t{1} << 53) return false;
@@ -118,6 +100,7 @@ template bool Fields::take_id(int64_t&);
 template bool Fields::take_id(uint64_t&);
 
 Fields::Name Fields::name() {
+  seek();
   const char* const start = at_;
   const std::string_view field = take_field();
   if (is_failed_cell(field)) fail_field(field, "is a spreadsheet's failed formula");
@@ -128,18 +111,36 @@ Fields::Name Fields::name() {
   return {field, field.find('"') != std::string_view::npos};
 }
 
+/// As in NetworkX, an edge without the attribute weighs 1.
+std::string_view Fields::take_value_text() {
+  if (!columns_.selection || !columns_.selection->has_attributes) return take_field();
+  const std::string_view text = rest();
+  const std::string_view dictionary = text.substr(0, text.rfind('}') + 1);
+  ++taken_;
+  if (dictionary.empty()) fail_field(text, "is not in a dictionary, like those of the others");
+  return weight_attribute(dictionary.substr(dictionary.starts_with('"') ? 1 : 0)).value_or("1");
+}
+
 void Fields::take_value(int64_t& number) {
-  const std::string_view field = take_field();
-  const std::errc error = parse(field, number);
-  if (error == std::errc::invalid_argument) throw RealValue();
+  const std::string_view field = take_value_text();
+  const std::errc error = parse_number(field, number);
+  if (error == std::errc::invalid_argument) {
+    if (columns_.decimal == Decimal::unknown) throw UnknownDecimal();
+    throw RealValue();
+  }
   if (error != std::errc()) fail_field(field, "does not fit in int64, the widest integer type");
 }
 
 void Fields::take_value(double& number) {
-  const std::string_view field = take_field();
-  const std::errc error = parse(field, number);
+  const std::string_view field = take_value_text();
+  const char mark = columns_.decimal == Decimal::comma ? ',' : '.';
+  if (mark == ',' && field.find('.') != std::string_view::npos) {
+    fail_field(field,
+               "has a point among decimal commas; write one decimal mark, and no thousands marks");
+  }
+  const std::errc error = parse_number(field, number, mark);
   if (error == std::errc::invalid_argument) {
-    const bool has_comma = field.find(',') != std::string_view::npos;
+    const bool has_comma = mark == '.' && field.find(',') != std::string_view::npos;
     fail_field(field, has_comma ? "is not a number; write a decimal point, and no commas"
                                 : "is not a number");
   }
@@ -147,7 +148,7 @@ void Fields::take_value(double& number) {
 
   // `from_chars` refuses what is too small as well as what is too large. The first is a zero.
   long double wide = 0;
-  if (parse(field, wide) != std::errc() || std::abs(wide) > 1) {
+  if (parse_number(field, wide, mark) != std::errc() || std::abs(wide) > 1) {
     fail_field(field, "does not fit in float64");
   }
   number = static_cast<double>(wide);
@@ -165,11 +166,19 @@ void Fields::fail_range(ErrorKind kind, int64_t number, int64_t lowest, int64_t 
 }
 
 void Fields::fail_count() const {
-  const auto& [names, separator, model_line, advice] = columns_;
-  line_.fail(ErrorKind::value, "expected {} field{} ({}){}, found {}: {}", names.size(),
-             names.size() == 1 ? "" : "s", fmt::join(names, ", "),
-             model_line > 0 ? fmt::format(" as on line {}", model_line) : "",
-             split(line_, separator).size(), excerpt(line_.text));
+  const auto& names = columns_.names;
+  const auto& selection = columns_.selection;
+  const size_t found = split(line_, columns_.separator).size();
+  size_t expected = names.size();
+  if (selection) expected = selection->most == SIZE_MAX ? selection->least : selection->most;
+  const bool lists_names = !selection && (expected == 1 || names[0] != names[1]);
+  const bool may_be_decimal = found > expected && columns_.separator == ',';
+  line_.fail(ErrorKind::value, "expected {} field{}{}{}, found {}: {}{}", expected,
+             expected == 1 ? "" : "s",
+             lists_names ? fmt::format(" ({})", fmt::join(names, ", ")) : "",
+             columns_.model_line > 0 ? fmt::format(" as on line {}", columns_.model_line) : "",
+             found, excerpt(line_.text),
+             may_be_decimal ? "; a decimal comma or other comma in a field needs quotes" : "");
 }
 
 }  // namespace sparsum::io

@@ -4,7 +4,7 @@
 #include <array>
 #include <ranges>
 
-#include "io/edge_columns.hpp"
+#include "io/column_names.hpp"
 
 namespace sparsum::io {
 namespace {
@@ -16,59 +16,42 @@ bool is_numbered(std::string_view name) {
   return is_digit(name.back()) && std::ranges::count(stems, stem) > 0;
 }
 
-bool marks_a_gap(std::string_view name) {
-  constexpr std::array marks = {"na", "n/a", "nan", "null", "none", "\\n"};
-  return std::ranges::count(marks, lowered(name)) > 0;
-}
-
-/// The text without what lies between pairs of quotes.
-std::string outside_quotes(std::string_view text) {
-  std::string bare;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const size_t closing = text[i] == '"' ? text.find('"', i + 1) : std::string_view::npos;
-    if (closing != std::string_view::npos) i = closing;
-    bare += text[i];
-  }
-  return bare;
-}
-
 bool could_be_edge(const Line& comment, const Columns& columns) {
   const std::string_view text = comment.text;
   if (is_vacant(text) || text.size() < 2 || text.find_first_of(" \t#%", 1) == 1) return false;
-  const auto fields = split(comment, columns.separator);
-  if (fields.size() != columns.names.size()) return false;
-  return fields.size() > 2 ? is_number(fields[2]) : !names_the_ends({.text = text.substr(1)});
+  const Cells cells = split(comment, columns.separator);
+  const auto& selection = columns.selection;
+  const size_t count = columns.names.size();
+  if (selection ? cells.size() < selection->least || cells.size() > selection->most
+                : cells.size() != count) {
+    return false;
+  }
+  if (count > 2 && !(selection && selection->has_attributes))
+    return is_number(cell_at(cells, columns.place_of(2)));
+  return !names_the_ends(cells);
 }
 
 }  // namespace
 
-bool joins_numbers(const Line& line) {
-  const auto fields = split(line, separator_of(line));
-  return fields.size() >= 2 && is_number(fields[0]) && is_number(fields[1]);
-}
-
-char separator_among_names(const Line& line) {
-  if (joins_numbers(line)) return separator_of(line);
-  const std::string bare =
-      outside_quotes(line.text.substr(0, line.text.find_last_not_of(" \t,;") + 1));
-  for (const char separator : {'\t', ';', ','}) {
-    if (bare.find(separator) != std::string::npos) return separator;
-  }
-  return ' ';
-}
-
-Top kind_of_top(const Line& line) {
-  const auto fields = split(line, separator_among_names(line));
-  // A weight that is badly written, such as 1,5, still makes an edge.
-  const bool has_weight = fields.size() > 2 && fields[2].find_first_of("-0123456789") == 0;
-  if (has_weight || std::ranges::any_of(fields, is_number)) return Top::edge;
-  if (names_the_ends(line)) return Top::header;
-  return fields.size() == 2 ? Top::two_words : Top::other_words;
+Top kind_of_top(const Head& head) {
+  const auto top = head.record(0);
+  if (!top) return Top::edge;
+  if (head.has_index()) return Top::header;
+  const Cells cells = split(*top, head.separator_below({}, *top));
+  // A weight that is badly written, such as $5, still makes an edge.
+  const std::string_view third = cell_at(cells, 2);
+  const bool has_weight = resembles_number(third) || third.starts_with('{');
+  if (has_weight || std::ranges::any_of(cells, is_number)) return Top::edge;
+  if (names_the_ends(cells)) return Top::header;
+  const Line next = head.record(1).value_or(*top);
+  const Cells below = split(next, head.separator_below(top, next));
+  return cells.size() > 2 && std::ranges::any_of(below, resembles_number) ? Top::words_above_number
+                                                                          : Top::words;
 }
 
 bool comes_again(const Line& top, const VertexIds& ids) {
   const auto* const names = std::get_if<std::vector<std::string>>(&ids);
-  const auto fields = split(top, separator_among_names(top));
+  const auto fields = split(top, separator_of(top));
   return names != nullptr &&
          std::ranges::any_of(fields | std::views::take(2), [&](std::string_view field) {
            return std::ranges::binary_search(*names, field);
@@ -77,8 +60,8 @@ bool comes_again(const Line& top, const VertexIds& ids) {
 
 bool starts_with_edge(const LabelledEdges& named, const Line& top) {
   const auto& names = std::get<std::vector<std::string>>(*named.ids);
-  const auto sources = named.edges.rows.span<const int32_t>();
-  const auto targets = named.edges.columns.span<const int32_t>();
+  const auto sources = named.edges.rows.span<const int32_t>().first(named.edges.count);
+  const auto targets = named.edges.columns.span<const int32_t>().first(named.edges.count);
   const auto is_on_top = [&](int64_t vertex) {
     return vertex == sources[0] || vertex == targets[0];
   };
@@ -103,14 +86,15 @@ bool starts_with_edge(const LabelledEdges& named, const Line& top) {
            excerpt(top.text));
 }
 
-void check_gaps(const std::vector<std::string>& names, const Records& records, char separator) {
+void check_gaps(const std::vector<std::string>& names, const Records& records,
+                const Columns& columns) {
   const auto is_word = [](const std::string& name) {
     return !is_number(name) && !marks_a_gap(name);
   };
   if (std::ranges::any_of(names, is_word) || std::ranges::none_of(names, marks_a_gap)) return;
   records.for_each([&](int64_t /*index*/, const Line& line) {
-    const auto fields = split(line, separator);
-    for (const std::string_view id : {fields[0], fields[1]}) {
+    const auto fields = split(line, columns.separator);
+    for (const std::string_view id : {fields[columns.place_of(0)], fields[columns.place_of(1)]}) {
       if (!marks_a_gap(id)) continue;
       line.fail(ErrorKind::value, "{} stands for a missing id, as the others are numbers",
                 excerpt(id));

@@ -5,30 +5,30 @@
 
 #include "io/edge_columns.hpp"
 #include "io/edge_list.hpp"
+#include "io/edge_notes.hpp"
 #include "io/named_edges.hpp"
 #include "io/numbering.hpp"
 
 namespace sparsum::io {
 namespace {
 
-/// A header's names are plainer than an edge's, so its comma or semicolon is the better guide.
-char separator_below(const std::optional<Line>& header, const Line& first) {
-  const char above = header ? separator_among_names(*header) : ' ';
-  return !is_blank(above) && split(first, above).size() > 1 ? above : separator_among_names(first);
+Model model_of(const Head& head, bool has_header) {
+  if (!head.record(has_header ? 1 : 0)) head.fail_empty("an edge");
+  return {head, has_header};
 }
 
-/// The edges from a cursor on.
+/// The edges below any header.
 struct Body {
-  Body(Lines lines, const std::optional<Line>& header) : header(header), records(lines) {
-    const bool found = lines.next_record();
-    const Line& first = lines.line();
-    if (!found) first.fail(ErrorKind::value, "the file ends without an edge");
-    columns = edge_columns(first, separator_below(header, first), header);
-  }
+  Body(const Model& model, Symmetry symmetry)
+      : header(model.header),
+        records(model.rest),
+        columns(edge_columns(model, records, Content::names)),
+        symmetry(symmetry) {}
 
   std::optional<Line> header;
   Records records;
   Columns columns;
+  Symmetry symmetry;
 };
 
 /// Reads each id with `take(line, fields)`.
@@ -37,12 +37,12 @@ LabelledEdges parse_ids(const Body& body, const Take& take) {
   const int64_t count = 2 * body.records.size();
   const Array room = Array::empty({count, sizeof(Id)}, DType::boolean);
   const std::span ends(static_cast<Id*>(room.data()), count);
-  Triplets edges =
-      parse_edges(body.records, body.columns, [&](int64_t edge, const Line& line, Fields& fields) {
-        ends[2 * edge] = take(line, fields);
-        ends[2 * edge + 1] = take(line, fields);
-        return Position{};
-      });
+  Triplets edges = parse_edges(body.records, body.columns, body.symmetry,
+                               [&](int64_t edge, const Line& line, Fields& fields) {
+                                 ends[2 * edge] = take(line, fields);
+                                 ends[2 * edge + 1] = take(line, fields);
+                                 return Position{};
+                               });
   VertexIds ids = number_vertices<Id>(ends, edges);
   return {std::move(edges), std::move(ids)};
 }
@@ -86,7 +86,7 @@ LabelledEdges parse_names(const Source& source, const Body& body) {
         const std::scoped_lock lock(mutex);
         return *respelled.insert(unescaped(text)).first;
       });
-  check_gaps(std::get<std::vector<std::string>>(*named.ids), body.records, body.columns.separator);
+  check_gaps(std::get<std::vector<std::string>>(*named.ids), body.records, body.columns);
   return named;
 }
 
@@ -98,13 +98,17 @@ LabelledEdges parse_any(const Source& source, const Body& body) {
 }  // namespace
 
 LabelledEdges relabel_edge_list(const Source& source) {
-  const Lines all(source);
-  Lines rest = all;
-  const Top kind = rest.next_record() ? kind_of_top(rest.line()) : Top::edge;
-  const Line top = rest.line();
-  if (kind == Top::edge) return parse_any(source, {all, {}});
-  if (kind != Top::two_words) {
-    LabelledEdges below = parse_any(source, {rest, top});
+  const EdgeNotes notes(source);
+  notes.require_graph();
+  const Head head(source, Content::names);
+  const auto body = [&](bool has_header) {
+    return Body(model_of(head, has_header), notes.symmetry);
+  };
+  const Top kind = kind_of_top(head);
+  if (kind == Top::edge) return parse_any(source, body(false));
+  const Line top = *head.record(0);
+  if (kind != Top::words) {
+    LabelledEdges below = parse_any(source, body(true));
     if (kind == Top::header || !comes_again(top, *below.ids)) return below;
     top.fail(ErrorKind::value,
              "{} names a vertex, but has no number for a weight; if it is a header, name the "
@@ -112,14 +116,14 @@ LabelledEdges relabel_edge_list(const Source& source) {
              excerpt(top.text));
   }
 
-  // Two words may be a header or an edge, and only the ids below them can tell.
-  if (Lines ahead = rest; ahead.next_record() && joins_numbers(ahead.line())) {
-    if (auto edges = parse_numbers({rest, top})) return std::move(*edges);
+  // Words may be a header or an edge, and only the ids below them can tell.
+  if (const auto next = head.record(1); next && joins_numbers(*next)) {
+    if (auto edges = parse_numbers(body(true))) return std::move(*edges);
   }
-  if (LabelledEdges named = parse_names(source, {all, {}}); starts_with_edge(named, top)) {
+  if (LabelledEdges named = parse_names(source, body(false)); starts_with_edge(named, top)) {
     return named;
   }
-  return parse_names(source, {rest, top});
+  return parse_names(source, body(true));
 }
 
 }  // namespace sparsum::io

@@ -6,6 +6,7 @@
 
 namespace sparsum::io {
 
+/// int64 if all are integers, else float64. One column gives a vector.
 Array read_table(const Source& source);
 
 /// `x` is on the CPU.

@@ -12,6 +12,15 @@ namespace {
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr int64_t piece_bytes = 1 << 20;
 
+/// An empty row with every cell in quotes. One such cell alone is a missing value.
+bool is_quoted_vacancy(std::string_view text) {
+  if (!text.starts_with("\"\"") || text.size() == 2) return false;
+  for (size_t at = 0; at < text.size(); at += 3) {
+    if (text.substr(at, 2) != "\"\"" || !is_vacant(text.substr(at + 2, 1))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string lowered(std::string_view text) {
@@ -37,7 +46,7 @@ bool is_failed_cell(std::string_view text) {
 bool Line::has_content() const {
   // A spreadsheet's failed formula looks like a comment, and skipping it would lose an entry.
   if (text[0] == '#') return is_failed_cell(text);
-  return text[0] != '%' && !is_vacant(text);
+  return text[0] != '%' && !is_vacant(text) && !is_quoted_vacancy(text);
 }
 
 Lines::Lines(const Source& source)
@@ -72,6 +81,21 @@ Records::Records(Lines rest) {
     line += std::exchange(piece.lines.line_.number, line);
     size_ += std::exchange(piece.first_record, size_);
   }
+}
+
+std::optional<Line> Records::find(FunctionRef<bool(const Line&)> test) const {
+  struct Found : std::exception {
+    explicit Found(const Line& line) : line(line) {}
+    Line line;
+  };
+  try {
+    for_each([&](int64_t /*index*/, const Line& line) {
+      if (test(line)) throw Found(line);
+    });
+  } catch (const Found& found) {
+    return found.line;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sparsum::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@ std::string excerpt(std::string_view text);
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 /// Whether there are only blanks and separators, as in a spreadsheet's empty row.
 constexpr bool is_vacant(std::string_view text) {
@@ -32,6 +34,10 @@ bool is_failed_cell(std::string_view text);
 struct Line {
   /// Whether it is neither empty nor a comment.
   bool is_record() const { return !text.empty() && (is_digit(text[0]) || has_content()); }
+
+  bool is_indented() const {
+    return text.data() > source->bytes().data() && is_blank(text.data()[-1]);
+  }
 
   template <class... Args>
   [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) const {
@@ -115,6 +121,9 @@ class Records {
         },
         "parsing");
   }
+
+  /// The first record that passes the test.
+  std::optional<Line> find(FunctionRef<bool(const Line&)> test) const;
 
  private:
   struct Piece {

@@ -1,0 +1,12 @@
+// NetworkX's column of attributes, a Python dictionary: {'color': 'red', 'weight': 2}.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace sparsum::io {
+
+/// The text of the value under 'weight', if there is one.
+std::optional<std::string_view> weight_attribute(std::string_view dictionary);
+
+}  // namespace sparsum::io
