@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/scan.hpp"
 #include "io/source.hpp"
 
 namespace sparsum::io {
@@ -84,8 +85,8 @@ class Lines {
   friend class Records;
 
   const char* line_end(const char* at) const {
-    at += std::strcspn(at, "\r\n");
-    while (*at == '\0' && at != end_) at += 1 + std::strcspn(at + 1, "\r\n");
+    at = find_break(at);
+    while (*at == '\0' && at != end_) at = find_break(at + 1);
     return at;
   }
 
@@ -113,13 +114,7 @@ class Records {
   template <class Parse>
   void for_each(const Parse& parse) const {
     parallel_for(
-        std::ssize(pieces_),
-        [&](int64_t piece) {
-          auto [lines, index] = pieces_[piece];
-          while (lines.next_record()) parse(index++, lines.line());
-          pieces_[piece].rest();
-        },
-        "parsing");
+        std::ssize(pieces_), [&](int64_t piece) { pieces_[piece].for_each(parse); }, "parsing");
   }
 
   /// The first record that passes the test.
@@ -127,6 +122,13 @@ class Records {
 
  private:
   struct Piece {
+    template <class Parse>
+    FOR_EACH_PROCESSOR [[gnu::flatten]] void for_each(const Parse& parse) const {
+      Lines cursor = lines;
+      for (int64_t index = first_record; cursor.next_record(); ++index) parse(index, cursor.line());
+      rest();
+    }
+
     void rest() const { lines.line_.source->rest({lines.at_, lines.end_}); }
 
     Lines lines;
