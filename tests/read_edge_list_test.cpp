@@ -76,6 +76,7 @@ TEST(EdgeList, TitlesArePassedOver) {
       "Roads of 2024\nExported,2024-01-31\nu,v,km\n0,2,1.5\n2,1,-3\n",
       "My road network\nsource target weight\n0 2 1.5\n2 1 -3\n",
       "Edges from source to target\n0 2 1.5\n2 1 -3\n",
+      "Roads of 2024\n\nu v km\n0 2 1.5\n2 1 -3\n",
       "Roads 2024\n0,2,1.5\n2,1,-3\n",
       "\uFEFFsep=;\r\nRoads;;\r\nu;v;km\r\n0;2;1,5\r\n2;1;-3\r\n",
       "sep=|\n0|2|1.5\n2|1|-3\n",
@@ -109,6 +110,7 @@ TEST(EdgeList, AHeaderChoosesTheColumns) {
       "from_name,from_id,to_name,to_id,edge_weight\nA b,0,C,2,1.5\nC,2,B,1,-3\n",
       "src;dst;timestamp;rating\n0;2;17;1,5\n2;1;18;-3\n",
       "km,to,from\n1.5,2,0\n\"\",\"\",\"\"\n-3,1,2\n",
+      "from,to,value,weight\n0,2,8,1.5\n2,1,9,-3\n",
       "u,v,travel_time\n0,2,1.5\n2,1,-3\n",
       "# ToNodeId\tFromNodeId\tSign\n2\t0\t1.5\n1\t2\t-3\n",
   });
@@ -158,6 +160,7 @@ TEST(EdgeList, RefusesWhatWouldPassForAnotherGraph) {
        {"id,u,v\n0,5,6\n", "line 1: the header \"id,u,v\" does not show which columns"},
        {"gap,from,to\n7,5,6\n", "line 1: the column \"gap\" may hold weights or number"},
        {"0\t1\t2.000\n1\t2\t5\n", "line 1: the weight \"2.000\" is ambiguous, as its point"},
+       {"u,v,wann\n0,1,1262304000\n", "line 1: the column \"wann\" may hold weights or moments"},
        {"target,u\n5,6\n", "does not show which columns"},
        {"src,from,to\n0,5,6\n", "line 1: the columns \"src\" and \"from\" may mean the same"},
        {"u,v,time\n0,1,5\n", "line 1: the column \"time\" may hold weights or moments"},

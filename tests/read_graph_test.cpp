@@ -108,6 +108,8 @@ TEST(Relabel, NamesAscendByTheirBytes) {
   expect_relabelled("\"a, b\",\"12\"\" disc\"\n12\" disc,\"#c;\"\n",
                     Names{"#c;", "12\" disc", "a, b"}, {{1, 0, 1}, {2, 1, 1}});
   expect_relabelled("from,to\na;b,c\td\n", Names{"a;b", "c\td"}, {{0, 1, 1}});
+  expect_relabelled("a b 2,5\n", Names{"a", "b"}, {{0, 1, 2.5}});
+  expect_relabelled("a b {'weight': 2, 'c': 'd;e'}\n", Names{"a", "b"}, {{0, 1, 2}});
   expect_relabelled("NA ZA\n", Names{"NA", "ZA"}, {{0, 1, 1}});
   expect_relabelled("Doe, J;Roe, R;3\n", Names{"Doe, J", "Roe, R"}, {{0, 1, 3}});
 }

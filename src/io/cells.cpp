@@ -25,12 +25,13 @@ size_t closing_quote(std::string_view text) {
   return at;
 }
 
-/// The text without what lies between pairs of quotes.
+/// The text without what lies between pairs of quotes, or in a dictionary.
 std::string outside_quotes(std::string_view text) {
   std::string bare;
   for (size_t i = 0; i < text.size(); ++i) {
-    const size_t closing = text[i] == '"' ? text.find('"', i + 1) : npos;
-    if (closing != npos) i = closing;
+    size_t closing = text[i] == '"' ? text.find('"', i + 1) : npos;
+    if (text[i] == '{') closing = text.rfind('}');
+    if (closing != npos && closing > i) i = closing;
     bare += text[i];
   }
   return bare;
@@ -76,10 +77,13 @@ char separator_of(const Line& line) {
   if ((end.starts_with(';') || end.starts_with(',')) && is_number(filled)) return end[0];
   if (const auto separator = separator_of_numbers(line)) return *separator;
   const std::string bare = outside_quotes(filled);
-  for (const char separator : {'\t', ';', ','}) {
+  for (const char separator : {'\t', ';'}) {
     if (bare.find(separator) != npos) return separator;
   }
-  return ' ';
+  // In "a b 2,5", the comma is the weight's.
+  const std::string_view third = cell_at(split({.text = bare}), 2);
+  const int64_t decimal_commas = is_number(third) ? std::ranges::count(third, ',') : 0;
+  return std::ranges::count(bare, ',') > decimal_commas ? ',' : ' ';
 }
 
 bool joins_numbers(const Line& line) { return separator_of_numbers(line).has_value(); }

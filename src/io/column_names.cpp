@@ -60,11 +60,13 @@ Role role_of(std::string_view name) {
 }
 
 std::optional<size_t> column_for(Role role, const Cells& names, const Line& header) {
+  constexpr std::array usual = {"source", "target", "weight"};
   std::vector<std::pair<int64_t, size_t>> found;
   for (size_t column = 0; column < names.size(); ++column) {
     if (role_of(names[column]) != role) continue;
     const auto words = words_in(names[column]);
-    found.emplace_back(std::ssize(words) - std::ranges::count(words, "id"), column);
+    const bool is_usual = std::ranges::count(usual, lowered(names[column])) > 0;
+    found.emplace_back(is_usual ? 0 : std::ssize(words) - std::ranges::count(words, "id"), column);
   }
   if (found.empty()) return std::nullopt;
   std::ranges::sort(found);

@@ -76,8 +76,11 @@ std::optional<size_t> find_weight(const Model& model, const Records& records, si
   const std::string_view name = cell_at(model.names, next);
   const std::string_view cell = cell_at(model.cells, next);
   const Role role = name.empty() ? Role::unknown : role_of(name);
-  if (role == Role::time && is_amount(cell) && !is_timestamp(cell)) {
-    if (lowered(name) != "time") return next;
+  const bool is_duration = role == Role::time && is_amount(cell) && !is_timestamp(cell);
+  const bool is_moment =
+      role == Role::unknown && !name.empty() && is_timestamp(cell) && cell.size() >= 10;
+  if (is_duration && lowered(name) != "time") return next;
+  if (is_duration || is_moment) {
     model.header->fail(ErrorKind::value,
                        "the column {} may hold weights or moments; call it weight or timestamp",
                        excerpt(name));

@@ -71,7 +71,7 @@ size_t count_titles(const Head& head, const std::vector<Line>& lines, Content co
         (is_set_off && content == Content::numbers) || (has_ends && !is_wordy(split(next, below)));
     const auto is_title = [&](const Line& line) {
       const Cells cells = split(line, separator);
-      if (are_words_titles && is_wordy(cells)) return true;
+      if (are_words_titles && (is_wordy(cells) || (is_header && is_set_off))) return true;
       const bool is_text = is_wordy(cells) || (cells.size() == 1 && !resembles_number(cells[0]));
       return cells.size() != width && (is_header || is_text);
     };
