@@ -52,30 +52,42 @@ bool fits_above(const Line& line, const Line& next, char separator) {
          (names.size() <= width + 1 && names_the_ends(names));
 }
 
+/// What the first line that is surely a part of the table shows.
+struct Start {
+  Line record;
+  char separator = ' ';
+  bool has_header = false;
+  bool has_ends = false;    ///< Whether that names the source and the target.
+  bool is_set_off = false;  ///< By an empty row above.
+};
+
+/// A line of the records' width may be a faulty one of them, unless more speaks against that.
+bool is_title(const Line& line, const Start& start, Content content) {
+  const Cells cells = split(line, start.separator);
+  const Cells below = split(start.record, start.separator);
+  const bool has_words = is_wordy(cells);
+  if (start.is_set_off && content == Content::numbers && (has_words || start.has_header))
+    return true;
+  if (start.has_ends && !is_wordy(below) && (has_words || starts_numbers(start.record)))
+    return true;
+  const bool is_text = has_words || (cells.size() == 1 && !resembles_number(cells[0]));
+  return cells.size() != below.size() && (start.has_header || is_text);
+}
+
 /// How many of a file's first records are titles: those above a header that names the ends of an
-/// edge, or above the first numbers and their header. None may have the form of a record.
-size_t count_titles(const Head& head, const std::vector<Line>& lines, Content content) {
+/// edge, or above the first numbers and their header.
+size_t count_titles(const Head& head, std::span<const Line> lines, Content content) {
   for (size_t top = 0; top < lines.size(); ++top) {
     const Line& next = lines[std::min(top + 1, lines.size() - 1)];
-    const char below = head.separator_below(lines[top], next);
-    const bool is_header = top + 1 < lines.size() && fits_above(lines[top], next, below);
-    const bool has_ends = is_header && names_the_ends(split(lines[top], below));
-    const bool has_numbers = is_header && starts_numbers(next);
-    if (has_ends && has_numbers) return top;
-    if (!has_ends && !has_numbers && !starts_numbers(lines[top])) continue;
+    Start start = {next, head.separator_below(lines[top], next)};
+    start.has_header = top + 1 < lines.size() && fits_above(lines[top], next, start.separator);
+    start.has_ends = start.has_header && names_the_ends(split(lines[top], start.separator));
+    if (!start.has_header) start = {lines[top], head.separator_below({}, lines[top])};
+    if (!start.has_ends && !starts_numbers(start.record)) continue;
 
-    const char separator = is_header ? below : head.separator_below({}, lines[top]);
-    const size_t width = split(is_header ? next : lines[top], separator).size();
-    const bool is_set_off = top > 0 && lines[top - 1].number + 1 < lines[top].number;
-    const bool are_words_titles =
-        (is_set_off && content == Content::numbers) || (has_ends && !is_wordy(split(next, below)));
-    const auto is_title = [&](const Line& line) {
-      const Cells cells = split(line, separator);
-      if (are_words_titles && (is_wordy(cells) || (is_header && is_set_off))) return true;
-      const bool is_text = is_wordy(cells) || (cells.size() == 1 && !resembles_number(cells[0]));
-      return cells.size() != width && (is_header || is_text);
-    };
-    return std::ranges::all_of(std::span(lines).first(top), is_title) ? top : 0;
+    start.is_set_off = top > 0 && lines[top - 1].number + 1 < lines[top].number;
+    const auto passes = [&](const Line& line) { return is_title(line, start, content); };
+    return std::ranges::all_of(lines.first(top), passes) ? top : 0;
   }
   return 0;
 }
