@@ -19,7 +19,7 @@ inline CLI::Option* add_flag(CLI::App& command, const std::string& name, bool& t
   return command.add_flag(name, target, help)->option_text(" ");
 }
 
-/// --format, --member and --layout, with this suffix.
+/// --format, --member, --layout and --decimal, with this suffix.
 inline void add_read_options(CLI::App& command, Input& input, const std::string& suffix,
                              const std::string& letter) {
   input.suffix = suffix;
@@ -32,6 +32,8 @@ inline void add_read_options(CLI::App& command, Input& input, const std::string&
       "Stands for the end of the name, such as bin or bin.gz");
   add("--member", "NAME", input.options.member, "The file to take out of an archive");
   add("--layout", "TYPES", input.options.layout, "The types in a .bin file, such as i32-i64-f64");
+  add("--decimal", "MARK", input.options.decimal,
+      "A point or a comma, if values such as 1,234 leave it open");
 }
 
 /// The first operand, and how to read it. The size limit holds for a second one too.

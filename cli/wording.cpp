@@ -24,6 +24,7 @@ std::string with_flags(std::string message, std::string_view prefix, std::string
         replaced(message, fmt::format("give the {} \"", option), fmt::format("give {} \"", flag));
   }
   message = replaced(message, "the relabel option", "--relabel");
+  message = replaced(message, "the decimal option", fmt::format("--decimal{}", suffix));
   return replaced(message, "the size limit", "the --size-limit");
 }
 

@@ -25,6 +25,21 @@ TEST(EdgeList, WeightsAreIntegersUnlessOneIsReal) {
   EXPECT_EQ(entries_of(read_text("g.txt", text + "0 1 0.5")), (Entries<>{{0, 1, 200'000.5}}));
 }
 
+TEST(EdgeList, PandasNumbersForTheColumnsAreNoEdge) {
+  const std::string edges = "0,1,2\n4,0,8.5\n1,1,3.25\n2,1,1.0\n";
+  expect_refused("g.csv", {{edges, "line 1: \"0,1,2\" may be a row or pandas' numbers"}});
+  EXPECT_EQ(read_text("g.csv", edges + "3,3,7\n").nnz(), 5);
+}
+
+TEST(EdgeList, AnOptionSettlesTheDecimalMark) {
+  const TemporaryFolder folder;
+  const auto path = folder.write("g.csv", "0;1;1,234\n1;0;2\n");
+  EXPECT_ERROR(read(path), value, "ambiguous", "the decimal option");
+  EXPECT_EQ(entries_of(read(path, {.decimal = ','})), (Entries<>{{0, 1, 1.234}, {1, 0, 2}}));
+  EXPECT_ERROR(read(path, {.decimal = '.'}), value, "line 1", "1,234");
+  EXPECT_ERROR(read(path, {.decimal = 'x'}), value, "a point or a comma");
+}
+
 TEST(EdgeList, AnUntidyFileGivesTheTidyMatrix) {
   for (const char* const text : {
            "# Directed graph\n# From\tTo\n0\t2\t1.5\n2\t1\t-3\n",

@@ -68,6 +68,7 @@ std::string tar(const Members& members) { return packed("ustar", ARCHIVE_FILTER_
 
 TEST(Source, AnArchiveGivesItsOnlyMatrixOrListsItsMembers) {
   for (const Members& members : {Members{{"x.mtx", matrix}},
+                                 {{"readme.mtx", matrix}},
                                  {{"__MACOSX/._x.mtx", "?"}, {"README.md", "!"}, {"x.mtx", matrix}},
                                  {{"./deep/er/x.mtx.gz", compressed(matrix)}},
                                  {{"net/meta.net", "?"}, {"net/out.net", "% asym\n1 0 0.5\n"}}}) {
@@ -76,6 +77,8 @@ TEST(Source, AnArchiveGivesItsOnlyMatrixOrListsItsMembers) {
   }
   const std::string two = tar({{"a/x.mtx", "?"}, {"a/y.mtx", matrix}});
   expect_refused("A.tar", {{tar({{"A/A.mtx", matrix + "1 1 1"}}), R"(("A/A.mtx"), line 4)"},
+                           {tar({{"a.mtx", matrix}, {"out.log", "0 1"}}), "unclear"},
+                           {tar({{"a.mtx", matrix}, {"licensees.csv", "0 1"}}), "unclear"},
                            {two, R"(member option picks one of "a/x.mtx", "a/y.mtx")"},
                            {tar({{"x.mtx", matrix + std::string(5000, ' ')}}).substr(0, 2000),
                             "cannot read", ErrorKind::file}});

@@ -82,6 +82,7 @@ TEST(Table, RefusesWhatWouldPassForAnotherArray) {
            {"1,5\n3\n", "line 1: \"1,5\" may be two numbers or one"},
            {"x\n1,5\n2,5\n", "line 2: \"1,5\" may be two numbers or one"},
            {"1,234;5\n", "line 1: the value \"1,234\" is ambiguous"},
+           {"0\n0.5\n0.25\n2.0\n", "line 1: \"0\" may be a row or pandas' numbers"},
            {"0,1\n0.5,0.25\n", "line 1: \"0,1\" may be a row or pandas' numbers"},
        }) {
     EXPECT_THAT(std::function<void()>([&] { table_of(file.text); }),

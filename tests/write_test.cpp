@@ -128,6 +128,20 @@ TEST(WrittenFiles, AreWholeOrAsTheyWere) {
   EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
+TEST(WrittenFiles, FollowLinksToNewFilesAndOpenDescriptors) {
+  const TemporaryFolder folder;
+  fs::create_symlink("new.mtx", folder.path() / "link.mtx");
+  write(folder.path() / "link.mtx", identity(2));
+  EXPECT_EQ(read(folder.path() / "new.mtx").nnz(), 2);
+  fs::create_symlink("circle.mtx", folder.path() / "circle.mtx");
+  EXPECT_ERROR(write(folder.path() / "circle.mtx", identity(2)), file, "symbolic links");
+
+  FILE* const log = std::fopen(folder.write("log", "earlier\n").c_str(), "a");
+  write(fs::path("/dev/fd") / std::to_string(fileno(log)), identity(2));
+  std::fclose(log);
+  EXPECT_EQ(content_of(folder.path() / "log"), "earlier\n" + text_of(identity(2)));
+}
+
 TEST(WrittenFiles, NeedANameAndAPlaceThatSuit) {
   const TemporaryFolder folder;
   const SparseMatrix a = identity(2);
@@ -136,6 +150,7 @@ TEST(WrittenFiles, NeedANameAndAPlaceThatSuit) {
   EXPECT_ERROR(write("/dev/full", a), file, "No space left");
   EXPECT_ERROR(write(folder.path() / "a.rb", a), value, R"(".rb" is no format)");
   EXPECT_ERROR(write(folder.path() / "a.npy", a), value, "dense");
+  EXPECT_ERROR(write(folder.path() / "a.mtx.Z", a), file, "use .gz");
   EXPECT_ERROR(write(folder.path() / "a.npz", *a.values()), value, "sparse");
   EXPECT_ERROR(write(folder.path() / "a.npz", a, {.symmetry = Symmetry::symmetric}), value,
                "only Matrix Market");

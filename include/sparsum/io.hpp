@@ -22,6 +22,8 @@ struct ReadOptions {
   std::optional<std::string> layout{};
   /// The most bytes that a stream may hold or a file unpack to: by default half of the memory.
   std::optional<int64_t> size_limit{};
+  /// '.' or ',', for an edge list or a table whose values, such as 1,234, do not show it.
+  std::optional<char> decimal{};
 };
 
 /// Reads a matrix onto the CPU, in any format, perhaps compressed or in an archive. Repeated

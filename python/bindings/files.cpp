@@ -39,7 +39,7 @@ void write_as(Path path, const Content& content, MaybeText format, Symmetry symm
 
 void bind_files(nb::module_& module) {
   nb::class_<ReadOptions>(module, "ReadOptions")
-      .def(nb::init<MaybeText, MaybeText, MaybeText, MaybeBytes>());
+      .def(nb::init<MaybeText, MaybeText, MaybeText, MaybeBytes, std::optional<char>>());
   nb::enum_<Symmetry>(module, "Symmetry")
       .value("general", Symmetry::general)
       .value("symmetric", Symmetry::symmetric)

@@ -41,6 +41,7 @@ class FileOptions(TypedDict, total=False):
     member: str | None
     layout: str | None
     size_limit: int | None
+    decimal: str | None
 
 
 def _file_options(
@@ -49,9 +50,10 @@ def _file_options(
     member: str | None = None,
     layout: str | None = None,
     size_limit: int | None = None,
+    decimal: str | None = None,
 ) -> _core.ReadOptions:
     limit = None if size_limit is None else operator.index(size_limit)
-    return _core.ReadOptions(format, member, layout, limit)
+    return _core.ReadOptions(format, member, layout, limit, decimal)
 
 
 def read(
@@ -66,6 +68,7 @@ def read(
     - `member` is the file to take out of an archive.
     - `layout` gives the types in a .bin file whose size fits several.
     - `size_limit` is the most bytes to unpack; by default, half of the memory.
+    - `decimal` is "." or ",", for text whose values, such as 1,234, do not show which.
     """
     with _reading(path) as file:
         return SparseMatrix(_core.read(file, _file_options(**options))).to(device)

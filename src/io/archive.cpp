@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <clocale>
 
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
@@ -91,6 +92,11 @@ bool Archive::start(std::string_view bytes) {
 }
 
 bool Archive::next() {
+  // libarchive converts names to the thread's locale, which is mostly one without letters past
+  // ASCII.
+  static locale_t const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> restorer(
+      uselocale(utf8), uselocale);
   for (archive_entry* entry = nullptr;;) {
     const int status = archive_read_next_header(reader_.get(), &entry);
     if (status == ARCHIVE_EOF) return false;

@@ -44,6 +44,8 @@ Decimal find_decimal_mark(const Records& records, const Columns& columns, size_t
   }
   const auto line = first_line(true);
   if (!line) return Decimal::point;
+  if (const auto given = line->source->decimal())
+    return given == '.' ? Decimal::point : Decimal::comma;
   const Value value = *marked_value(*line, true);
   const bool has_point = value.text.find(',') == npos;
   // Programs write tabs too, but then give every value of a column its three decimals.
@@ -52,8 +54,8 @@ Decimal find_decimal_mark(const Records& records, const Columns& columns, size_t
   };
   if (has_point && columns.separator != ';' && !records.find(has_integer)) return Decimal::point;
   line->fail(ErrorKind::value,
-             "the {} {} is ambiguous, as its {} may mark decimals or thousands; add a 0 to "
-             "decimals, or remove thousands marks",
+             "the {} {} is ambiguous, as its {} may mark decimals or thousands; name the "
+             "decimal mark with the decimal option, and remove any thousands marks",
              columns.names.back(), excerpt(value.text), has_point ? "point" : "comma");
 }
 

@@ -147,6 +147,7 @@ Columns edge_columns(Model model, const Records& records, Content content) {
                      excerpt(model.first.text));
   }
   if (!model.header) adopt_comment(model);
+  model.refuse_column_numbers(records, 3);
   std::vector<size_t> places = find_ends(model);
   const size_t next = std::ranges::max(places) + 1;
   Columns columns = {

@@ -183,4 +183,18 @@ Model::Model(const Head& head, bool has_header) : rest(head.rest) {
   }
 }
 
+void Model::refuse_column_numbers(const Records& records, int64_t witnesses) const {
+  if (header || !counts_up(cells) || records.size() <= witnesses) return;
+  const auto ends_otherwise = [&](const Line& line) {
+    const Cells others = split(line, separator);
+    const std::string_view last = cell_at(others, cells.size() - 1);
+    return line.number > first.number && (is_integer(last) || !is_number(last));
+  };
+  if (records.find(ends_otherwise)) return;
+  first.fail(ErrorKind::value,
+             "{} may be a row or pandas' numbers for the columns; write its last number as a real, "
+             "or save the table with header=False",
+             excerpt(first.text));
+}
+
 }  // namespace sparsum::io

@@ -50,6 +50,10 @@ struct Model {
   /// repeat, and mix with spaces.
   char loose_separator() const;
 
+  /// Refuses a first record of 0, 1, 2, ... that may be pandas' header, since at least `witnesses`
+  /// records follow it and all end in reals.
+  void refuse_column_numbers(const Records& records, int64_t witnesses) const;
+
   Lines rest;  ///< Just before the first record.
   std::optional<Line> header{};
   Line first{};

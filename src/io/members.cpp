@@ -18,9 +18,9 @@ constexpr size_t most_listed = 12;
 
 /// What an operating system slips in, or what only speaks of the data.
 bool is_litter(const Path& member) {
-  constexpr std::array starts = {".", "readme", "license", "licence", "copying", "thumbs.db"};
-  const std::string name = lowered(member.filename().native());
-  return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
+  constexpr std::array stems = {"readme", "license", "licence", "copying", "thumbs"};
+  const std::string stem = lowered(member.stem().native());
+  return stem.starts_with('.') || std::ranges::count(stems, stem) > 0;
 }
 
 /// The SuiteSparse collection puts NAME/NAME.mtx or NAME/NAME.rb beside right-hand sides and notes.
@@ -30,9 +30,14 @@ Rule is_named_as_its_folder(const char* extension) {
   };
 }
 
-/// KONECT's are NAME/out.NAME, beside files about the vertices.
-bool is_konect_network(const Path& member) {
-  return member.filename().native().starts_with("out.");
+/// KONECT's are out.NAME, beside meta.NAME and files about the vertices.
+Rule is_konect_network(const std::vector<std::string>& members) {
+  return [&](const Path& member) {
+    const std::string name = member.filename();
+    return name.starts_with("out.") &&
+           std::ranges::count(members,
+                              (member.parent_path() / ("meta" + name.substr(3))).native()) > 0;
+  };
 }
 
 }  // namespace
@@ -52,7 +57,8 @@ size_t choose_member(const std::string& archive, const std::vector<std::string>&
                                  },
                                  [&](const Path& member) { return member.filename() == *wanted; }}
              : std::vector<Rule>{is_named_as_its_folder(".mtx"), is_named_as_its_folder(".rb"),
-                                 is_konect_network, std::not_fn(is_litter)};
+                                 is_konect_network(members), std::not_fn(is_litter),
+                                 [](const Path&) { return true; }};
   for (const Rule& rule : rules) {
     const auto count = std::ranges::count_if(members, rule);
     if (count == 1) return std::ranges::find_if(members, rule) - members.begin();

@@ -35,7 +35,7 @@ Format format_of(const Source& source, const ReadOptions& options) {
   if (source.bytes().substr(0, 1024).find('\0') != std::string_view::npos) {
     fail(ErrorKind::value,
          "{}: it is UTF-16 or binary data; save text as UTF-8, or give the format \"bin\" for a "
-         "Kokkos Kernels file",
+         "Kokkos Kernels file, or \"bin.gz\" for a packed one",
          source.name());
   }
   if (io::has_matrix_market_banner(source) || extension == ".mtx" || extension == ".mm") {

@@ -35,35 +35,41 @@ class Sink::Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  /// Renaming would destroy a pipe or a link. The first is written to, and the second followed.
-  /// Standard output is taken as it is, since it may be a socket, or a file that is appended to.
+  /// Renaming would destroy a pipe or a link. The first is written to, and the second followed. A
+  /// link to one of our descriptors, as /dev/stdout is, gives that: it may be a socket, or be
+  /// appended to.
   void open() try {
-    if (name_ == "/dev/stdout") {
-      descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    const fs::file_status old = fs::status(name_);  // It refuses links that go in a circle.
+    for (target_ = fs::absolute(name_); fs::is_symlink(target_);
+         target_ = target_.parent_path() / fs::read_symlink(target_)) {
+      if (fs::canonical(target_.parent_path()) != fs::weakly_canonical("/proc/self/fd")) continue;
+      descriptor_ = fcntl(std::stoi(target_.filename()), F_DUPFD_CLOEXEC, 0);
       return check(descriptor_ >= 0);
     }
-    const fs::file_status old = fs::status(name_);
-    if (fs::exists(old) && !fs::is_regular_file(old)) {
+    const bool exists = fs::exists(old);
+    if (exists && !fs::is_regular_file(old)) {
       descriptor_ = ::open(name_.c_str(), O_WRONLY | O_CLOEXEC);
       return check(descriptor_ >= 0);
     }
-    target_ = fs::weakly_canonical(name_);
-    check(!fs::exists(old) || access(target_.c_str(), W_OK) == 0);
+    check(!exists || access(target_.c_str(), W_OK) == 0);
     const fs::path draft =
         target_.parent_path() / fmt::format(".sparsum-{:x}.tmp", std::random_device()());
-    descriptor_ = ::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    descriptor_ =
+        ::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, exists ? 0600 : 0666);
     check(descriptor_ >= 0);
     draft_ = draft;
-    if (fs::exists(old)) fs::permissions(draft_, old.permissions());
+    if (exists) fs::permissions(draft_, old.permissions());
   } catch (const fs::filesystem_error& error) {
     fail_because(error.code().message());
   }
 
   void compress(const std::string& suffix) {
-    const std::map<std::string, int> filters = {
-        {".gz", ARCHIVE_FILTER_GZIP}, {".bz2", ARCHIVE_FILTER_BZIP2},
-        {".xz", ARCHIVE_FILTER_XZ},   {".zst", ARCHIVE_FILTER_ZSTD},
-        {".lz4", ARCHIVE_FILTER_LZ4}, {".z", ARCHIVE_FILTER_COMPRESS}};
+    const std::map<std::string, int> filters = {{".gz", ARCHIVE_FILTER_GZIP},
+                                                {".bz2", ARCHIVE_FILTER_BZIP2},
+                                                {".xz", ARCHIVE_FILTER_XZ},
+                                                {".zst", ARCHIVE_FILTER_ZSTD},
+                                                {".lz4", ARCHIVE_FILTER_LZ4}};
+    if (!filters.contains(suffix)) fail_because("that compression could not show damage; use .gz");
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                          archive_entry_free);
     archive_entry_set_filetype(entry.get(), AE_IFREG);

@@ -26,7 +26,10 @@ Source::Source(const std::filesystem::path& path, const ReadOptions& options)
     : name_(path.string()),
       file_name_(path, options.format),
       size_limit_(options.size_limit.value_or(Device().memory().total / 2)),
-      bytes_(load(path)) {
+      decimal_(options.decimal) {
+  if (decimal_ && decimal_ != '.' && decimal_ != ',')
+    fail(ErrorKind::value, "the decimal mark is a point or a comma");
+  bytes_ = load(path);
   std::optional<std::string> member = options.member;
   for (int layers = 0; unwrap(member); ++layers) {
     if (layers == most_layers) {

@@ -21,6 +21,9 @@ class Source {
   /// For whatever more is to be unpacked.
   SizeLimit size_limit() const { return {name_, size_limit_}; }
 
+  /// The decimal mark, if the caller gave one.
+  std::optional<char> decimal() const { return decimal_; }
+
   /// Says that a part has been read for now, so that a long file need not be in memory all at once.
   void rest(std::string_view part) const { bytes_.rest(part); }
 
@@ -31,6 +34,7 @@ class Source {
   std::string name_;
   FileName file_name_;
   int64_t size_limit_;
+  std::optional<char> decimal_;
   Bytes bytes_;
 };
 

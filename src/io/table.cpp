@@ -37,17 +37,6 @@ bool is_one_column(const Head& head, const Model& model, const Records& records)
   return signs > 1;
 }
 
-/// Refuses "0,1,2" above reals, which is how pandas heads columns that have no names.
-void check_first_row(const Head& head, const Model& model) {
-  const auto second = head.record(1);
-  if (model.header || model.separator == ' ' || !second || !counts_up(model.cells)) return;
-  if (std::ranges::any_of(split(*second, model.separator), is_integer)) return;
-  model.first.fail(ErrorKind::value,
-                   "{} may be a row or pandas' numbers for the columns; write the row as reals, or "
-                   "save the table with header=False",
-                   excerpt(model.first.text));
-}
-
 /// All but those of row labels at the left.
 Columns value_columns(const Model& model) {
   Selection selection = {.least = model.width(), .most = model.width()};
@@ -99,7 +88,8 @@ Array read_table(const Source& source) {
     model.separator = ';';
     model.cells = {model.first.text};
   }
-  check_first_row(head, model);
+  // Few programs but pandas put separators around integers in the first row alone.
+  model.refuse_column_numbers(records, model.separator != ' ' && model.width() > 1 ? 1 : 3);
   return with_decimal_mark(records, value_columns(model), 0, [&](const Columns& columns) {
     try {
       return parse_values<int64_t>(records, columns, source);

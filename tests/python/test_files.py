@@ -80,6 +80,11 @@ def test_columns_of_numbers(tmp_path):
     assert_dense(sps.read_array(tmp_path / "x.csv"), x[:, 0])
 
 
+def test_a_decimal_mark_may_be_named(tmp_path):
+    np.savetxt(tmp_path / "x.csv", [[1.234, 5.0]], fmt="%.3f", delimiter=";")
+    assert_dense(sps.read_array(tmp_path / "x.csv", decimal="."), np.array([[1.234, 5.0]]))
+
+
 def test_options_choose_a_member_a_format_and_a_limit(tmp_path):
     saved = io.BytesIO()
     sp.save_npz(saved, sp.eye_array(3, format="csr"))
