@@ -4,6 +4,7 @@
 
 #include "core/handles.hpp"
 #include "core/math.hpp"
+#include "gpu/copy.hpp"
 #include "gpu/scan.hpp"
 #include "gpu/segments.hpp"
 #include "gpu/sort.hpp"
@@ -76,6 +77,22 @@ TEST_P(Primitives, OffsetsAndIndicesConvertBothWays) {
     gpu::compress_indices(unwrap(offsets), unwrap(indices));
     EXPECT_EQ(offsets.to_vector<int64_t>(), pattern.offsets) << pattern.name;
   }
+}
+
+TEST_P(Primitives, ScatterSkipsPlacesPastItsTarget) {
+  constexpr int32_t count = 1031;
+  constexpr int32_t room = 700;
+  std::vector<int32_t> places(count);
+  std::vector<double> items(count);
+  std::vector<double> expected(count, -1);
+  for (int32_t n = 0; n < count; ++n) {
+    places[n] = 37 * n % count;
+    items[n] = n;
+    if (places[n] < room) expected[places[n]] = n;
+  }
+  const Array all = Array::full({count}, -1, DType::float64, device());
+  gpu::scatter(unwrap(all).slice(0, room), unwrap(array(items)), unwrap(array(places)).buffer);
+  EXPECT_EQ(all.to_vector<double>(), expected);
 }
 
 }  // namespace
