@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/handles.hpp"
+#include "core/rows.hpp"
 #include "io/matrix_market.hpp"
 #include "io/printing.hpp"
 #include "ops/copy.hpp"
@@ -89,7 +90,8 @@ void write_matrix_market(detail::Sink& sink, const SparseMatrix& matrix, Symmetr
   dispatch(matrix.dtype().value_or(DType::boolean), [&]<class T>() {
     const T* const values = a.values ? a.values->buffer.as<const T>() : nullptr;
     sink.print(csr.nnz, [&](std::string& text, int64_t begin, int64_t end) {
-      for_each_entry(csr, begin, end, [&](int64_t row, int64_t column, int64_t entry) {
+      for_each_entry(csr.host_offsets(), csr.rows, begin, end, [&](int64_t row, int64_t entry) {
+        const int64_t column = csr.columns.as<const int32_t>()[entry];
         if (!is_whole && column > row) return;
         print_number(text, row + 1, ' ');
         print_number(text, column + 1, a.values ? ' ' : '\n');

@@ -1,5 +1,6 @@
 // Edge lists and tables, written. Neither has a place for a type, so the numbers must show it.
 #include "core/handles.hpp"
+#include "core/rows.hpp"
 #include "io/edge_list.hpp"
 #include "io/edge_notes.hpp"
 #include "io/printing.hpp"
@@ -42,7 +43,8 @@ void write_edge_list(detail::Sink& sink, const SparseMatrix& a, char separator) 
   dispatch(a.dtype().value_or(DType::boolean), [&]<class T>() {
     const T* const values = matrix.values ? matrix.values->buffer.as<const T>() : nullptr;
     sink.print(csr.nnz, [&](std::string& text, int64_t begin, int64_t end) {
-      for_each_entry(csr, begin, end, [&](int64_t row, int64_t column, int64_t entry) {
+      for_each_entry(csr.host_offsets(), csr.rows, begin, end, [&](int64_t row, int64_t entry) {
+        const int64_t column = csr.columns.as<const int32_t>()[entry];
         print_number(text, row, separator);
         print_number(text, column, values ? separator : '\n');
         if (values) print_value(text, values[entry], '\n');

@@ -4,9 +4,7 @@
 #include <charconv>
 #include <string>
 
-#include "core/csr.hpp"
 #include "core/dtype.hpp"
-#include "core/math.hpp"
 
 namespace sparsum::io {
 
@@ -23,20 +21,6 @@ void print_number(std::string& text, T number, char end) {
     char* const stop = std::to_chars(digits.begin(), digits.end(), static_cast<Wide>(number)).ptr;
     *stop = end;
     text.append(digits.data(), stop + 1 - digits.data());
-  }
-}
-
-/// Calls `visit(row, column, entry)` for some of the entries of a CSR pattern on the CPU.
-template <class Visit>
-void for_each_entry(const Csr& a, int64_t begin, int64_t end, const Visit& visit) {
-  const IndexView offsets = a.host_offsets();
-  int64_t row = 0;
-  for (int64_t step = int64_t{1} << bit_width(a.rows); step > 0; step /= 2) {
-    if (row + step < a.rows && offsets[row + step] <= begin) row += step;
-  }
-  for (int64_t entry = begin; entry < end; ++entry) {
-    while (offsets[row + 1] <= entry) ++row;
-    visit(row, int64_t{a.columns.as<const int32_t>()[entry]}, entry);
   }
 }
 
