@@ -86,8 +86,7 @@ Fold Fold::of(const Monoid& monoid, DType dtype) {
   }
 
   const BuiltIn& known = built_in(monoid);
-  const Term add = call(known.primitive,
-                        {Term::variable(Variable::x, dtype), Term::variable(Variable::y, dtype)});
+  const Term add = binary(known.primitive, dtype);
   const bool chooses = known.primitive == "min" || known.primitive == "max";
   const bool rounds = kind_of(dtype) >= Kind::real && !chooses && !known.is_logical;
   Fold fold{add.as(dtype), element_of(known.identity, dtype), element_of(known.identity, dtype)};

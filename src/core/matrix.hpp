@@ -30,9 +30,9 @@ class Pattern {
     return transpose_ ? &*transpose_ : nullptr;
   }
 
-  /// For work that is quicker with the transpose, though not by as much as that costs to make:
-  /// whether
-  /// it is kept, or such work has asked before.
+  /// For work that is quicker with the transpose, though not by as much as that costs to make.
+  /// Returns whether it is kept or such work has asked before, and notes that it has now, so the
+  /// second to ask pays for it.
   bool transpose_pays() const { return was_wanted_.exchange(true) || kept_transpose() != nullptr; }
 
  private:

@@ -7,6 +7,7 @@
 #include "core/interrupt.hpp"
 #include "graph/view.hpp"
 #include "ops/backend.hpp"
+#include "ops/indexing.hpp"
 #include "ops/operands.hpp"
 #include "sparsum/apply.hpp"
 #include "sparsum/graph.hpp"
@@ -67,9 +68,7 @@ Term landings(const View& graph, const Array& personalization, DType dtype) {
 
 /// What the edges that leave each vertex weigh in all.
 Dense outflows(const View& graph, const SparseMatrix& edges, DType dtype) {
-  if (!edges.dtype()) {
-    return evaluated(graph.runtime(), graph.vertices(), row_length(graph.outgoing()).as(dtype));
-  }
+  if (!edges.dtype()) return lengths_of(graph.outgoing().offset_array(), dtype);
   return unwrap(reduce(edges, {.per = Per::row}));
 }
 

@@ -5,6 +5,7 @@
 #include "graph/view.hpp"
 #include "ops/copy.hpp"
 #include "ops/graph_steps.hpp"
+#include "ops/indexing.hpp"
 #include "sparsum/apply.hpp"
 #include "sparsum/elementwise.hpp"
 #include "sparsum/graph.hpp"
@@ -20,8 +21,7 @@ SparseMatrix undirected(const View& graph) {
 
 /// Between equal degrees, towards the higher vertex. Self loops go neither way.
 SparseMatrix towards_busier(const SparseMatrix& a) {
-  const Csr& edges = unwrap(a).pattern->csr();
-  const Array degrees = wrap(evaluated(edges.runtime(), edges.rows, row_length(edges)));
+  const Array degrees = wrap(lengths_of(unwrap(a).pattern->csr().offset_array(), DType::int32));
   return select(a, {"degree[i] - (i < j) < degree[j]", {{"degree", degrees}}});
 }
 

@@ -53,11 +53,6 @@ void View::require_weights(const Term& hold, std::string_view wanted) const {
        from, to, wrap(matrix_.values->slice(edge, edge + 1)).item<double>(), wanted);
 }
 
-Term row_length(const Csr& a) {
-  const Dense offsets = a.offset_array();
-  return (each(offsets.slice(1, a.rows + 1)) - each(offsets.slice(0, a.rows))).as(DType::int32);
-}
-
 DType real_result(DType dtype, const Runtime& runtime) {
   if (kind_of(dtype) != Kind::real) {
     fail(ErrorKind::type, "dtype must be float32 or float64, not {}", name_of(dtype));

@@ -33,9 +33,6 @@ class View {
   Matrix matrix_;
 };
 
-/// The length of the row at a kernel's place, as int32.
-Term row_length(const Csr& a);
-
 /// Refuses any type but float32 and float64, or one that the device lacks.
 DType real_result(DType dtype, const Runtime& runtime);
 

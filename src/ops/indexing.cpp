@@ -67,8 +67,10 @@ Dense offsets_of(const Dense& lengths) {
 
 void scan_in_place(const Dense& items) { ON_BACKEND(items.runtime(), exclusive_scan(items)); }
 
-Dense lengths_of(const Dense& offsets) {
-  return offsets.slice(1, offsets.size()) - offsets.slice(0, offsets.size() - 1);
+Dense lengths_of(const Dense& offsets, DType dtype) {
+  const int64_t count = offsets.size() - 1;
+  return evaluated(offsets.runtime(), count,
+                   (each(offsets.slice(1, count + 1)) - each(offsets.slice(0, count))).as(dtype));
 }
 
 Dense segments_of(const Dense& offsets, int64_t begin, int64_t end) {

@@ -36,7 +36,7 @@ void put(const Dense& to, const Dense& places, const Dense& from);
 
 /// From n lengths to n + 1 offsets, and back.
 Dense offsets_of(const Dense& lengths);
-Dense lengths_of(const Dense& offsets);
+Dense lengths_of(const Dense& offsets, DType dtype = DType::int64);
 /// `offsets_of` for lengths that have one item to spare.
 void scan_in_place(const Dense& items);
 
