@@ -22,7 +22,7 @@ VENV := .venv
 PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
 # As for the small tests, in tests/CMakeLists.txt.
 QUICK_POCL := POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable \
-              XDG_CACHE_HOME=$(abspath $(BUILD))/tests/cache
+              XDG_CACHE_HOME=$(abspath build/quick-pocl)
 
 CUDA_VENV := build/cuda-venv
 CUDA_WHEELS := nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 \

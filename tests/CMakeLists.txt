@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+# The library is as users get it. Optimising the tests would take longer than it saves.
+add_compile_options($<IF:$<CONFIG:Release>,-O1,-O0>)
+set(gtest gtest/gtest.h gmock/gmock.h random)
+
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTest::gmock)
 
@@ -8,9 +12,10 @@ list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
 add_executable(sparsum_tests graph_cases.cpp graph_checks.cpp graph_reference.cpp native.cpp patterns.cpp
                              reference.cpp ${test_sources})
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
+precompile_headers(sparsum_tests ${gtest})
 # Most of the time goes to PoCL's compiler, which uses one core. The small tests have the most kinds
 # of kernel and the least data, so for them it does not optimise, and keeps a cache apart.
-set(quick_pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+set(quick_pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable XDG_CACHE_HOME=${PROJECT_SOURCE_DIR}/build/quick-pocl)
 foreach(shard 0 1)
   set(environment POCL_WORK_GROUP_SPECIALIZATION=0 GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard})
   add_test(NAME large-${shard} COMMAND sparsum_tests --gtest_filter=*Large*)
@@ -26,6 +31,7 @@ if(SPARSUM_BUILD_CLI)
   target_include_directories(sparsum_cli_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(sparsum_cli_tests PRIVATE test_support sparsum_objects
                                                   nlohmann_json::nlohmann_json PNG::PNG)
+  precompile_headers(sparsum_cli_tests ${gtest} nlohmann/json.hpp)
   target_compile_definitions(sparsum_cli_tests PRIVATE SPARSUM_TOOL="$<TARGET_FILE:sparsum_cli>")
   file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/captures/h100-spgemm.tar.xz DESTINATION captures)
   set_source_files_properties(cli_replay_test.cpp PROPERTIES COMPILE_DEFINITIONS

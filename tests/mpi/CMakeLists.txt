@@ -1,6 +1,7 @@
 add_executable(sparsum_mpi_tests main.cpp failures.cpp iterations.cpp matrices.cpp products.cpp)
 target_include_directories(sparsum_mpi_tests PRIVATE ..)
 target_link_libraries(sparsum_mpi_tests PRIVATE test_support sparsum_objects MPI::MPI_CXX)
+precompile_headers(sparsum_mpi_tests ${gtest})
 
 # Open MPI wants leave to run as root, and on fewer cores than ranks.
 set(leave OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
