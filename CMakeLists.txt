@@ -27,6 +27,7 @@ endif()
 # A fused multiply-add rounds differently, and compilers fuse only for some processors.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wno-sign-conversion)
 
+include(cmake/precompile.cmake)
 include(cmake/require.cmake)
 require_package(OpenMP g++)
 require_package(fmt libfmt-dev)
@@ -60,9 +61,11 @@ target_include_directories(sparsum_objects SYSTEM PUBLIC ${SPARSUM_OPENCL_HEADER
 target_link_libraries(sparsum_objects PUBLIC OpenMP::OpenMP_CXX fmt::fmt LibArchive::LibArchive
                                              ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_link_libraries(sparsum_objects PRIVATE nlohmann_json::nlohmann_json)
+precompile_headers(sparsum_objects)
 
-set_source_files_properties(src/cpu/spmm_rows.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
-set_source_files_properties(capi/boundary.cpp PROPERTIES
+set_source_files_properties(src/cpu/spmm_rows.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast
+                                                             SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/ops/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_DEFINITIONS SPARSUM_VERSION="${PROJECT_VERSION}")
 
 add_library(sparsum SHARED)

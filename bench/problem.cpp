@@ -59,7 +59,7 @@ SparseMatrix square_grid(int64_t side) {
 
 SparseMatrix two_vectors(int64_t entries) {
   const Array values = random_values(4 * entries, 1).reshape({2, 2 * entries});
-  return from_dense(sparsum::apply(values, "x < 1 ? ceil((x - 0.5) * 510) : 0"));
+  return SparseMatrix::from_dense(sparsum::apply(values, "x < 1 ? ceil((x - 0.5) * 510) : 0"));
 }
 
 /// The block columns that a block row touches, ascending.

@@ -4,10 +4,10 @@
 namespace sparsum::capi {
 namespace {
 
-Shape shape_from(int32_t rank, const int64_t* shape) {
-  if (rank != 1 && rank != 2) refuse("an array has one or two dimensions, not {}", rank);
+Shape shape_from(int32_t ndim, const int64_t* shape) {
+  if (ndim != 1 && ndim != 2) refuse("an array has one or two dimensions, not {}", ndim);
   required(shape, "shape");
-  return {shape, shape + rank};
+  return {shape, shape + ndim};
 }
 
 }  // namespace
@@ -15,38 +15,38 @@ Shape shape_from(int32_t rank, const int64_t* shape) {
 extern "C" {
 
 SPARSUM_API sparsum_status sparsum_array_empty(const sparsum_device* device, int32_t dtype,
-                                               int32_t rank, const int64_t* shape,
+                                               int32_t ndim, const int64_t* shape,
                                                sparsum_array** array) {
   return guarded(__func__, [&] {
     Result(array, "array")
-        .set(Array::empty(shape_from(rank, shape), dtype_from(dtype), behind(device, "device")));
+        .set(Array::empty(shape_from(ndim, shape), dtype_from(dtype), behind(device, "device")));
   });
 }
 
 SPARSUM_API sparsum_status sparsum_array_from_host(const sparsum_device* device, int32_t dtype,
-                                                   int32_t rank, const int64_t* shape,
+                                                   int32_t ndim, const int64_t* shape,
                                                    const void* elements, sparsum_array** array) {
   return guarded(__func__, [&] {
     const Result result(array, "array");
     const Device& home = behind(device, "device");
     const Array host =
-        Array::borrow(const_cast<void*>(elements), shape_from(rank, shape), dtype_from(dtype));
+        Array::borrow(const_cast<void*>(elements), shape_from(ndim, shape), dtype_from(dtype));
     result.set(home == host.device() ? host.copy() : host.to(home));
   });
 }
 
 SPARSUM_API sparsum_status sparsum_array_borrow(const sparsum_device* device, int32_t dtype,
-                                                int32_t rank, const int64_t* shape, void* data,
+                                                int32_t ndim, const int64_t* shape, void* data,
                                                 const sparsum_borrow_options* options,
                                                 sparsum_array** array) {
   return guarded(__func__, [&] {
     const Result result(array, "array");
-    const Shape lengths = shape_from(rank, shape);
+    const Shape lengths = shape_from(ndim, shape);
     const auto given = widened(options);
     const auto loan = std::make_shared<Loan>();
     result.set(Array::borrow(data, lengths, dtype_from(dtype),
                              {.device = behind(device, "device"),
-                              .strides = given.strides ? shape_from(rank, given.strides) : Shape(),
+                              .strides = given.strides ? shape_from(ndim, given.strides) : Shape(),
                               .byte_offset = given.byte_offset,
                               .owner = loan,
                               .read_only = given.read_only != 0}));
@@ -78,13 +78,13 @@ SPARSUM_API sparsum_status sparsum_array_describe(const sparsum_array* array,
     const Array& self = behind(array, "array");
     Shape shape = self.shape();
     Shape strides = self.strides();
-    const int64_t rank = std::ssize(shape);
+    const int64_t ndim = std::ssize(shape);
     shape.resize(2, 1);
     strides.resize(2, 1);
     Info(info).set({0,
                     handle_of(self.device()),
                     code_of(self.dtype()),
-                    rank,
+                    ndim,
                     {shape[0], shape[1]},
                     {strides[0], strides[1]},
                     self.read_only() ? 1 : 0});

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sparsum/error.hpp"
+#include "sparsum/version.hpp"
 
 namespace sparsum::capi {
 namespace {
@@ -86,13 +87,13 @@ void require_no_later_fields(const void* given, int64_t size, size_t known, cons
   const auto* const bytes = static_cast<const unsigned char*>(given);
   for (auto i = static_cast<int64_t>(known); i < size; ++i) {
     if (bytes[i] == 0) continue;
-    refuse("{} has a field at byte {} that Sparsum {} lacks", name, i / 8 * 8, SPARSUM_VERSION);
+    refuse("{} has a field at byte {} that Sparsum {} lacks", name, i / 8 * 8, version());
   }
 }
 
 }  // namespace sparsum::capi
 
-const char* sparsum_version() { return SPARSUM_VERSION; }
+const char* sparsum_version() { return sparsum::version(); }
 
 const char* sparsum_last_error() { return sparsum::capi::message; }
 

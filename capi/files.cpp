@@ -4,7 +4,7 @@
 namespace sparsum::capi {
 namespace {
 
-static_assert(static_cast<int>(Symmetry::hermitian) == SPARSUM_HERMITIAN);
+static_assert(static_cast<int>(Symmetry::hermitian) == SPARSUM_SYMMETRY_HERMITIAN);
 
 ReadOptions read_options(const sparsum_read_options* options) {
   const auto given = widened(options);
@@ -19,7 +19,7 @@ ReadOptions read_options(const sparsum_read_options* options) {
 WriteOptions write_options(const sparsum_write_options* options) {
   const auto given = widened(options);
   return {named<std::string>(given.format),
-          enumerator(given.symmetry, SPARSUM_GENERAL, Symmetry::hermitian, "symmetry"),
+          enumerator(given.symmetry, SPARSUM_SYMMETRY_GENERAL, Symmetry::hermitian, "symmetry"),
           named<std::string>(given.layout)};
 }
 

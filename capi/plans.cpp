@@ -40,7 +40,7 @@ SPARSUM_API sparsum_status sparsum_spmv_plan_workspace_bytes(int64_t rows, int64
 
 SPARSUM_API sparsum_status sparsum_spmv_plan_run(const sparsum_spmv_plan* plan,
                                                  const sparsum_array* x,
-                                                 const sparsum_dense_options* options,
+                                                 const sparsum_matmul_options* options,
                                                  sparsum_array** result) {
   return guarded(__func__, [&] {
     const auto given = options_from(options);
@@ -78,7 +78,7 @@ SPARSUM_API sparsum_status sparsum_spgemm_plan_workspace_bytes(const sparsum_mat
 
 SPARSUM_API sparsum_status sparsum_spgemm_plan_run(const sparsum_spgemm_plan* plan,
                                                    const sparsum_matrix* a, const sparsum_matrix* b,
-                                                   const sparsum_sparse_options* options,
+                                                   const sparsum_sparse_matmul_options* options,
                                                    sparsum_matrix** result) {
   return guarded(__func__, [&] {
     const auto given = options_from(options);
@@ -94,11 +94,10 @@ SPARSUM_API sparsum_status sparsum_spgemm_plan_pattern(const sparsum_spgemm_plan
 
 SPARSUM_API void sparsum_spgemm_plan_free(sparsum_spgemm_plan* plan) { delete plan; }
 
-SPARSUM_API sparsum_status sparsum_assembly_plan_create(int64_t rows, int64_t cols,
-                                                        const sparsum_array* row_indices,
-                                                        const sparsum_array* column_indices,
-                                                        const sparsum_assembly_options* options,
-                                                        sparsum_assembly_plan** plan) {
+SPARSUM_API sparsum_status sparsum_assembly_plan_create(
+    int64_t rows, int64_t cols, const sparsum_array* row_indices,
+    const sparsum_array* column_indices, const sparsum_assembly_plan_options* options,
+    sparsum_assembly_plan** plan) {
   return guarded(__func__, [&] {
     const auto given = widened(options);
     Result(plan, "plan")
@@ -116,10 +115,12 @@ SPARSUM_API sparsum_status sparsum_assembly_plan_workspace_bytes(int64_t count, 
 
 SPARSUM_API sparsum_status sparsum_assembly_plan_run(const sparsum_assembly_plan* plan,
                                                      const sparsum_array* values,
-                                                     sparsum_matrix* out, sparsum_matrix** result) {
+                                                     const sparsum_assemble_options* options,
+                                                     sparsum_matrix** result) {
   return guarded(__func__, [&] {
-    Result(result, "result", out != nullptr)
-        .set(behind(plan, "plan")(behind(values, "values"), {if_given(out)}));
+    const auto given = widened(options);
+    Result(result, "result", given.out != nullptr)
+        .set(behind(plan, "plan")(behind(values, "values"), {if_given(given.out)}));
   });
 }
 

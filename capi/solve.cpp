@@ -9,10 +9,10 @@ struct sparsum_solver {
 namespace sparsum::capi {
 namespace {
 
-static_assert(static_cast<int>(SolverMethod::gmres) == SPARSUM_GMRES);
-static_assert(static_cast<int>(StopReason::callback) == SPARSUM_STOP_MONITOR);
+static_assert(static_cast<int>(SolverMethod::gmres) == SPARSUM_METHOD_GMRES);
+static_assert(static_cast<int>(StopReason::callback) == SPARSUM_STOP_CALLBACK);
 
-LinearOperator operator_from(const sparsum_operator* given, const char* name) {
+LinearOperator operator_from(const sparsum_linear_operator* given, const char* name) {
   const auto fields = widened(required(given, name), name);
   if ((fields.matrix ? 1 : 0) + (fields.plan ? 1 : 0) + (fields.apply ? 1 : 0) != 1) {
     refuse("{} needs just one of matrix, plan and apply", name);
@@ -28,7 +28,8 @@ LinearOperator operator_from(const sparsum_operator* given, const char* name) {
   });
 }
 
-std::optional<Preconditioner> preconditioner_from(const sparsum_operator* given, int64_t jacobi) {
+std::optional<Preconditioner> preconditioner_from(const sparsum_linear_operator* given,
+                                                  int64_t jacobi) {
   if (given == nullptr) return jacobi != 0 ? std::optional(Jacobi{jacobi}) : std::nullopt;
   const LinearOperator inverse = operator_from(given, "the preconditioner");
   if (jacobi == 0)
@@ -40,7 +41,7 @@ std::optional<Preconditioner> preconditioner_from(const sparsum_operator* given,
 
 SolverOptions solver_options(const sparsum_solver_options* how) {
   const auto given = widened(how, "how");
-  return {enumerator(given.method, SPARSUM_CG, SolverMethod::gmres, "method"),
+  return {enumerator(given.method, SPARSUM_METHOD_CG, SolverMethod::gmres, "method"),
           preconditioner_from(given.preconditioner, given.jacobi).value_or(Preconditioner()),
           unless_zero(given.restart), optional_dtype(given.dtype)};
 }
@@ -51,11 +52,11 @@ SolveOptions solve_options(const sparsum_solve_options* options) {
                       .atol = given.atol,
                       .max_iterations = unless_zero(given.max_iterations),
                       .guess = if_given(given.guess),
-                      .callback_interval = unless_zero(given.monitor_interval).value_or(1),
+                      .callback_interval = unless_zero(given.callback_interval).value_or(1),
                       .out = if_given(given.out)};
-  if (given.monitor) {
+  if (given.callback) {
     result.callback = [given](int64_t iterations, double residual) {
-      return given.monitor(iterations, residual, given.context) == 0;
+      return given.callback(iterations, residual, given.context) == 0;
     };
   }
   return result;
@@ -78,7 +79,7 @@ void run(const Solve& solve, const sparsum_array* b, const sparsum_solve_options
 
 extern "C" {
 
-SPARSUM_API sparsum_status sparsum_solve(const sparsum_operator* a, const sparsum_array* b,
+SPARSUM_API sparsum_status sparsum_solve(const sparsum_linear_operator* a, const sparsum_array* b,
                                          const sparsum_solver_options* how,
                                          const sparsum_solve_options* options,
                                          sparsum_solve_info* info, sparsum_array** x) {
@@ -90,7 +91,7 @@ SPARSUM_API sparsum_status sparsum_solve(const sparsum_operator* a, const sparsu
   });
 }
 
-SPARSUM_API sparsum_status sparsum_solver_create(const sparsum_operator* a,
+SPARSUM_API sparsum_status sparsum_solver_create(const sparsum_linear_operator* a,
                                                  const sparsum_solver_options* how,
                                                  sparsum_solver** solver) {
   return guarded(__func__, [&] {
@@ -104,8 +105,9 @@ SPARSUM_API sparsum_status sparsum_solver_run(const sparsum_solver* solver, cons
   return guarded(__func__, [&] { run(behind(solver, "solver"), b, options, info, x); });
 }
 
-SPARSUM_API sparsum_status sparsum_solver_update(sparsum_solver* solver, const sparsum_operator* a,
-                                                 const sparsum_operator* preconditioner,
+SPARSUM_API sparsum_status sparsum_solver_update(sparsum_solver* solver,
+                                                 const sparsum_linear_operator* a,
+                                                 const sparsum_linear_operator* preconditioner,
                                                  int64_t jacobi) {
   return guarded(__func__, [&] {
     behind(solver, "solver")

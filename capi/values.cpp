@@ -84,7 +84,7 @@ std::optional<Mask> mask_from(const sparsum_mask& mask) {
   return std::nullopt;
 }
 
-MatmulOptions options_from(const sparsum_dense_options* given) {
+MatmulOptions options_from(const sparsum_matmul_options* given) {
   const auto fields = widened(given);
   auto options = product_options<MatmulOptions>(fields);
   options.fill = scalar_from(fields.fill, "fill");
@@ -92,7 +92,7 @@ MatmulOptions options_from(const sparsum_dense_options* given) {
   return options;
 }
 
-SparseMatmulOptions options_from(const sparsum_sparse_options* given) {
+SparseMatmulOptions options_from(const sparsum_sparse_matmul_options* given) {
   const auto fields = widened(given);
   auto options = product_options<SparseMatmulOptions>(fields);
   options.memory_limit = unless_zero(fields.memory_limit);

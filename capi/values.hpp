@@ -54,8 +54,8 @@ std::optional<T> named(const char* text) {
 
 std::optional<Scalar> scalar_from(const sparsum_scalar& scalar, const char* name);
 std::optional<Mask> mask_from(const sparsum_mask& mask);
-MatmulOptions options_from(const sparsum_dense_options* given);
-SparseMatmulOptions options_from(const sparsum_sparse_options* given);
+MatmulOptions options_from(const sparsum_matmul_options* given);
+SparseMatmulOptions options_from(const sparsum_sparse_matmul_options* given);
 
 /// The owner of a caller's memory. A call that fails has taken nothing, so the callback is set
 /// only once all else has succeeded.

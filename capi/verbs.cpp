@@ -22,27 +22,26 @@ extern "C" {
 
 SPARSUM_API sparsum_status sparsum_matmul_sparse_dense(const sparsum_matrix* a,
                                                        const sparsum_array* x,
-                                                       const sparsum_dense_options* options,
+                                                       const sparsum_matmul_options* options,
                                                        sparsum_array** result) {
   return product(__func__, a, x, options, result);
 }
 
 SPARSUM_API sparsum_status sparsum_matmul_dense_sparse(const sparsum_array* x,
                                                        const sparsum_matrix* a,
-                                                       const sparsum_dense_options* options,
+                                                       const sparsum_matmul_options* options,
                                                        sparsum_array** result) {
   return product(__func__, x, a, options, result);
 }
 
-SPARSUM_API sparsum_status sparsum_matmul_sparse_sparse(const sparsum_matrix* a,
-                                                        const sparsum_matrix* b,
-                                                        const sparsum_sparse_options* options,
-                                                        sparsum_matrix** result) {
+SPARSUM_API sparsum_status sparsum_matmul_sparse_sparse(
+    const sparsum_matrix* a, const sparsum_matrix* b, const sparsum_sparse_matmul_options* options,
+    sparsum_matrix** result) {
   return product(__func__, a, b, options, result);
 }
 
 SPARSUM_API sparsum_status sparsum_matmul_sampled(const sparsum_array* a, const sparsum_array* b,
-                                                  const sparsum_sparse_options* options,
+                                                  const sparsum_sparse_matmul_options* options,
                                                   sparsum_matrix** result) {
   return product(__func__, a, b, options, result);
 }
@@ -63,10 +62,12 @@ SPARSUM_API sparsum_status sparsum_add(const sparsum_matrix* a, const sparsum_ma
   });
 }
 
-SPARSUM_API sparsum_status sparsum_transpose(const sparsum_matrix* a, int32_t conjugate,
+SPARSUM_API sparsum_status sparsum_transpose(const sparsum_matrix* a,
+                                             const sparsum_transpose_options* options,
                                              sparsum_matrix** result) {
   return guarded(__func__, [&] {
-    Result(result, "result").set(transpose(behind(a, "a"), {.conjugate = conjugate != 0}));
+    Result(result, "result")
+        .set(transpose(behind(a, "a"), {.conjugate = widened(options).conjugate != 0}));
   });
 }
 

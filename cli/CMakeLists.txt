@@ -2,9 +2,9 @@ file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
 add_library(cli_objects OBJECT ${cli_sources})
 target_include_directories(cli_objects INTERFACE .)
-target_compile_definitions(cli_objects PRIVATE SPARSUM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cli_objects PUBLIC sparsum::sparsum CLI11::CLI11 fmt::fmt
                                          nlohmann_json::nlohmann_json PNG::PNG)
+precompile_headers(cli_objects nlohmann/json.hpp)
 
 add_executable(sparsum_cli main.cpp)
 set_target_properties(sparsum_cli PROPERTIES OUTPUT_NAME sparsum)

@@ -27,7 +27,7 @@ Stored load(const ConvertArguments& arguments, std::optional<Form> form) {
 }
 
 SparseMatrix nonzeros_of(const Array& x) {
-  return from_dense(x.shape().size() == 1 ? x.reshape({x.size(), 1}) : x);
+  return SparseMatrix::from_dense(x.shape().size() == 1 ? x.reshape({x.size(), 1}) : x);
 }
 
 Stored converted(const ConvertArguments& arguments) {

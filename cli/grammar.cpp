@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "options.hpp"
+#include "sparsum/version.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -15,8 +16,7 @@ constexpr const char* formats =
 class Grammar {
  public:
   explicit Grammar(const Tool& tool) : tool_(tool), app_(tool.purpose, tool.name) {
-    app_.set_version_flag("--version", tool.name + " " SPARSUM_VERSION,
-                          "Print the version and exit");
+    app_.set_version_flag("--version", tool.name + " " + version(), "Print the version and exit");
     app_.require_subcommand(0, 1);
     app_.footer(fmt::format("Example:\n  {} spmv gen:stencil7:100 --plan", tool.name));
     if (tool.has_others) {

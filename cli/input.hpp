@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "sparsum/detail/stored.hpp"
+#include "sparsum/detail/files.hpp"
 #include "sparsum/io.hpp"
 
 namespace sparsum::cli {

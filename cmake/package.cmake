@@ -7,7 +7,9 @@ install(EXPORT sparsum NAMESPACE sparsum:: FILE sparsumTargets.cmake DESTINATION
 write_basic_package_version_file(sparsumConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/sparsumConfig.cmake cmake/sparsumMpi.cmake ${PROJECT_BINARY_DIR}/sparsumConfigVersion.cmake
         DESTINATION ${package_folder})
-install(DIRECTORY include/sparsum TYPE INCLUDE)
+# The rest of detail/ is for the tool.
+install(DIRECTORY include/sparsum TYPE INCLUDE PATTERN detail EXCLUDE)
+install(FILES include/sparsum/detail/transport.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/sparsum/detail)
 install(FILES include/sparsum.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -48,8 +48,8 @@ int main(int argc, char** argv) {
   sparsum_array* b;
   check(sparsum_array_from_host(device, SPARSUM_FLOAT64, 1, &length, elements, &b));
 
-  const sparsum_operator op = {.size = sizeof op, .matrix = a};
-  const sparsum_solver_options how = {.size = sizeof how, .method = SPARSUM_CG, .jacobi = 1};
+  const sparsum_linear_operator op = {.size = sizeof op, .matrix = a};
+  const sparsum_solver_options how = {.size = sizeof how, .method = SPARSUM_METHOD_CG, .jacobi = 1};
   sparsum_solve_info info = {.size = sizeof info};
   sparsum_array* u;
   check(sparsum_solve(&op, b, &how, NULL, &info, &u));

@@ -87,7 +87,7 @@ typedef struct sparsum_device_info {
   const char* name;   ///< "cpu", "cuda:N" or "opencl:N". Both strings last for good.
   const char* model;  ///< The maker's name for the hardware.
   int64_t total_bytes;
-  int64_t bytes_in_use;  ///< By arrays, matrices and plans; borrowed memory aside.
+  int64_t in_use_bytes;  ///< By arrays, matrices and plans; borrowed memory aside.
   int64_t cached_bytes;  ///< What the pool keeps for later.
   int64_t peak_bytes;    ///< The most in use at once since `sparsum_device_reset_peak`.
 } sparsum_device_info;
@@ -122,7 +122,7 @@ sparsum_status sparsum_pop_stream(void);
 sparsum_status sparsum_thread_count(int32_t* count);
 sparsum_status sparsum_set_thread_count(int32_t count);
 
-// Arrays: dense and strided, with a `rank` of 1 or 2. New ones are row-major. A pointer to a
+// Arrays: dense and strided, with an `ndim` of 1 or 2. New ones are row-major. A pointer to a
 // device's memory is a host pointer, a CUDA device pointer or a `cl_mem`.
 
 typedef struct sparsum_borrow_options {
@@ -140,21 +140,21 @@ typedef struct sparsum_array_info {
   int64_t size;
   const sparsum_device* device;
   int64_t dtype;
-  int64_t rank;
+  int64_t ndim;
   int64_t shape[2];    ///< A vector has one column.
   int64_t strides[2];  ///< In elements.
   int64_t read_only;
 } sparsum_array_info;
 
 /// Its elements are not initialised.
-sparsum_status sparsum_array_empty(const sparsum_device* device, int32_t dtype, int32_t rank,
+sparsum_status sparsum_array_empty(const sparsum_device* device, int32_t dtype, int32_t ndim,
                                    const int64_t* shape, sparsum_array** array);
 /// A copy on `device` of row-major elements in host memory.
-sparsum_status sparsum_array_from_host(const sparsum_device* device, int32_t dtype, int32_t rank,
+sparsum_status sparsum_array_from_host(const sparsum_device* device, int32_t dtype, int32_t ndim,
                                        const int64_t* shape, const void* elements,
                                        sparsum_array** array);
 /// A view of the caller's memory on `device`.
-sparsum_status sparsum_array_borrow(const sparsum_device* device, int32_t dtype, int32_t rank,
+sparsum_status sparsum_array_borrow(const sparsum_device* device, int32_t dtype, int32_t ndim,
                                     const int64_t* shape, void* data,
                                     const sparsum_borrow_options* options, sparsum_array** array);
 /// Copies all `count` elements to host memory, in row-major order and converted to `dtype`.
@@ -249,7 +249,7 @@ void sparsum_matrix_free(sparsum_matrix* a);
 // handle, which is then one more for `out`.
 
 /// For a dense result: alpha · product + beta · out.
-typedef struct sparsum_dense_options {
+typedef struct sparsum_matmul_options {
   int64_t size;
   const char* semiring;  ///< Such as "min_plus". By default "plus_times".
   sparsum_mask mask;
@@ -260,10 +260,10 @@ typedef struct sparsum_dense_options {
   int64_t dtype;           ///< The type to compute in.
   sparsum_array* out;
   sparsum_array* winners;  ///< For "min" and "max": int32, gets the k of each winning term.
-} sparsum_dense_options;
+} sparsum_matmul_options;
 
 /// For a sparse result.
-typedef struct sparsum_sparse_options {
+typedef struct sparsum_sparse_matmul_options {
   int64_t size;
   const char* semiring;
   sparsum_mask mask;
@@ -275,7 +275,7 @@ typedef struct sparsum_sparse_options {
   int64_t memory_limit;      ///< The most bytes of scratch.
   int64_t top_k;             ///< If nonzero, each row keeps so many of its largest entries.
   sparsum_scalar threshold;  ///< Keeps the entries that are at least this.
-} sparsum_sparse_options;
+} sparsum_sparse_matmul_options;
 
 typedef struct sparsum_add_options {
   int64_t size;
@@ -287,26 +287,31 @@ typedef struct sparsum_add_options {
   sparsum_matrix* out;
 } sparsum_add_options;
 
+typedef struct sparsum_transpose_options {
+  int64_t size;
+  int64_t conjugate;  ///< If nonzero, gives the adjoint.
+} sparsum_transpose_options;
+
 /// SpMV and SpMM, with the dense operand on the right or on the left.
 sparsum_status sparsum_matmul_sparse_dense(const sparsum_matrix* a, const sparsum_array* x,
-                                           const sparsum_dense_options* options,
+                                           const sparsum_matmul_options* options,
                                            sparsum_array** result);
 sparsum_status sparsum_matmul_dense_sparse(const sparsum_array* x, const sparsum_matrix* a,
-                                           const sparsum_dense_options* options,
+                                           const sparsum_matmul_options* options,
                                            sparsum_array** result);
 /// SpGEMM.
 sparsum_status sparsum_matmul_sparse_sparse(const sparsum_matrix* a, const sparsum_matrix* b,
-                                            const sparsum_sparse_options* options,
+                                            const sparsum_sparse_matmul_options* options,
                                             sparsum_matrix** result);
 /// SDDMM: dense times dense, at the entries of the mask's matrix.
 sparsum_status sparsum_matmul_sampled(const sparsum_array* a, const sparsum_array* b,
-                                      const sparsum_sparse_options* options,
+                                      const sparsum_sparse_matmul_options* options,
                                       sparsum_matrix** result);
 /// alpha · a + beta · b, or `op`, on the union of the patterns.
 sparsum_status sparsum_add(const sparsum_matrix* a, const sparsum_matrix* b,
                            const sparsum_add_options* options, sparsum_matrix** result);
-/// The transpose in CSR, with values of its own, conjugated if `conjugate` is nonzero.
-sparsum_status sparsum_transpose(const sparsum_matrix* a, int32_t conjugate,
+/// The transpose in CSR, with values of its own.
+sparsum_status sparsum_transpose(const sparsum_matrix* a, const sparsum_transpose_options* options,
                                  sparsum_matrix** result);
 
 // Plans. A workspace is a contiguous array of any type on the plan's device. It belongs to the plan
@@ -319,12 +324,17 @@ typedef struct sparsum_plan_options {
   sparsum_array* workspace;
 } sparsum_plan_options;
 
-typedef struct sparsum_assembly_options {
+typedef struct sparsum_assembly_plan_options {
   int64_t size;
   int64_t base;
   int64_t combine;
   sparsum_array* workspace;
-} sparsum_assembly_options;
+} sparsum_assembly_plan_options;
+
+typedef struct sparsum_assemble_options {
+  int64_t size;
+  sparsum_matrix* out;  ///< A matrix on the plan's pattern, whose values are rewritten.
+} sparsum_assemble_options;
 
 /// A matrix laid out for products with vectors. It holds a snapshot of the values until `update`.
 sparsum_status sparsum_spmv_plan_create(const sparsum_matrix* a,
@@ -333,7 +343,7 @@ sparsum_status sparsum_spmv_plan_create(const sparsum_matrix* a,
 sparsum_status sparsum_spmv_plan_workspace_bytes(int64_t rows, int64_t cols, int64_t nnz,
                                                  int32_t dtype, int64_t* bytes);
 sparsum_status sparsum_spmv_plan_run(const sparsum_spmv_plan* plan, const sparsum_array* x,
-                                     const sparsum_dense_options* options, sparsum_array** result);
+                                     const sparsum_matmul_options* options, sparsum_array** result);
 sparsum_status sparsum_spmv_plan_update(sparsum_spmv_plan* plan, const sparsum_matrix* a);
 void sparsum_spmv_plan_free(sparsum_spmv_plan* plan);
 
@@ -347,7 +357,7 @@ sparsum_status sparsum_spgemm_plan_workspace_bytes(const sparsum_matrix* a, cons
                                                    int64_t* bytes);
 sparsum_status sparsum_spgemm_plan_run(const sparsum_spgemm_plan* plan, const sparsum_matrix* a,
                                        const sparsum_matrix* b,
-                                       const sparsum_sparse_options* options,
+                                       const sparsum_sparse_matmul_options* options,
                                        sparsum_matrix** result);
 /// The pattern that all its results share, without values.
 sparsum_status sparsum_spgemm_plan_pattern(const sparsum_spgemm_plan* plan,
@@ -358,12 +368,12 @@ void sparsum_spgemm_plan_free(sparsum_spgemm_plan* plan);
 sparsum_status sparsum_assembly_plan_create(int64_t rows, int64_t cols,
                                             const sparsum_array* row_indices,
                                             const sparsum_array* column_indices,
-                                            const sparsum_assembly_options* options,
+                                            const sparsum_assembly_plan_options* options,
                                             sparsum_assembly_plan** plan);
 sparsum_status sparsum_assembly_plan_workspace_bytes(int64_t count, int64_t* bytes);
-/// `out` is NULL, or a matrix on the plan's pattern whose values are rewritten.
 sparsum_status sparsum_assembly_plan_run(const sparsum_assembly_plan* plan,
-                                         const sparsum_array* values, sparsum_matrix* out,
+                                         const sparsum_array* values,
+                                         const sparsum_assemble_options* options,
                                          sparsum_matrix** result);
 sparsum_status sparsum_assembly_plan_pattern(const sparsum_assembly_plan* plan,
                                              sparsum_matrix** pattern);
@@ -371,7 +381,7 @@ void sparsum_assembly_plan_free(sparsum_assembly_plan* plan);
 
 // Iterative solvers for A x = b.
 
-enum { SPARSUM_CG = 0, SPARSUM_BICGSTAB = 1, SPARSUM_GMRES = 2 };
+enum { SPARSUM_METHOD_CG = 0, SPARSUM_METHOD_BICGSTAB = 1, SPARSUM_METHOD_GMRES = 2 };
 
 enum {
   SPARSUM_STOP_CONVERGED = 0,
@@ -380,11 +390,11 @@ enum {
   SPARSUM_STOP_BREAKDOWN = 3,
   SPARSUM_STOP_INDEFINITE = 4,
   SPARSUM_STOP_NOT_FINITE = 5,
-  SPARSUM_STOP_MONITOR = 6
+  SPARSUM_STOP_CALLBACK = 6
 };
 
 /// One of a matrix, a plan and a function.
-typedef struct sparsum_operator {
+typedef struct sparsum_linear_operator {
   int64_t size;
   const sparsum_matrix* matrix;
   const sparsum_spmv_plan* plan;
@@ -392,14 +402,14 @@ typedef struct sparsum_operator {
   /// are lent for the call. It may call Sparsum, and must last as long as a solver that has it.
   int32_t (*apply)(const sparsum_array* x, sparsum_array* y, void* context);
   void* context;
-} sparsum_operator;
+} sparsum_linear_operator;
 
 typedef struct sparsum_solver_options {
   int64_t size;
   int64_t method;
   /// Approximates the inverse of A. With `jacobi`, it is the matrix to take the blocks from, if
   /// that is not A.
-  const sparsum_operator* preconditioner;
+  const sparsum_linear_operator* preconditioner;
   int64_t jacobi;   ///< If nonzero, inverts diagonal blocks of this size.
   int64_t restart;  ///< For GMRES; 30 by default.
   int64_t dtype;
@@ -414,9 +424,9 @@ typedef struct sparsum_solve_options {
   const sparsum_array* guess;  ///< Where to start, in place of zero.
   sparsum_array* out;          ///< Where x goes. It may be the guess.
   /// Is told the iterations so far and an estimate of ‖b − A x‖, and returns 0 to go on.
-  int32_t (*monitor)(int64_t iterations, double residual, void* context);
+  int32_t (*callback)(int64_t iterations, double residual, void* context);
   void* context;
-  int64_t monitor_interval;  ///< In iterations; 1 by default.
+  int64_t callback_interval;  ///< In iterations; 1 by default.
 } sparsum_solve_options;
 
 /// Not to converge is no error: it shows here.
@@ -428,26 +438,31 @@ typedef struct sparsum_solve_info {
   double residual;  ///< ‖b − A x‖, computed from x.
 } sparsum_solve_info;
 
-sparsum_status sparsum_solve(const sparsum_operator* a, const sparsum_array* b,
+sparsum_status sparsum_solve(const sparsum_linear_operator* a, const sparsum_array* b,
                              const sparsum_solver_options* how,
                              const sparsum_solve_options* options, sparsum_solve_info* info,
                              sparsum_array** x);
 
 /// A solver keeps its vectors, its preconditioner and its plan from one solve to the next.
-sparsum_status sparsum_solver_create(const sparsum_operator* a, const sparsum_solver_options* how,
-                                     sparsum_solver** solver);
+sparsum_status sparsum_solver_create(const sparsum_linear_operator* a,
+                                     const sparsum_solver_options* how, sparsum_solver** solver);
 sparsum_status sparsum_solver_run(const sparsum_solver* solver, const sparsum_array* b,
                                   const sparsum_solve_options* options, sparsum_solve_info* info,
                                   sparsum_array** x);
 /// Takes a new operator, and makes the preconditioner again: the old one, unless these two name
 /// another, as in the options.
-sparsum_status sparsum_solver_update(sparsum_solver* solver, const sparsum_operator* a,
-                                     const sparsum_operator* preconditioner, int64_t jacobi);
+sparsum_status sparsum_solver_update(sparsum_solver* solver, const sparsum_linear_operator* a,
+                                     const sparsum_linear_operator* preconditioner, int64_t jacobi);
 void sparsum_solver_free(sparsum_solver* solver);
 
 // Files, as docs/files.md describes them. They are read onto the CPU, and written from any device.
 
-enum { SPARSUM_GENERAL = 0, SPARSUM_SYMMETRIC = 1, SPARSUM_SKEW = 2, SPARSUM_HERMITIAN = 3 };
+enum {
+  SPARSUM_SYMMETRY_GENERAL = 0,
+  SPARSUM_SYMMETRY_SYMMETRIC = 1,
+  SPARSUM_SYMMETRY_SKEW = 2,
+  SPARSUM_SYMMETRY_HERMITIAN = 3
+};
 
 typedef struct sparsum_read_options {
   int64_t size;

@@ -11,7 +11,6 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${binding_sources})
 target_compile_options(_core PRIVATE ${our_options} -O2)
 target_link_libraries(_core PRIVATE sparsum::sparsum)
-target_compile_definitions(_core PRIVATE SPARSUM_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
 nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core)
 

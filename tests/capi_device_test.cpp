@@ -47,7 +47,7 @@ TEST(CBoundary, StructsOfOtherReleases) {
   }
   info = {offsetof(sparsum_array_info, rank), nullptr, -1, -1, {}, {}, -1};
   OK(sparsum_array_describe(x, &info));
-  EXPECT_EQ((Integers{info.size, info.dtype, info.rank}), (Integers{24, SPARSUM_FLOAT64, -1}));
+  EXPECT_EQ((Integers{info.size, info.dtype, info.ndim}), (Integers{24, SPARSUM_FLOAT64, -1}));
   options.later = 1;
   EXPECT_STATUS(
       sparsum_array_borrow(cpu, SPARSUM_FLOAT64, 1, &one, &element, &options.known, x.out()), VALUE,
@@ -83,7 +83,7 @@ TEST_P(CDevices, DescribeThemselves) {
   EXPECT_EQ(info.model, device().model());
   EXPECT_EQ(info.total_bytes, device().memory().total);
   EXPECT_EQ(info.cached_bytes, 0);
-  EXPECT_THAT(info.peak_bytes - info.bytes_in_use,
+  EXPECT_THAT(info.peak_bytes - info.in_use_bytes,
               testing::AllOf(testing::Ge(8000), testing::Lt(9000)));
   void* context = &info;
   OK(sparsum_device_native_context(here(), &context));
@@ -140,7 +140,7 @@ TEST_P(CDevices, ArraysAreBorrowedWithStrides) {
   auto info = sized<sparsum_array_info>();
   OK(sparsum_array_describe(view, &info));
   EXPECT_EQ(info.device, here());
-  EXPECT_EQ((Integers{info.rank, info.shape[0], info.shape[1], info.strides[0], info.strides[1]}),
+  EXPECT_EQ((Integers{info.ndim, info.shape[0], info.shape[1], info.strides[0], info.strides[1]}),
             (Integers{2, 2, 3, 1, 2}));
   EXPECT_EQ(elements_of<int32_t>(view), (std::vector{1, 3, 5, 2, 4, 6}));
 

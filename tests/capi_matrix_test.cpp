@@ -113,7 +113,8 @@ TEST_P(CMatrices, OtherValuesAndConjugates) {
   OK(sparsum_matrix_with_values(sparse(example), values, a.out()));
   std::array<CMatrix, 2> adjoints;
   OK(sparsum_matrix_view_adjoint(a, adjoints[0].out()));
-  OK(sparsum_transpose(a, 1, adjoints[1].out()));
+  const sparsum_transpose_options conjugating{.size = sizeof conjugating, .conjugate = 1};
+  OK(sparsum_transpose(a, &conjugating, adjoints[1].out()));
   for (const CMatrix& adjoint : adjoints) {
     OK(sparsum_matrix_to_csr(adjoint, 0, nullptr, nullptr, values.out()));
     EXPECT_EQ(elements_of<Complex>(values),
@@ -169,7 +170,7 @@ TEST_P(CMatrices, Files) {
   CMatrix a;
   OK(sparsum_read_matrix(path.c_str(), &reading, a.out()));
   EXPECT_EQ(table_of(a), (Table{{0, 2.5}, {2.5, 0}}));
-  sparsum_write_options writing{sizeof writing, "mtx", SPARSUM_SYMMETRIC, nullptr};
+  sparsum_write_options writing{sizeof writing, "mtx", SPARSUM_SYMMETRY_SYMMETRIC, nullptr};
   OK(sparsum_write_matrix(path.c_str(), sparse({{1, 2}, {2, 0}}), &writing));
   OK(sparsum_read_matrix(path.c_str(), nullptr, a.out()));
   EXPECT_EQ(table_of(a), (Table{{1, 2}, {2, 0}}));

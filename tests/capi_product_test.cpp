@@ -30,7 +30,7 @@ TEST_P(CProducts, Dense) {
   OK(sparsum_matmul_sparse_dense(a, x, nullptr, y.out()));
   EXPECT_EQ(elements_of(y), (Reals{201, 430}));
 
-  auto options = sized<sparsum_dense_options>();
+  auto options = sized<sparsum_matmul_options>();
   options.alpha = {SPARSUM_FLOAT64, &two};
   options.beta = {SPARSUM_INT32, &minus_one};
   options.out = y;
@@ -38,7 +38,7 @@ TEST_P(CProducts, Dense) {
   EXPECT_EQ(elements_of(y), (Reals{6 - 201, 14 - 430}));
 
   const CArray mask = dense({1, 0});
-  options = sized<sparsum_dense_options>();
+  options = sized<sparsum_matmul_options>();
   options.semiring = "min_plus";
   options.mask = {nullptr, mask, nullptr, 1};
   options.fill = {SPARSUM_INT32, &minus_one};
@@ -60,13 +60,13 @@ TEST_P(CProducts, Sparse) {
   CMatrix c;
   OK(sparsum_matmul_sparse_sparse(a, b, nullptr, c.out()));
   EXPECT_EQ(table_of(c), both);
-  auto options = sized<sparsum_sparse_options>();
+  auto options = sized<sparsum_sparse_matmul_options>();
   options.accumulate = "plus";
   options.out = c;
   OK(sparsum_matmul_sparse_sparse(a, b, &options, nullptr));
   EXPECT_EQ(table_of(c), (Table{{38, 32}, {56, 100}}));
 
-  options = sized<sparsum_sparse_options>();
+  options = sized<sparsum_sparse_matmul_options>();
   options.top_k = 1;
   OK(sparsum_matmul_sparse_sparse(a, b, &options, c.out()));
   EXPECT_EQ(table_of(c), (Table{{19, 0}, {0, 50}}));
@@ -76,7 +76,7 @@ TEST_P(CProducts, Sparse) {
   EXPECT_EQ(table_of(c), (Table{{0, 0}, {0, 50}}));
 
   const CMatrix mask = sparse({{0, 1}, {1, -1}});
-  options = sized<sparsum_sparse_options>();
+  options = sized<sparsum_sparse_matmul_options>();
   options.mask = {mask, nullptr, "x > 0", 0};
   OK(sparsum_matmul_sampled(dense({1, 2, 3, 4}, {2, 2}), dense({5, 6, 7, 8}, {2, 2}), &options,
                             c.out()));
@@ -86,7 +86,7 @@ TEST_P(CProducts, Sparse) {
 TEST_P(CProducts, SumsAndTransposes) {
   CMatrix turned;
   CMatrix c;
-  OK(sparsum_transpose(sparse(right), 0, turned.out()));
+  OK(sparsum_transpose(sparse(right), nullptr, turned.out()));
   EXPECT_EQ(table_of(turned), (Table{{5, 0, 7}, {0, 6, 8}}));
   auto options = sized<sparsum_add_options>();
   options.alpha = {SPARSUM_FLOAT64, &two};
@@ -105,15 +105,15 @@ TEST_P(CProducts, RefuseBadOptions) {
   const CMatrix b = sparse(right);
   CMatrix c;
   EXPECT_STATUS(sparsum_matmul_sparse_sparse(a, a, nullptr, c.out()), VALUE, "2 x 3");
-  const auto refused = [&](auto sparsum_sparse_options::* field, auto value, sparsum_status status,
-                           const char* part) {
-    auto options = sized<sparsum_sparse_options>();
+  const auto refused = [&](auto sparsum_sparse_matmul_options::* field, auto value,
+                           sparsum_status status, const char* part) {
+    auto options = sized<sparsum_sparse_matmul_options>();
     options.*field = value;
     EXPECT_EQ(sparsum_matmul_sparse_sparse(a, b, &options, c.out()), status) << part;
     EXPECT_THAT(sparsum_last_error(), testing::HasSubstr(part));
     EXPECT_EQ(c, nullptr);
   };
-  using Options = sparsum_sparse_options;
+  using Options = sparsum_sparse_matmul_options;
   refused(&Options::semiring, "plus_minus_times", SPARSUM_ERROR_VALUE, "minus_times");
   refused(&Options::dtype, -1, SPARSUM_ERROR_VALUE, "dtype is -1");
   refused(&Options::top_k, -1, SPARSUM_ERROR_VALUE, "-1");
@@ -170,7 +170,7 @@ TEST_P(CProducts, AssemblyPlan) {
   int64_t bytes = 0;
   OK(sparsum_assembly_plan_workspace_bytes(count, &bytes));
   const CArray workspace = workspace_of(here(), bytes);
-  sparsum_assembly_options options{sizeof options, 1, SPARSUM_COMBINE_MAX, workspace};
+  sparsum_assembly_plan_options options{sizeof options, 1, SPARSUM_COMBINE_MAX, workspace};
   Owned<sparsum_assembly_plan, sparsum_assembly_plan_free> plan;
   CMatrix a;
   OK(sparsum_assembly_plan_create(2, 2, indices, indices, &options, plan.out()));
@@ -178,7 +178,8 @@ TEST_P(CProducts, AssemblyPlan) {
   EXPECT_EQ(table_of(a), (Table{{1, 0}, {0, 1}}));
   OK(sparsum_assembly_plan_run(plan, dense({1, 2, 3}), nullptr, a.out()));
   EXPECT_EQ(table_of(a), (Table{{2, 0}, {0, 3}}));
-  OK(sparsum_assembly_plan_run(plan, dense({6, 5, 4}), a, nullptr));
+  const sparsum_assemble_options again{.size = sizeof again, .out = a};
+  OK(sparsum_assembly_plan_run(plan, dense({6, 5, 4}), &again, nullptr));
   EXPECT_EQ(table_of(a), (Table{{5, 0}, {0, 6}}));
   const CArray small = workspace_of(here(), 4);
   options.workspace = small;

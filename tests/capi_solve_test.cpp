@@ -15,26 +15,28 @@ auto is_near(const Reals& expected) {
   return testing::Pointwise(testing::DoubleNear(1e-7), expected);
 }
 
-sparsum_operator as_matrix(const sparsum_matrix* a) {
-  return {sizeof(sparsum_operator), a, nullptr, nullptr, nullptr};
+sparsum_linear_operator as_matrix(const sparsum_matrix* a) {
+  return {sizeof(sparsum_linear_operator), a, nullptr, nullptr, nullptr};
 }
 
-sparsum_operator as_function(sparsum_matrix* a) {
+sparsum_linear_operator as_function(sparsum_matrix* a) {
   const auto multiply = [](const sparsum_array* x, sparsum_array* y, void* matrix) {
-    auto options = sized<sparsum_dense_options>();
+    auto options = sized<sparsum_matmul_options>();
     options.out = y;
     return sparsum_matmul_sparse_dense(static_cast<sparsum_matrix*>(matrix), x, &options, nullptr);
   };
-  return {sizeof(sparsum_operator), nullptr, nullptr, multiply, a};
+  return {sizeof(sparsum_linear_operator), nullptr, nullptr, multiply, a};
 }
 
 TEST_P(CSolvers, EachMethodAndKindOfOperator) {
   const CMatrix a = sparse(definite);
   CSpmvPlan plan;
   OK(sparsum_spmv_plan_create(a, nullptr, plan.out()));
-  const std::array<sparsum_operator, 3> forms = {
-      as_matrix(a), {sizeof(sparsum_operator), nullptr, plan, nullptr, nullptr}, as_function(a)};
-  for (const int method : {SPARSUM_CG, SPARSUM_BICGSTAB, SPARSUM_GMRES}) {
+  const std::array<sparsum_linear_operator, 3> forms = {
+      as_matrix(a),
+      {sizeof(sparsum_linear_operator), nullptr, plan, nullptr, nullptr},
+      as_function(a)};
+  for (const int method : {SPARSUM_METHOD_CG, SPARSUM_METHOD_BICGSTAB, SPARSUM_METHOD_GMRES}) {
     const sparsum_solver_options how{sizeof how, method, nullptr, 0, 0, 0};
     auto info = sized<sparsum_solve_info>();
     CArray x;
@@ -54,7 +56,7 @@ TEST_P(CSolvers, ExactPreconditionersTakeOneIteration) {
   const auto second = as_function(next);
   const auto blocks = as_matrix(next);
   const auto function = as_function(inverse);
-  const sparsum_solver_options how{sizeof how, SPARSUM_CG, &function, 0, 0, 0};
+  const sparsum_solver_options how{sizeof how, SPARSUM_METHOD_CG, &function, 0, 0, 0};
   Owned<sparsum_solver, sparsum_solver_free> solver;
   auto info = sized<sparsum_solve_info>();
   CArray x;
@@ -95,11 +97,11 @@ TEST_P(CSolvers, StopWhenTold) {
   double seen = 0;
   options = sized<sparsum_solve_options>();
   options.context = &seen;
-  options.monitor = [](int64_t iterations, double residual, void* context) {
+  options.callback = [](int64_t iterations, double residual, void* context) {
     *static_cast<double*>(context) = residual;
     return iterations == 2 ? 1 : 0;
   };
-  EXPECT_EQ(stop(options), (Integers{SPARSUM_STOP_MONITOR, 2}));
+  EXPECT_EQ(stop(options), (Integers{SPARSUM_STOP_CALLBACK, 2}));
   EXPECT_NEAR(seen, info.residual, 1e-12);
 }
 
@@ -124,7 +126,7 @@ TEST_P(CSolvers, FailuresLeaveTheOutputs) {
 
   // The check is due only once some time has passed.
   auto slow = sized<sparsum_solve_options>();
-  slow.monitor = [](int64_t, double, void*) {
+  slow.callback = [](int64_t, double, void*) {
     std::this_thread::sleep_for(std::chrono::milliseconds(60));
     return 0;
   };

@@ -29,7 +29,7 @@ TEST_P(Conversions, ToAndFromDense) {
     const Array dense = to_dense(a, {.fill = 9});
     EXPECT_EQ(dense.shape(), (Shape{a.rows(), a.cols()}));
     EXPECT_TRUE(holds(dense, expected));
-    EXPECT_TRUE(has_entries(from_dense(dense, {.fill = 9}), a.shape(), entries));
+    EXPECT_TRUE(has_entries(SparseMatrix::from_dense(dense, {.fill = 9}), a.shape(), entries));
   });
 }
 
@@ -39,14 +39,14 @@ TEST_P(Conversions, FillsAndLayouts) {
   to_dense(a, {.out = out.T()});
   EXPECT_TRUE(holds(out, {1, 0, 2, 0, 0, 3}));
   const EntryMap entries = {{{0, 0}, 1}, {{0, 1}, 2}, {{1, 2}, 3}};
-  EXPECT_TRUE(has_entries(from_dense(out.T()), {2, 3}, entries));
+  EXPECT_TRUE(has_entries(SparseMatrix::from_dense(out.T()), {2, 3}, entries));
   const Array holes = to_dense(a, {.fill = NAN});
-  EXPECT_TRUE(has_entries(from_dense(holes, {.fill = NAN}), {2, 3}, entries));
-  EXPECT_EQ(from_dense(holes).nnz(), 6);
+  EXPECT_TRUE(has_entries(SparseMatrix::from_dense(holes, {.fill = NAN}), {2, 3}, entries));
+  EXPECT_EQ(SparseMatrix::from_dense(holes).nnz(), 6);
   EXPECT_TRUE(
       holds(to_dense(a.with_values(std::nullopt), {.fill = 0.5}), {1, 1, 0.5, 0.5, 0.5, 1}));
 
-  EXPECT_ERROR(from_dense(*a.values()), value, "from_dense", "two dimensions");
+  EXPECT_ERROR(SparseMatrix::from_dense(*a.values()), value, "from_dense", "two dimensions");
   EXPECT_ERROR(to_dense(a, {.out = out}), value, "to_dense", "(2, 3)", "(3, 2)");
   const SparseMatrix vast =
       to_matrix({"vast", 2'000'000'000, std::vector<int64_t>(1001)}, device());
@@ -69,7 +69,7 @@ TEST_P(Conversions, ToAndFromBlocks) {
     }
     const Bsr blocks = to_bsr(a, block);
     EXPECT_TRUE(holds(blocks.values, values));
-    EXPECT_TRUE(has_entries(from_bsr(blocks), a.shape(), padded));
+    EXPECT_TRUE(has_entries(SparseMatrix::from_bsr(blocks), a.shape(), padded));
   });
 }
 
@@ -79,11 +79,11 @@ TEST_P(Conversions, BlocksMayBeUnsortedButNotMalformed) {
                 .offsets = array<int32_t>({0, 3}),
                 .indices = array<int64_t>({1, 0, 1}),
                 .values = array<double>({1, 2, 3, 4, 5, 6}).reshape({3, 2})};
-  EXPECT_TRUE(holds(to_dense(from_bsr(blocks)), {3, 4, 6, 8}));
+  EXPECT_TRUE(holds(to_dense(SparseMatrix::from_bsr(blocks)), {3, 4, 6, 8}));
   blocks.values = blocks.values.T();
-  EXPECT_ERROR(from_bsr(blocks), value, "from_bsr", "(3, 2)", "(2, 3)");
+  EXPECT_ERROR(SparseMatrix::from_bsr(blocks), value, "from_bsr", "(3, 2)", "(2, 3)");
   blocks.indices = array<int64_t>({1, 2, 0});
-  EXPECT_ERROR(from_bsr(blocks), index, "from_bsr", "position 1");
+  EXPECT_ERROR(SparseMatrix::from_bsr(blocks), index, "from_bsr", "position 1");
   EXPECT_ERROR(to_bsr(two_by_three(device()), {2, 2}), value, "to_bsr", "2 x 2", "2 x 3");
 }
 

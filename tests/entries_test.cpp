@@ -32,7 +32,8 @@ TEST_P(Entries, AreReadOneByOneAndByDiagonal) {
 }
 
 TEST_P(Entries, AreReadByList) {
-  const SparseMatrix a = from_dense(array<double>({1, 0, 2, 0, 3, 0}).reshape({2, 3}));
+  const SparseMatrix a =
+      SparseMatrix::from_dense(array<double>({1, 0, 2, 0, 3, 0}).reshape({2, 3}));
   EXPECT_TRUE(holds(get_entries(a.T(), array<int32_t>({2, 0, 2, 1}), array<int64_t>({0, 1, 0, 1})),
                     {2, 0, 2, 3}));
   EXPECT_ERROR(get_entries(a, array<int32_t>({2}), array<int32_t>({0})), index, "get_entries",
@@ -92,8 +93,8 @@ TEST_P(Entries, SparseVectorsGatherAndScatter) {
   const Array grid = array<double>({1, 2, 3, 4, 5, 6, 7, 8}).reshape({4, 2});
   const Array column = grid.T().slice(1, 2).reshape({4});
   EXPECT_TRUE(holds(*gather(column, v).values(), {4, 8}));
-  scatter(v, column);
-  scatter(SparseVector::from_coo(4, array<int64_t>({2, 2})), column);
+  scatter(column, v);
+  scatter(column, SparseVector::from_coo(4, array<int64_t>({2, 2})));
   EXPECT_TRUE(holds(grid, {1, 2, 3, 2, 5, 1, 7, 5}));
 
   const SparseVector rest = SparseVector::from_dense(column, {.fill = 2});
@@ -113,7 +114,7 @@ TEST_P(Entries, SparseVectorsRefuseWhatDoesNotFit) {
   EXPECT_ERROR(SparseVector::from_coo(4, array<int32_t>({0, 4})), index, "element 4 at position 1");
   const SparseVector v = SparseVector::from_dense(array<double>({0, 1.5}));
   EXPECT_ERROR(gather(array<double>({1, 2, 3}), v), value, "gather", "size 2", "3");
-  EXPECT_ERROR(scatter(v, array<int32_t>({1, 2})), type, "scatter", "float64", "int32");
+  EXPECT_ERROR(scatter(array<int32_t>({1, 2}), v), type, "scatter", "float64", "int32");
 }
 
 }  // namespace

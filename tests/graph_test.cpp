@@ -56,7 +56,8 @@ TEST_P(Graphs, LargeCliqueHasMoreTrianglesThanThirtyTwoBitsHold) {
   // A simulated GPU takes minutes for that many, but still fills more than one table for a vertex.
   const bool is_quick = device() == Device() || std::getenv("SPARSUM_TEST_THOROUGH") != nullptr;
   const int64_t n = is_quick ? 3000 : 1100;
-  const SparseMatrix a = from_dense(Array::full({n, n}, true, DType::boolean)).to(device());
+  const SparseMatrix a =
+      SparseMatrix::from_dense(Array::full({n, n}, true, DType::boolean)).to(device());
   EXPECT_EQ(graph::triangles(a).total, n * (n - 1) * (n - 2) / 6);
   if (is_quick && device() == Device()) return;
   EXPECT_THAT(graph::triangles(a, {.per_vertex = true}).per_vertex->to_vector<int64_t>(),
@@ -91,7 +92,8 @@ TEST_P(Graphs, MustBeSquareAndHoldTheSource) {
   const SparseMatrix a = grid_graph(2, 2).matrix(device());
   EXPECT_ERROR(graph::bfs(a, -1), index, "source -1");
   EXPECT_ERROR(graph::sssp(a, 4), index, "sssp: ", "source 4", "4 vertices");
-  const SparseMatrix wide = from_dense(Array::full({2, 3}, 1, DType::float64)).to(device());
+  const SparseMatrix wide =
+      SparseMatrix::from_dense(Array::full({2, 3}, 1, DType::float64)).to(device());
   EXPECT_ERROR(graph::bfs(wide, 0), value, "square", "2 x 3");
   EXPECT_ERROR(graph::sssp(wide, 0), value, "square");
   EXPECT_ERROR(graph::pagerank(wide), value, "pagerank: ", "square");

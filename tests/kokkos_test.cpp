@@ -78,8 +78,10 @@ TEST(Kokkos, WritesOnlyWhatReadsBack) {
   EXPECT_ERROR(write(path, full((1LL << 53) + 1, DType::int64)), type, "entry 0 is not exact");
   EXPECT_ERROR(write(path, full(std::complex(1.0, 1.0), DType::complex128)), type, "complex128");
   EXPECT_ERROR(write(path, full(0.1, DType::float64), {.layout = "i32-i32-f32"}), type, "float32");
-  EXPECT_ERROR(write(path, from_dense(Array::full({3, 2}, 1, DType::int32))), value, "as 3 x 3");
-  EXPECT_ERROR(write(path, from_dense(Array::full({2, 3}, 0, DType::int32))), value, "as 2 x 2");
+  EXPECT_ERROR(write(path, SparseMatrix::from_dense(Array::full({3, 2}, 1, DType::int32))), value,
+               "as 3 x 3");
+  EXPECT_ERROR(write(path, SparseMatrix::from_dense(Array::full({2, 3}, 0, DType::int32))), value,
+               "as 2 x 2");
   EXPECT_FALSE(std::filesystem::exists(path));
 
   write(path, a.with_values({}));

@@ -89,7 +89,7 @@ TEST(Npz, RoundTripsEveryTypeAndLayout) {
   const SparseMatrix real = generate("uniform:40:3");
   std::vector matrices = {
       real.with_values({}), real.with_values({}).astype(DType::boolean), real.T(),
-      from_dense(Array::full({0, 3}, 0, DType::int32)),
+      SparseMatrix::from_dense(Array::full({0, 3}, 0, DType::int32)),
       real.with_values(Array::full({real.nnz()}, std::complex(1.0, 2.0), DType::complex64)).H()};
   for (const DType dtype : all_dtypes) matrices.push_back(real.astype(dtype));
   for (const SparseMatrix& a : matrices) {

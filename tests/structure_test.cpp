@@ -177,7 +177,7 @@ TEST_P(Structure, LargeKroneckerProductsSpanBatches) {
   constexpr int64_t side = 2100;
   std::vector<double> counting(side);
   std::iota(counting.begin(), counting.end(), 1);
-  const SparseMatrix row = from_dense(array(counting).reshape({1, side}));
+  const SparseMatrix row = SparseMatrix::from_dense(array(counting).reshape({1, side}));
   const SparseMatrix table = kron(row.T(), row);
   const std::vector<int32_t> columns = table.indices().to_vector<int32_t>();
   const std::vector<double> values = table.values()->to_vector<double>();

@@ -34,15 +34,15 @@ TEST(MatrixMarketText, NamesItsVariantAndHoldsOneTriangle) {
   const Array real = two_by_two<double>({1, 0.1, 0.1, 0});
   const Array skew = two_by_two<int32_t>({0, -3, 3, 0});
   const Array hermitian = two_by_two<Complex>({{1, 0}, {2, -3}, {2, 3}, {0, 0}});
-  EXPECT_EQ(text_of(from_dense(real)),
+  EXPECT_EQ(text_of(SparseMatrix::from_dense(real)),
             banner + "coordinate real general\n2 2 3\n1 1 1\n1 2 0.1\n2 1 0.1\n");
-  EXPECT_EQ(text_of(from_dense(real), Symmetry::hermitian),
+  EXPECT_EQ(text_of(SparseMatrix::from_dense(real), Symmetry::hermitian),
             banner + "coordinate real symmetric\n2 2 2\n1 1 1\n2 1 0.1\n");
-  EXPECT_EQ(text_of(from_dense(real).with_values({}), Symmetry::symmetric),
+  EXPECT_EQ(text_of(SparseMatrix::from_dense(real).with_values({}), Symmetry::symmetric),
             banner + "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n");
-  EXPECT_EQ(text_of(from_dense(skew), Symmetry::skew),
+  EXPECT_EQ(text_of(SparseMatrix::from_dense(skew), Symmetry::skew),
             banner + "coordinate integer skew-symmetric\n2 2 1\n2 1 3\n");
-  EXPECT_EQ(text_of(from_dense(hermitian), Symmetry::hermitian),
+  EXPECT_EQ(text_of(SparseMatrix::from_dense(hermitian), Symmetry::hermitian),
             banner + "coordinate complex hermitian\n2 2 2\n1 1 1 0\n2 1 2 3\n");
   EXPECT_EQ(text_of(skew), banner + "array integer general\n2 2\n0\n3\n-3\n0\n");
   EXPECT_EQ(text_of(skew.T(), Symmetry::skew), banner + "array integer skew-symmetric\n2 2\n-3\n");
@@ -54,12 +54,13 @@ TEST(MatrixMarketText, NamesItsVariantAndHoldsOneTriangle) {
 TEST(MatrixMarketText, RefusesASymmetryThatDoesNotHold) {
   const Array x = two_by_two<double>({1, 2, 2, 0});
   const Array lopsided = two_by_two<double>({0, 0, 2, 0});
-  EXPECT_ERROR(text_of(from_dense(lopsided), Symmetry::symmetric), value,
+  EXPECT_ERROR(text_of(SparseMatrix::from_dense(lopsided), Symmetry::symmetric), value,
                "write: ", "not symmetric", "row 1, column 0");
   EXPECT_ERROR(text_of(lopsided, Symmetry::symmetric), value, "row 0, column 1");
-  EXPECT_ERROR(text_of(from_dense(x), Symmetry::skew), value, "not skew-symmetric",
+  EXPECT_ERROR(text_of(SparseMatrix::from_dense(x), Symmetry::skew), value, "not skew-symmetric",
                "row 0, column 0");
-  EXPECT_ERROR(text_of(from_dense(x).with_values({}), Symmetry::skew), value, "without values");
+  EXPECT_ERROR(text_of(SparseMatrix::from_dense(x).with_values({}), Symmetry::skew), value,
+               "without values");
   EXPECT_ERROR(text_of(two_by_two<Complex>({{0, 1}, 0, 0, 0}), Symmetry::hermitian), value,
                "not hermitian");
   EXPECT_ERROR(text_of(two_by_two<uint32_t>({0, 1, UINT32_MAX, 0}), Symmetry::skew), value,

@@ -69,7 +69,7 @@ Json measure(const std::string& job, const DistributedMatrix& a, int block, int 
       enter("sparsum", solve, local);
       enter_petsc_cg(a, x, iterations, enter);
     } else if (job == "reuse") {
-      enter("sparsum", [&, plan = mpi::SpgemmPlan(a, a)] { c = plan(a, a, c); }, local);
+      enter("sparsum", [&, plan = mpi::SpgemmPlan(a, a)] { c = plan(a, a, {.out = c}); }, local);
     } else {
       enter(
           "sparsum",

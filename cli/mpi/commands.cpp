@@ -2,6 +2,7 @@
 
 #include "job.hpp"
 #include "personalization.hpp"
+#include "sparsum/detail/files.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -12,7 +13,7 @@ using mpi::DistributedVector;
 bool is_complex(const DistributedMatrix& a) {
   return cli::is_complex(a.dtype().value_or(DType::float64));
 }
-bool is_complex(const DistributedVector& x) { return cli::is_complex(x.local().dtype()); }
+bool is_complex(const DistributedVector& x) { return cli::is_complex(x.dtype()); }
 
 std::string describe(const DistributedMatrix& a) { return cli::describe(a.shape(), a.nnz()); }
 

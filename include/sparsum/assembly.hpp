@@ -42,6 +42,7 @@ class SPARSUM_API AssemblyPlan {
 
   /// The pattern that all its results share, without values.
   SparseMatrix pattern() const;
+  Device device() const { return pattern().device(); }
   /// For each triplet, the entry that it goes to, as int64.
   Array entries() const;
 

@@ -1,4 +1,4 @@
-// Between a matrix and other formats. Results share no writable memory with their source.
+// From a matrix to other formats. Results share no writable memory with their source.
 #pragma once
 
 #include <optional>
@@ -27,13 +27,7 @@ struct ToDenseOptions {
   std::optional<Array> out{};
 };
 
-struct FromDenseOptions {
-  /// Elements equal to this are left out. Zero by default; NaN matches any NaN.
-  std::optional<Scalar> fill{};
-};
-
 SPARSUM_API Array to_dense(const SparseMatrix& a, const ToDenseOptions& options = {});
-SPARSUM_API SparseMatrix from_dense(const Array& x, const FromDenseOptions& options = {});
 
 /// Block CSR: a CSR pattern whose entries are dense blocks.
 struct Bsr {
@@ -46,8 +40,5 @@ struct Bsr {
 
 /// Every block that holds an entry, filled up with zeros.
 SPARSUM_API Bsr to_bsr(const SparseMatrix& a, MatrixShape block);
-
-/// Every element of every block becomes an entry. Blocks may be unsorted, and repeats add up.
-SPARSUM_API SparseMatrix from_bsr(const Bsr& blocks);
 
 }  // namespace sparsum

@@ -15,8 +15,6 @@ class Group;
 struct VectorPart;
 struct MatrixView;
 struct DistributedPlanState;
-/// Refuses a name that `mpi::write` would.
-SPARSUM_API void require_ranks_can_write(const std::filesystem::path& path);
 }  // namespace detail
 
 namespace mpi {
@@ -54,6 +52,8 @@ class SPARSUM_API DistributedVector {
 
   Communicator communicator() const;
   int64_t size() const;
+  DType dtype() const { return local().dtype(); }
+  Device device() const { return local().device(); }
   Range local_range() const;
   /// This rank's own elements.
   Array local() const;
@@ -66,8 +66,8 @@ class SPARSUM_API DistributedVector {
   std::shared_ptr<const detail::VectorPart> impl_;
 };
 
-struct AssembleOptions {
-  /// As in `CooOptions`. Repeats are taken rank by rank.
+struct CooOptions {
+  /// As in `sparsum::CooOptions`. Repeats are taken rank by rank.
   int base = 0;
   std::optional<Combine> combine{};
   /// Where this rank keeps its part: by default with the indices.
@@ -81,11 +81,11 @@ class SPARSUM_API DistributedMatrix {
   /// shares of the entries.
   static DistributedMatrix from_coo(const Communicator& ranks, MatrixShape shape, const Array& rows,
                                     const Array& columns, const std::optional<Array>& values = {},
-                                    const AssembleOptions& options = {});
+                                    const CooOptions& options = {});
   /// From each rank's own rows, with global columns. The rows stay where they are given.
   static DistributedMatrix from_csr(const Communicator& ranks, int64_t cols, const Array& offsets,
                                     const Array& indices, const std::optional<Array>& values = {},
-                                    const AssembleOptions& options = {});
+                                    const CooOptions& options = {});
 
   Communicator communicator() const;
   MatrixShape shape() const;
@@ -174,15 +174,19 @@ struct SparseMatmulOptions {
 SPARSUM_API DistributedMatrix matmul(const DistributedMatrix& a, const DistributedMatrix& b,
                                      const SparseMatmulOptions& options = {});
 
+struct SpgemmRunOptions {
+  /// An earlier result of the plan, whose values are rewritten.
+  std::optional<DistributedMatrix> out{};
+};
+
 /// A product's pattern, and the rows that it fetches, found once for many sets of values.
 class SPARSUM_API SpgemmPlan {
  public:
   SpgemmPlan(const DistributedMatrix& a, const DistributedMatrix& b);
 
-  /// The operands have the patterns and blocks that were planned, and only values are sent. `out`
-  /// is an earlier result of this plan, whose values are rewritten.
+  /// The operands have the patterns and blocks that were planned, and only values are sent.
   DistributedMatrix operator()(const DistributedMatrix& a, const DistributedMatrix& b,
-                               const std::optional<DistributedMatrix>& out = {}) const;
+                               const SpgemmRunOptions& options = {}) const;
 
  private:
   std::shared_ptr<detail::DistributedPlanState> state_;

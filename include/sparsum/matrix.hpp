@@ -38,6 +38,18 @@ struct CooOptions {
   std::optional<Combine> combine{};
 };
 
+struct FromDenseOptions {
+  /// Elements equal to this are left out. Zero by default; NaN matches any NaN.
+  std::optional<Scalar> fill{};
+};
+
+struct ValuesOptions {
+  /// If false, the matrix borrows the values, or fails where it cannot.
+  bool copy = true;
+};
+
+struct Bsr;
+
 /// A sparse matrix: a shared, immutable pattern with sorted indices, and its values.
 /// A copy of the handle is the same matrix.
 class SPARSUM_API SparseMatrix {
@@ -58,6 +70,9 @@ class SPARSUM_API SparseMatrix {
   static SparseMatrix from_coo(MatrixShape shape, const Array& rows, const Array& columns,
                                const std::optional<Array>& values = {},
                                const CooOptions& options = {});
+  static SparseMatrix from_dense(const Array& x, const FromDenseOptions& options = {});
+  /// Every element of every block becomes an entry. Blocks may be unsorted, and repeats add up.
+  static SparseMatrix from_bsr(const Bsr& blocks);
 
   Device device() const;
   MatrixShape shape() const;
@@ -82,7 +97,7 @@ class SPARSUM_API SparseMatrix {
   SparseMatrix H() const;
   /// This pattern with other values, in the order of `indices`, or with none.
   SparseMatrix with_values(const std::optional<Array>& values,
-                           const ConstructOptions& options = {}) const;
+                           const ValuesOptions& options = {}) const;
 
   /// A matrix that shares no writable or borrowed memory with this one.
   SparseMatrix copy() const;

@@ -25,4 +25,5 @@
 #include "sparsum/transpose.hpp"
 #include "sparsum/update.hpp"
 #include "sparsum/vector.hpp"
+#include "sparsum/version.hpp"
 // IWYU pragma: end_exports

@@ -84,6 +84,7 @@ class SPARSUM_API SpgemmPlan {
 
   /// The pattern that all its results share, without values.
   SparseMatrix pattern() const;
+  Device device() const { return pattern().device(); }
   DType dtype() const;
   /// The memory that the plan holds beside that pattern and the operands' own.
   int64_t bytes() const;

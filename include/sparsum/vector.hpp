@@ -37,6 +37,8 @@ class SPARSUM_API SparseVector {
   SparseVector copy() const;
   /// This vector if it is on `device` already, else a copy there.
   SparseVector to(Device device) const;
+  /// These entries with converted values; ones, if it has none.
+  SparseVector astype(DType dtype) const;
 
  private:
   friend detail::Access;
@@ -51,6 +53,6 @@ SPARSUM_API Array to_dense(const SparseVector& v, const ToDenseOptions& options 
 SPARSUM_API SparseVector gather(const Array& x, const SparseVector& at);
 
 /// Writes the entries of `v` into `y`, whose other elements stay.
-SPARSUM_API void scatter(const SparseVector& v, const Array& y);
+SPARSUM_API void scatter(const Array& y, const SparseVector& v);
 
 }  // namespace sparsum

@@ -203,7 +203,11 @@ void bind_distributed(nb::module_& module) {
   nb::class_<mpi::SpgemmPlan>(module, "DistributedPlan")
       .def_static(
           "make", [](const Matrix& a, const Matrix& b) { return mpi::SpgemmPlan(a, b); }, unlocked)
-      .def("run", &mpi::SpgemmPlan::operator(), unlocked);
+      .def(
+          "run",
+          [](const mpi::SpgemmPlan& plan, const Matrix& a, const Matrix& b,
+             const std::optional<Matrix>& out) { return plan(a, b, {out}); },
+          unlocked);
 }
 
 }  // namespace sparsum::python

@@ -25,11 +25,16 @@ void bind_matrix(nb::module_& module) {
           unlocked)
       .def_static(
           "from_dense",
-          [](const Array& x, const MaybeScalar& fill) { return from_dense(x, {fill}); }, unlocked)
+          [](const Array& x, const MaybeScalar& fill) {
+            return SparseMatrix::from_dense(x, {fill});
+          },
+          unlocked)
       .def_static(
           "from_bsr",
           [](MatrixShape shape, MatrixShape block, const Array& offsets, const Array& indices,
-             const Array& values) { return from_bsr({shape, block, offsets, indices, values}); },
+             const Array& values) {
+            return SparseMatrix::from_bsr({shape, block, offsets, indices, values});
+          },
           unlocked)
       .def_static("borrow", borrow_matrix, unlocked)
       .def("device", &SparseMatrix::device)

@@ -157,6 +157,6 @@ def gather(x: Any, at: SparseVector) -> SparseVector:
     return SparseVector(_core.gather(dense_handle(x), vector_handle(at)))
 
 
-def scatter(v: SparseVector, y: Any) -> None:
+def scatter(y: Any, v: SparseVector) -> None:
     """Writes the entries of v into the dense y, whose other elements stay."""
-    _core.scatter(vector_handle(v), dense_handle(y, may_copy=False))
+    _core.scatter(dense_handle(y, may_copy=False), vector_handle(v))

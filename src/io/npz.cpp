@@ -138,11 +138,11 @@ class NpzReader {
     const Array columns = indices("indices");
     return naming(source_, [&] {
       check_shape(shape[1], shape[2]);
-      return from_bsr({shape_,
-                       {shape[1], shape[2]},
-                       offsets,
-                       columns,
-                       values.reshape({shape[0], shape[1] * shape[2]})});
+      return SparseMatrix::from_bsr({shape_,
+                                     {shape[1], shape[2]},
+                                     offsets,
+                                     columns,
+                                     values.reshape({shape[0], shape[1] * shape[2]})});
     });
   }
 
@@ -152,7 +152,7 @@ class NpzReader {
     const Array data = open("data").of_rank(2).array();
     const Array offsets = indices("offsets");
     if (offsets.size() != data.shape()[0]) refuse("it has not one offset for each diagonal");
-    const Coo stored = naming(source_, [&] { return to_coo(from_dense(data)); });
+    const Coo stored = naming(source_, [&] { return to_coo(SparseMatrix::from_dense(data)); });
     const Dense& columns = unwrap(stored.columns);
     const Dense rows = columns - take(unwrap(offsets), unwrap(stored.rows));
     const auto within = [](const Dense& indices, int64_t length) {

@@ -9,7 +9,7 @@
 #include "io/rutherford_boeing.hpp"
 #include "io/table.hpp"
 #include "sparsum/convert.hpp"
-#include "sparsum/detail/stored.hpp"
+#include "sparsum/detail/files.hpp"
 
 namespace sparsum {
 namespace {

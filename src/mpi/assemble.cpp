@@ -89,7 +89,7 @@ Array checked(std::string_view axis, const Array& indices, int64_t bound, int ba
 
 /// The rows are taken as they are.
 Coo checked_entries(Group& group, MatrixShape shape, const Array& rows, const Array& columns,
-                    const std::optional<Array>& values, const AssembleOptions& options) {
+                    const std::optional<Array>& values, const CooOptions& options) {
   for (const int64_t length : {shape.rows, shape.cols}) {
     if (length < 0 || length > longest_dimension) {
       fail(ErrorKind::value, "a dimension of {} is not from 0 to {}", length, longest_dimension);
@@ -180,7 +180,7 @@ MatrixView square(const MatrixView& a, std::string_view name) {
 DistributedMatrix DistributedMatrix::from_coo(const Communicator& ranks, MatrixShape shape,
                                               const Array& rows, const Array& columns,
                                               const std::optional<Array>& values,
-                                              const AssembleOptions& options) {
+                                              const CooOptions& options) {
   Group& group = unwrap(ranks);
   return group.together("from_coo", [&] {
     Coo entries = checked_entries(group, shape, rows, columns, values, options);
@@ -193,7 +193,7 @@ DistributedMatrix DistributedMatrix::from_coo(const Communicator& ranks, MatrixS
 DistributedMatrix DistributedMatrix::from_csr(const Communicator& ranks, int64_t cols,
                                               const Array& offsets, const Array& indices,
                                               const std::optional<Array>& values,
-                                              const AssembleOptions& options) {
+                                              const CooOptions& options) {
   Group& group = unwrap(ranks);
   return group.together("from_csr", [&] {
     const Array local_rows = rows_in(offsets, indices.size(), options.base);

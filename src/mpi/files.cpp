@@ -1,4 +1,5 @@
 // Reading, generating and writing, with no rank holding more than its share.
+#include "sparsum/detail/files.hpp"
 #include "io/matrix_market.hpp"
 #include "io/printing.hpp"
 #include "io/recipe.hpp"

@@ -73,7 +73,8 @@ SpgemmPlan::SpgemmPlan(const DistributedMatrix& a, const DistributedMatrix& b) {
 }
 
 DistributedMatrix SpgemmPlan::operator()(const DistributedMatrix& a, const DistributedMatrix& b,
-                                         const std::optional<DistributedMatrix>& out) const {
+                                         const SpgemmRunOptions& options) const {
+  const std::optional<DistributedMatrix>& out = options.out;
   detail::DistributedPlanState& plan = *state_;
   Group& group = *plan.layout->group;
   return group.together("SpgemmPlan", [&] {
@@ -82,7 +83,7 @@ DistributedMatrix SpgemmPlan::operator()(const DistributedMatrix& a, const Distr
     if (b.dtype() != plan.right_type) {
       fail(ErrorKind::type, "the second operand has another type than was planned");
     }
-    sparsum::SparseMatmulOptions options;
+    sparsum::SparseMatmulOptions own;
     if (out) {
       const MatrixView& target = unwrap(*out);
       if (target.part->layout != plan.layout || target.transposed || target.conjugated) {
@@ -90,10 +91,10 @@ DistributedMatrix SpgemmPlan::operator()(const DistributedMatrix& a, const Distr
       }
       group.agree();  // Either all ranks drop them, or none.
       target.part->multipliers.clear();
-      options.out = target.part->local;
+      own.out = target.part->local;
     }
     const SparseMatrix local =
-        plan.local(left.part->local, plan.factor.with_values_of(right.part->local), options);
+        plan.local(left.part->local, plan.factor.with_values_of(right.part->local), own);
     return out ? *out : wrap(view_of(plan.layout, local));
   });
 }

@@ -146,13 +146,13 @@ SparseMatrix SparseMatrix::from_csc(MatrixShape shape, const Array& offsets, con
 }
 
 SparseMatrix SparseMatrix::with_values(const std::optional<Array>& values,
-                                       const ConstructOptions& options) const {
+                                       const ValuesOptions& options) const {
   const Operation operation("with_values");
   Matrix result{.pattern = impl_->pattern, .transposed = impl_->transposed};
   if (values) {
     const Dense& given = unwrap(*values);
     require_same_device("the matrix", result.runtime(), "the array of values", given.runtime());
-    require_vector("values", given, options);
+    require_vector("values", given, {.copy = options.copy});
     if (given.size() != nnz()) {
       fail(ErrorKind::value, "the matrix has {} entries, but {} values were given", nnz(),
            given.size());

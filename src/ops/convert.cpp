@@ -60,7 +60,7 @@ Array to_dense(const SparseMatrix& a, const ToDenseOptions& options) {
   return deliver(result, options.out);
 }
 
-SparseMatrix from_dense(const Array& x, const FromDenseOptions& options) {
+SparseMatrix SparseMatrix::from_dense(const Array& x, const FromDenseOptions& options) {
   const Operation operation("from_dense");
   require_rank("the array", unwrap(x), 2);
   const auto [rows, cols] = unwrap(x).shape;
@@ -92,7 +92,7 @@ Bsr to_bsr(const SparseMatrix& a, MatrixShape block) {
   return {a.shape(), block, pattern.offsets(), pattern.indices(), wrap(blocks)};
 }
 
-SparseMatrix from_bsr(const Bsr& blocks) {
+SparseMatrix SparseMatrix::from_bsr(const Bsr& blocks) {
   const Operation operation("from_bsr");
   const MatrixShape block = blocks.block;
   // This is for its checks alone. The values belong to the blocks in the order given.

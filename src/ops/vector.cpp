@@ -38,7 +38,7 @@ SparseVector SparseVector::from_coo(int64_t size, const Array& indices,
 SparseVector SparseVector::from_dense(const Array& x, const FromDenseOptions& options) {
   const Operation operation("from_dense");
   require_rank("the array", unwrap(x), 1);
-  return vector_of(sparsum::from_dense(x.reshape({1, x.size()}), options));
+  return vector_of(SparseMatrix::from_dense(x.reshape({1, x.size()}), options));
 }
 
 SparseVector SparseVector::empty(int64_t size, DType dtype, Device device) {
@@ -69,6 +69,10 @@ SparseVector SparseVector::to(Device device) const {
   return device == this->device() ? *this : vector_of(row_of(*this).to(device));
 }
 
+SparseVector SparseVector::astype(DType dtype) const {
+  return vector_of(row_of(*this).astype(dtype));
+}
+
 Array to_dense(const SparseVector& v, const ToDenseOptions& options) {
   const Operation operation("to_dense");
   const Dense result =
@@ -84,7 +88,7 @@ SparseVector gather(const Array& x, const SparseVector& at) {
   return vector_of(row_of(at).with_values(values, {.copy = false}));
 }
 
-void scatter(const SparseVector& v, const Array& y) {
+void scatter(const Array& y, const SparseVector& v) {
   const Operation operation("scatter");
   const Dense& target = unwrap(y);
   require_match(v, target);

@@ -101,7 +101,8 @@ TEST(Failures, OfAPlanLeaveItsResultWhole) {
   const DistributedMatrix c = plan(a, a);
   const DistributedVector x = spread(ramp(64), c.local_columns());
   matmul(c, x);
-  EXPECT_THAT(verdict([&] { plan(a, is_last() ? c : a, c); }), HasSubstr("another pattern"));
+  EXPECT_THAT(verdict([&] { plan(a, is_last() ? c : a, {.out = c}); }),
+              HasSubstr("another pattern"));
   EXPECT_TRUE(is_part_of(matmul(c, x), matmul(matmul(whole, whole), ramp(64)), 1e-9));
 }
 

@@ -55,11 +55,11 @@ TEST_P(Products, APlanTakesNewValues) {
 
   const SparseMatrix whole_b = multiply(whole, whole);
   const Array values = *a.local_values();
-  plan(a, a.with_values(multiply(values, values)), c);
+  plan(a, a.with_values(multiply(values, values)), {.out = c});
   EXPECT_TRUE(is_part_of(c, matmul(whole, whole_b)));
   EXPECT_TRUE(is_part_of(matmul(c, x), matmul(matmul(whole, whole_b), ramp(400)), 1e-13));
   EXPECT_ERROR(plan(a, c), value, "another pattern");
-  EXPECT_ERROR(plan(a, a, a), value, "an earlier result");
+  EXPECT_ERROR(plan(a, a, {.out = a}), value, "an earlier result");
 }
 
 TEST_P(Products, APlanMovesTheValuesOfOtherViews) {

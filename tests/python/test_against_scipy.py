@@ -194,5 +194,5 @@ def test_sparse_vectors(device, data):
     assert_dense(v.toarray(), x)
     target = sps.asarray(y, device=device, copy=True)
     assert_dense(sps.gather(target, v).values, y[x != 0])
-    sps.scatter(v, target)
+    sps.scatter(target, v)
     assert_dense(target, np.where(x != 0, x, y))

@@ -13,4 +13,7 @@ using Stored = std::variant<SparseMatrix, Array>;
 /// be read twice to find out.
 SPARSUM_API Stored read_as_stored(const std::filesystem::path& path, const ReadOptions& options);
 
+/// Refuses a name that `mpi::write` would.
+SPARSUM_API void require_ranks_can_write(const std::filesystem::path& path);
+
 }  // namespace sparsum::detail

@@ -1,0 +1,3 @@
+#include "sparsum/version.hpp"
+
+const char* sparsum::version() { return SPARSUM_VERSION; }
