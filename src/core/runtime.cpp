@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/poison.hpp"
 
 namespace sparsum {
 namespace {
@@ -40,6 +41,7 @@ Buffer Runtime::allocate(int64_t bytes) {
     block = pooled_block(std::min(Pool::size_class(bytes), info_.largest_allocation));
   }
   if (block.handle == nullptr) out_of_memory(bytes);
+  if (is_cpu() && !allocator) poison_after(block.handle, bytes, block.bytes);
   const int64_t in_use = in_use_ += block.bytes;
   for (int64_t peak = peak_; peak < in_use && !peak_.compare_exchange_weak(peak, in_use);) {
   }
@@ -77,6 +79,7 @@ Block Runtime::pooled_block(int64_t bytes) {
 void Runtime::give_back(Block block, Allocation::Source source, std::shared_ptr<const void> owner) {
   if (source != Allocation::Source::borrowed) in_use_ -= block.bytes;
   if (source == Allocation::Source::pool) {
+    if (is_cpu()) poison_after(block.handle, 0, block.bytes);
     pool_.put(std::move(block));
     shrink_pool(info_.memory / pool_share);
   } else if (owner.use_count() > 0) {
