@@ -1,4 +1,6 @@
 // Which reader a file goes to.
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/handles.hpp"
@@ -20,6 +22,19 @@ using io::Triplets;
 
 /// Plain text is an edge list or a table, as the caller says.
 enum class Format { matrix_market, rutherford_boeing, npy, npz, kokkos, plain_text };
+
+/// A file's name may end in anything, but an option that means nothing is a mistake.
+void check_format(const std::string& format) {
+  constexpr std::array known = {".mtx", ".mm",  ".npz", ".npy", ".bin",   ".rb",
+                                ".hb",  ".csv", ".tsv", ".txt", ".edges", ".edgelist",
+                                ".el",  ".tar", ".tgz", ".zip", ""};
+  if (std::ranges::count(known, io::FileName({}, format).extension) == 0) {
+    fail(ErrorKind::value,
+         "the format option is {}, but there are mtx, npz, npy, bin, rb, csv, tsv and txt, "
+         "perhaps compressed as in mtx.gz",
+         io::excerpt(format));
+  }
+}
 
 /// The content decides where it can. Only its name tells a Kokkos Kernels file, or a Matrix Market
 /// file that has lost its banner and would pass for an edge list.
@@ -47,6 +62,7 @@ Format format_of(const Source& source, const ReadOptions& options) {
 /// The source is gone when this returns, before assembly needs the room.
 Parsed parse(const std::filesystem::path& path, const ReadOptions& options,
              FunctionRef<Parsed(const Source&)> parse_plain_text, Format* found = nullptr) {
+  if (options.format) check_format(*options.format);
   const Source source(path, options);
   const Format format = format_of(source, options);
   if (found != nullptr) *found = format;
