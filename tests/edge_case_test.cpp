@@ -1,4 +1,4 @@
-// The table "Edge cases" of docs/semirings.md. operator_test.cpp holds other devices to the CPU.
+// The table "Edge cases" of docs/operations.md. operator_test.cpp holds other devices to the CPU.
 #include "words.hpp"
 
 namespace sparsum::test {
