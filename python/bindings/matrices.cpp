@@ -106,6 +106,7 @@ void bind_vector(nb::module_& module) {
       .def("values", &SparseVector::values, unlocked)
       .def("copy", &SparseVector::copy, unlocked)
       .def("to", &SparseVector::to, unlocked)
+      .def("astype", &SparseVector::astype, unlocked)
       .def(
           "to_dense",
           [](const SparseVector& v, const MaybeScalar& fill, MaybeType dtype,

@@ -94,7 +94,7 @@ NB_MODULE(_core, module) {
   namespace ours = sparsum::python;
   // Work that is still queued at exit keeps what it borrowed.
   nanobind::set_leak_warnings(false);
-  module.attr("version") = version();
+  module.attr("version") = sparsum::version();
   nanobind::register_exception_translator(ours::translate_error);
   ours::bind_devices(module);
   ours::bind_arrays(module);

@@ -19,7 +19,7 @@ from sparsum import _arithmetic as _arithmetic
 from sparsum import _exchange as _exchange
 from sparsum import _operands as _operands
 from sparsum import _pickles as _pickles
-from sparsum import graph
+from sparsum import graph, mpi
 from sparsum._algebra import Mask, Monoid, Operator, Semiring
 from sparsum._arithmetic import add, divide, multiply
 from sparsum._array import Array, asarray, empty, from_dlpack, full
@@ -102,6 +102,7 @@ __all__ = [
     "identity",
     "kron",
     "matmul",
+    "mpi",
     "multiply",
     "norm",
     "prune",

@@ -17,6 +17,7 @@ from sparsum._types import is_number, number, optional_type_name
 def add(
     a: Any,
     b: Any,
+    /,
     *,
     op: Operator | str | None = None,
     mask: Any = None,
@@ -76,6 +77,7 @@ def subtract(a: Any, b: Any, out: Any = None) -> Any:
 def multiply(
     a: Any,
     b: Any,
+    /,
     *,
     op: Operator | str | None = None,
     mask: Any = None,
@@ -96,7 +98,7 @@ def multiply(
     return result_of(product, a, b, mask=mask, out=out)
 
 
-def divide(a: Any, b: Any, *, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+def divide(a: Any, b: Any, /, *, dtype: DTypeLike | None = None, out: Any = None) -> Any:
     """a / b for a dense or scalar b, as in `multiply`. Integers are divided in float64.
 
     >>> sps.divide(np.array([1, 3]), 2)

@@ -12,7 +12,7 @@ import sparsum
 from sparsum import _core, _dlpack
 from sparsum._device import CPU, Device, DeviceLike, device_handle
 from sparsum._operators import Arithmetic
-from sparsum._types import DTYPES, is_number, number, type_name
+from sparsum._types import DTYPES, integer, is_number, number, type_name
 
 _REFLECTED: dict[np.ufunc, str] = {
     np.add: "__radd__",
@@ -38,7 +38,7 @@ class Array(Arithmetic):
 
     __slots__ = ("_handle",)
 
-    def __init__(self, handle: _core.Array) -> None:
+    def __init__(self, handle: _core.Array, /) -> None:
         if not isinstance(handle, _core.Array):
             raise TypeError("an Array is made by asarray, full or empty")
         self._handle = handle
@@ -224,6 +224,7 @@ def dense_result(handle: _core.Array, out: Any = None) -> Any:
 
 def asarray(
     x: Any,
+    /,
     *,
     dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
@@ -248,7 +249,7 @@ def asarray(
     return Array(handle.copy() if copy else handle)
 
 
-def from_dlpack(x: Any) -> Array:
+def from_dlpack(x: Any, /) -> Array:
     """A view of any CPU or CUDA array that has `__dlpack__`, which it keeps alive.
 
     >>> x = np.zeros(2)
@@ -261,7 +262,7 @@ def from_dlpack(x: Any) -> Array:
 
 
 def _lengths(shape: ShapeLike) -> list[int]:
-    return [operator.index(n) for n in (shape if isinstance(shape, tuple | list) else [shape])]
+    return [integer("a length", n) for n in (shape if isinstance(shape, tuple | list) else [shape])]
 
 
 def empty(shape: ShapeLike, *, dtype: DTypeLike = "float64", device: DeviceLike = "cpu") -> Array:
@@ -277,5 +278,7 @@ def full(
     >>> sps.full(3, 0.5).numpy()
     array([0.5, 0.5, 0.5])
     """
+    if not is_number(value):
+        raise TypeError(f"full: a number is needed, not {type(value).__name__}")
     name = type_name(np.result_type(value) if dtype is None else dtype)
     return Array(_core.Array.full(_lengths(shape), number(value), name, device_handle(device)))

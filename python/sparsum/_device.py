@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sparsum
 from sparsum import _core
-from sparsum._types import choice
+from sparsum._types import choice, integer
 
 
 class MemoryUse(NamedTuple):
@@ -33,13 +33,18 @@ class Device:
     __slots__ = ("_handle",)
     _handle: _core.Device
 
-    def __init__(self, name: DeviceLike = "cpu") -> None:
+    def __init__(self, name: DeviceLike = "cpu", /) -> None:
         self._handle = device_handle(name)
 
     @staticmethod
     def best() -> Device:
         """The best GPU, else the CPU."""
         return Device(_core.Device.best().name())
+
+    @property
+    def name(self) -> str:
+        """One of "cpu", "cuda:N" and "opencl:N", as from `str`."""
+        return self._handle.name()
 
     @property
     def kind(self) -> str:
@@ -66,7 +71,7 @@ class Device:
         """Gives the pool's cached memory back to the system."""
         self._handle.trim()
 
-    def set_allocator(self, allocate: Callable[[int], Any] | None) -> None:
+    def set_allocator(self, allocate: Callable[[int], Any] | None, /) -> None:
         """Takes memory from `allocate` rather than from the pool, which None brings back.
 
         `allocate(n)` returns an int32 array of n elements on this device, from any library that
@@ -86,7 +91,7 @@ class Device:
         self._handle.set_allocator(None if allocate is None else allocate_bytes)
 
     def __str__(self) -> str:
-        return self._handle.name()
+        return self.name
 
     def __repr__(self) -> str:
         return f"Device({str(self)!r})"
@@ -118,7 +123,7 @@ def devices() -> list[Device]:
     return [Device(handle.name()) for handle in _core.devices()]
 
 
-def why_missing(kind: str) -> str:
+def why_missing(kind: str, /) -> str:
     """Why there is no "cuda" or no "opencl" device; empty if there is one."""
     return _core.why_missing(choice("the kind", kind, _core.DeviceKind))
 
@@ -128,7 +133,7 @@ def thread_count() -> int:
     return _core.thread_count()
 
 
-def set_thread_count(count: int) -> None:
+def set_thread_count(count: int, /) -> None:
     """Sets `thread_count` for the process; 0 restores OpenMP's default.
 
     >>> sps.set_thread_count(1)
@@ -136,7 +141,7 @@ def set_thread_count(count: int) -> None:
     1
     >>> sps.set_thread_count(0)
     """
-    _core.set_thread_count(count)
+    _core.set_thread_count(integer("the count", count, bits=32))
 
 
 class _Streams(threading.local):
@@ -153,7 +158,7 @@ def current_stream(device: str) -> int:
 
 
 @contextmanager
-def stream(stream: Any, device: DeviceLike | None = None) -> Iterator[None]:
+def stream(stream: Any, /, device: DeviceLike | None = None) -> Iterator[None]:
     """Within the `with` block, this thread's work on a CUDA device goes to the caller's stream.
 
     `stream` is PyTorch's or CuPy's, any object with `__cuda_stream__`, or an address. The device

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+import sparsum
 from sparsum import _core
 from sparsum._array import dense_handle, dense_result
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import arrays_on, combination
 from sparsum._ranks import ranks_of, together
-from sparsum._types import DTYPES, type_name
+from sparsum._types import DTYPES, integer, pair, type_name
 
 Wrapper = TypeVar("Wrapper", "DistributedVector", "DistributedMatrix")
 
@@ -27,7 +27,7 @@ class DistributedVector:
 
     __slots__ = ("_handle", "_ranks")
 
-    def __init__(self, local: Any, *, comm: Any = None) -> None:
+    def __init__(self, local: Any, /, *, comm: Any = None) -> None:
         self._ranks = ranks = ranks_of(comm)
         self._handle = together(
             ranks, lambda: _core.DistributedVector.make(ranks, dense_handle(local))
@@ -36,6 +36,18 @@ class DistributedVector:
     @property
     def size(self) -> int:
         return self._handle.size()
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (self.size,)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return DTYPES[self._handle.local().dtype()]
+
+    @property
+    def device(self) -> Device:
+        return Device(self._handle.local().device().name())
 
     @property
     def local_range(self) -> range:
@@ -63,7 +75,7 @@ class DistributedMatrix:
     @staticmethod
     def from_coo(
         rows: Any,
-        cols: Any,
+        columns: Any,
         values: Any = None,
         *,
         shape: tuple[int, int],
@@ -76,9 +88,9 @@ class DistributedMatrix:
         ranks = ranks_of(comm)
 
         def work() -> _core.DistributedMatrix:
-            arrays = arrays_on(None, (rows, cols), values)
-            options = base, combination(combine), _place(device)
-            return _core.DistributedMatrix.from_coo(ranks, shape, *arrays, *options)
+            arrays = arrays_on(None, (rows, columns), values)
+            options = integer("base", base, bits=32), combination(combine), _place(device)
+            return _core.DistributedMatrix.from_coo(ranks, pair("shape", shape), *arrays, *options)
 
         return matrix_by(ranks, work)
 
@@ -97,7 +109,7 @@ class DistributedMatrix:
 
         def work() -> _core.DistributedMatrix:
             arrays = arrays_on(None, (offsets, indices), values)
-            width = operator.index(cols)
+            width = integer("cols", cols)
             return _core.DistributedMatrix.from_csr(ranks, width, *arrays, _place(device))
 
         return matrix_by(ranks, work)
@@ -169,9 +181,7 @@ class DistributedMatrix:
         return matrix_by(self._ranks, lambda: self._handle.to(device_handle(device)))
 
     def __matmul__(self, other: Any) -> Any:
-        from sparsum import mpi
-
-        return mpi.matmul(self, other)
+        return sparsum.mpi.matmul(self, other)
 
     def __add__(self, other: DistributedMatrix) -> DistributedMatrix:
         return matrix_by(self._ranks, lambda: self._handle.add(matrix_handle(other), None, None))

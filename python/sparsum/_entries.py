@@ -15,7 +15,13 @@ from sparsum._vector import SparseVector
 
 
 def apply(
-    x: Any, op: Operator | str, *, mask: Any = None, dtype: DTypeLike | None = None, out: Any = None
+    x: Any,
+    /,
+    op: Operator | str,
+    *,
+    mask: Any = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
 ) -> Any:
     """An operator on each entry `x`, at row `i` and column `j`. A vector is a column.
 
@@ -28,7 +34,7 @@ def apply(
     return result_of(mapped, x, mask=mask, out=out)
 
 
-def select(x: Any, predicate: Operator | str, *, mask: Any = None, out: Any = None) -> Any:
+def select(x: Any, /, predicate: Operator | str, *, mask: Any = None, out: Any = None) -> Any:
     """The entries for which the predicate holds. A dense vector gives a `SparseVector`.
 
     >>> sps.select([5, -2, 0, 9], "x >= 0 and i < 3").indices
@@ -40,7 +46,9 @@ def select(x: Any, predicate: Operator | str, *, mask: Any = None, out: Any = No
     return result_of(kept, x, mask=mask, out=out)
 
 
-def assign(target: Any, source: Any, *, op: Operator | str | None = None, mask: Any = None) -> None:
+def assign(
+    target: Any, source: Any, /, *, op: Operator | str | None = None, mask: Any = None
+) -> None:
     """Writes a number, or the entries of something of the same shape, into `target`.
 
     With `op`, `x` is the old value and `y` the new. Where a sparse source has no entry the target
@@ -56,7 +64,7 @@ def assign(target: Any, source: Any, *, op: Operator | str | None = None, mask: 
 
 
 def accumulate(
-    target: Any, source: Any, *, op: Operator | str = "plus", mask: Any = None
+    target: Any, source: Any, /, *, op: Operator | str = "plus", mask: Any = None
 ) -> SparseVector:
     """As `assign` on vectors, and returns the entries that are new or changed, as they now are.
 

@@ -14,7 +14,7 @@ class FileError(OSError, ValueError):
 
 
 class MissingFileError(FileError, FileNotFoundError):
-    pass
+    """Callers catch it as either of its bases."""
 
 
 # The extension looks them up here, in the order of C++'s `ErrorKind`.

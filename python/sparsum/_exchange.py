@@ -179,7 +179,7 @@ def to_torch(handle: _core.Matrix) -> Any:
     )
 
 
-def from_scipy(matrix: Any, *, copy: bool = True) -> SparseMatrix:
+def from_scipy(matrix: Any, /, *, copy: bool = True) -> SparseMatrix:
     """From a SciPy sparse array or matrix of any format. CSC stays CSC, and the rest become CSR.
 
     Without `copy`, canonical CSR or CSC is borrowed, and anything else fails.
@@ -190,7 +190,7 @@ def from_scipy(matrix: Any, *, copy: bool = True) -> SparseMatrix:
     return SparseMatrix(sparse_handle(matrix, copy=copy))
 
 
-def from_cupy(x: Any, *, copy: bool | None = None) -> Any:
+def from_cupy(x: Any, /, *, copy: bool | None = None) -> Any:
     """A `SparseMatrix` or an `Array` from CuPy's, on the same values.
 
     Only COO and unsorted rows are copied, or with `copy` False refused. True always copies.
@@ -198,6 +198,6 @@ def from_cupy(x: Any, *, copy: bool | None = None) -> Any:
     return SparseMatrix(sparse_handle(x, copy=copy)) if is_sparse(x) else asarray(x, copy=copy)
 
 
-def from_torch(tensor: Any, *, copy: bool | None = None) -> Any:
+def from_torch(tensor: Any, /, *, copy: bool | None = None) -> Any:
     """As `from_cupy`, for a tensor on the CPU or a GPU. Gradients are not followed."""
     return from_cupy(tensor.detach(), copy=copy)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import operator
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +18,7 @@ from sparsum._device import DeviceLike, device_handle
 from sparsum._errors import FileError, MissingFileError
 from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
-from sparsum._types import choice
+from sparsum._types import byte_count, choice, optional_text, text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,24 +39,28 @@ class FileOptions(TypedDict, total=False):
     format: str | None
     member: str | None
     layout: str | None
-    size_limit: int | None
+    size_limit: float | None
     decimal: str | None
 
 
-def _file_options(
-    *,
-    format: str | None = None,
-    member: str | None = None,
-    layout: str | None = None,
-    size_limit: int | None = None,
-    decimal: str | None = None,
-) -> _core.ReadOptions:
-    limit = None if size_limit is None else operator.index(size_limit)
-    return _core.ReadOptions(format, member, layout, limit, decimal)
+def _file_options(options: FileOptions) -> _core.ReadOptions:
+    known = list(FileOptions.__annotations__)
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"there is no option {unknown[0]!r}; a file's are {', '.join(known)}")
+    decimal = options.get("decimal")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal is a point or a comma, not {decimal!r}")
+    return _core.ReadOptions(
+        optional_text("format", options.get("format")),
+        optional_text("member", options.get("member")),
+        optional_text("layout", options.get("layout")),
+        byte_count("size_limit", options.get("size_limit")),
+        decimal,
+    )
 
 
 def read(
-    path: str | os.PathLike[str], *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
+    path: str | os.PathLike[str], /, *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
 ) -> SparseMatrix:
     """Reads a matrix, perhaps compressed or in an archive. Repeated entries add up.
 
@@ -71,21 +74,22 @@ def read(
     - `decimal` is "." or ",", for text whose values, such as 1,234, do not show which.
     """
     with _reading(path) as file:
-        return SparseMatrix(_core.read(file, _file_options(**options))).to(device)
+        return SparseMatrix(_core.read(file, _file_options(options))).to(device)
 
 
 def read_array(
-    path: str | os.PathLike[str], *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
+    path: str | os.PathLike[str], /, *, device: DeviceLike = "cpu", **options: Unpack[FileOptions]
 ) -> Any:
     """As `read`, but gives a dense array, and takes plain text as columns of numbers."""
     with _reading(path) as file:
-        handle = _core.read_array(file, _file_options(**options))
+        handle = _core.read_array(file, _file_options(options))
     return dense_result(handle.to(device_handle(device)), None)
 
 
 def write(
     path: str | os.PathLike[str],
     x: Any,
+    /,
     *,
     format: str | None = None,
     symmetry: str = "general",
@@ -105,12 +109,19 @@ def write(
     array([0.1, 0.1])
     """
     handle = sparse_handle(x) if is_sparse(x) else dense_handle(x)
-    _core.write(Path(path), handle, format, choice("symmetry", symmetry, _core.Symmetry), layout)
+    _core.write(
+        Path(path),
+        handle,
+        optional_text("format", format),
+        choice("symmetry", symmetry, _core.Symmetry),
+        optional_text("layout", layout),
+    )
 
 
 @overload
 def read_graph(
     path: str | os.PathLike[str],
+    /,
     *,
     undirected: bool = ...,
     relabel: Literal[False] = ...,
@@ -123,6 +134,7 @@ def read_graph(
 @overload
 def read_graph(
     path: str | os.PathLike[str],
+    /,
     *,
     undirected: bool = ...,
     relabel: Literal[True],
@@ -134,6 +146,7 @@ def read_graph(
 
 def read_graph(
     path: str | os.PathLike[str],
+    /,
     *,
     undirected: bool = False,
     relabel: bool = False,
@@ -153,7 +166,7 @@ def read_graph(
     op = choice("combine", combine, _core.Combine)
     with _reading(path) as file:
         handle, ids = _core.read_graph(
-            file, bool(undirected), bool(relabel), op, _file_options(**options)
+            file, bool(undirected), bool(relabel), op, _file_options(options)
         )
     A = SparseMatrix(handle).to(device)
     if isinstance(ids, list):
@@ -161,10 +174,10 @@ def read_graph(
     return (A, np.asarray(ids)) if relabel else A
 
 
-def generate(specification: str, *, device: DeviceLike = "cpu") -> SparseMatrix:
+def generate(specification: str, /, *, device: DeviceLike = "cpu") -> SparseMatrix:
     """A float64 test matrix, the same on every machine.
 
     >>> sps.generate("stencil7:10")
     <SparseMatrix 1,000 x 1,000 with 6,400 entries, float64, CSR, on cpu>
     """
-    return SparseMatrix(_core.generate(specification)).to(device)
+    return SparseMatrix(_core.generate(text("the specification", specification))).to(device)

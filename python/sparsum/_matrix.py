@@ -12,7 +12,7 @@ from sparsum import _core, _subscripts
 from sparsum._array import Array, dense_handle, dense_on, dense_out, dense_result, indices_on
 from sparsum._device import CPU, Device, DeviceLike, device_handle
 from sparsum._operators import Arithmetic
-from sparsum._types import DTYPES, choice, number, optional_type_name, type_name
+from sparsum._types import DTYPES, choice, integer, number, optional_type_name, pair, type_name
 
 Shape = tuple[int, int]
 
@@ -37,7 +37,7 @@ class SparseMatrix(Arithmetic):
     __iter__ = None
     ndim = 2
 
-    def __init__(self, handle: _core.Matrix) -> None:
+    def __init__(self, handle: _core.Matrix, /) -> None:
         if not isinstance(handle, _core.Matrix):
             raise TypeError("a SparseMatrix is made by from_scipy, read, or its own from_ methods")
         self._handle = handle
@@ -63,7 +63,10 @@ class SparseMatrix(Arithmetic):
                [9, 0]])
         """
         arrays = arrays_on(device, (offsets, indices), values, may_copy=copy)
-        return SparseMatrix(_core.Matrix.from_compressed(False, shape, *arrays, copy, validate))
+        options = bool(copy), bool(validate)
+        return SparseMatrix(
+            _core.Matrix.from_compressed(False, pair("shape", shape), *arrays, *options)
+        )
 
     @staticmethod
     def from_csc(
@@ -78,12 +81,15 @@ class SparseMatrix(Arithmetic):
     ) -> SparseMatrix:
         """As `from_csr`, from column offsets and row indices."""
         arrays = arrays_on(device, (offsets, indices), values, may_copy=copy)
-        return SparseMatrix(_core.Matrix.from_compressed(True, shape, *arrays, copy, validate))
+        options = bool(copy), bool(validate)
+        return SparseMatrix(
+            _core.Matrix.from_compressed(True, pair("shape", shape), *arrays, *options)
+        )
 
     @staticmethod
     def from_coo(
         rows: Any,
-        cols: Any,
+        columns: Any,
         values: Any = None,
         *,
         shape: Shape,
@@ -99,12 +105,13 @@ class SparseMatrix(Arithmetic):
         >>> sps.SparseMatrix.from_coo([0, 0], [1, 1], [4, 6], shape=(1, 2)).toarray()
         array([[ 0, 10]])
         """
-        arrays = arrays_on(device, (rows, cols), values)
-        return SparseMatrix(_core.Matrix.from_coo(shape, *arrays, base, combination(combine)))
+        arrays = arrays_on(device, (rows, columns), values)
+        options = integer("base", base, bits=32), combination(combine)
+        return SparseMatrix(_core.Matrix.from_coo(pair("shape", shape), *arrays, *options))
 
     @staticmethod
     def from_dense(
-        x: Any, *, fill: complex | None = None, device: DeviceLike | None = None
+        x: Any, /, *, fill: complex | None = None, device: DeviceLike | None = None
     ) -> SparseMatrix:
         """The elements that differ from `fill`, which by default is zero.
 
@@ -126,6 +133,7 @@ class SparseMatrix(Arithmetic):
         device: DeviceLike | None = None,
     ) -> SparseMatrix:
         """From block CSR, whose values have a row for each block, in row-major order."""
+        shape, block = pair("shape", shape), pair("block", block)
         if getattr(values, "ndim", 2) == 3:  # As SciPy has them.
             values = values.reshape(len(values), block[0] * block[1])
         starts, columns, blocks = arrays_on(device, (offsets, indices), values)
@@ -194,7 +202,7 @@ class SparseMatrix(Arithmetic):
                [0, 5]])
         """
         given = None if values is None else dense_on(values, self._handle.device(), may_copy=copy)
-        return SparseMatrix(self._handle.with_values(given, copy))
+        return SparseMatrix(self._handle.with_values(given, bool(copy)))
 
     def copy(self) -> SparseMatrix:
         """A matrix that shares no writable or borrowed memory with this one."""
@@ -226,16 +234,16 @@ class SparseMatrix(Arithmetic):
 
     def to_coo(self) -> tuple[Any, Any, Any]:
         """The rows, columns and values of the entries, in stored order."""
-        rows, cols, values = self._handle.to_coo()
+        rows, columns, values = self._handle.to_coo()
         return (
             dense_result(rows),
-            dense_result(cols),
+            dense_result(columns),
             None if values is None else dense_result(values),
         )
 
     def to_bsr(self, block: Shape) -> tuple[Any, Any, Any]:
         """What `from_bsr` takes: each block that holds an entry, filled up with zeros."""
-        offsets, indices, values = self._handle.to_bsr(block)
+        offsets, indices, values = self._handle.to_bsr(pair("block", block))
         return dense_result(offsets), dense_result(indices), dense_result(values)
 
     def to_dense(
@@ -278,16 +286,16 @@ class SparseMatrix(Arithmetic):
         total = sparsum.reduce(self, axis=axis, dtype=dtype, out=out)
         return total[0] if axis is None and out is None and isinstance(total, Array) else total
 
-    def power(self, n: complex) -> SparseMatrix:
+    def power(self, n: complex, /) -> SparseMatrix:
         """Each entry raised to a power other than 0, as by `**`."""
         raised: SparseMatrix = self**n
         return raised
 
-    def matvec(self, x: Any) -> NDArray[Any]:
+    def matvec(self, x: Any, /) -> NDArray[Any]:
         """A @ x from NumPy to NumPy, whatever the device, as SciPy's solvers ask for it."""
         return sparsum.asarray(self @ sparsum.asarray(x, device=self.device)).numpy()
 
-    def rmatvec(self, x: Any) -> NDArray[Any]:
+    def rmatvec(self, x: Any, /) -> NDArray[Any]:
         """The same for A.H."""
         return self.H.matvec(x)
 

@@ -12,8 +12,15 @@ from sparsum._array import asarray, dense_handle, dense_out, dense_result
 from sparsum._device import Device, DeviceLike
 from sparsum._exchange import sparse_handle, sparse_out, sparse_result
 from sparsum._matrix import Shape, SparseMatrix, arrays_on, combination
-from sparsum._products import byte_count
-from sparsum._types import DTYPES, number, optional_type_name, type_name
+from sparsum._types import (
+    DTYPES,
+    byte_count,
+    integer,
+    number,
+    optional_type_name,
+    pair,
+    type_name,
+)
 
 
 def _kept_handle(matrix: Any) -> _core.Matrix:
@@ -39,26 +46,35 @@ class SpmvPlan:
     def __init__(
         self,
         a: Any,
+        /,
         *,
         dtype: DTypeLike | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
         workspace: Any = None,
     ) -> None:
         self._matrix = SparseMatrix(_kept_handle(a))
         self._handle = _core.SpmvPlan.make(
             self._matrix._handle,
             optional_type_name(dtype),
-            byte_count(memory_limit),
+            byte_count("memory_limit", memory_limit),
             dense_out(workspace),
         )
 
     @staticmethod
     def workspace_bytes(shape: Shape, nnz: int, dtype: DTypeLike) -> int:
         """Bytes that hold the plan of any such matrix."""
-        return _core.SpmvPlan.workspace_bytes(shape, nnz, type_name(dtype))
+        return _core.SpmvPlan.workspace_bytes(
+            pair("shape", shape), integer("nnz", nnz), type_name(dtype)
+        )
 
     def __call__(
-        self, x: Any, *, alpha: complex | None = None, beta: complex | None = None, out: Any = None
+        self,
+        x: Any,
+        /,
+        *,
+        alpha: complex | None = None,
+        beta: complex | None = None,
+        out: Any = None,
     ) -> Any:
         """alpha · a @ x + beta · out, where `out` may not overlap x."""
         return dense_result(
@@ -68,17 +84,17 @@ class SpmvPlan:
     def __matmul__(self, x: Any) -> Any:
         return self(x)
 
-    def update(self, a: Any) -> None:
+    def update(self, a: Any, /) -> None:
         """Takes a new snapshot from a matrix with the same pattern."""
         matrix = SparseMatrix(_kept_handle(a))
         self._handle.update(matrix._handle)
         self._matrix = matrix
 
-    def matvec(self, x: Any) -> NDArray[Any]:
+    def matvec(self, x: Any, /) -> NDArray[Any]:
         """The product from NumPy to NumPy, whatever the device, as SciPy's solvers ask for it."""
         return asarray(self(asarray(x, device=self.device))).numpy()
 
-    def rmatvec(self, x: Any) -> NDArray[Any]:
+    def rmatvec(self, x: Any, /) -> NDArray[Any]:
         """The same for the adjoint, which is not planned, and reads the matrix's own values."""
         return self._matrix.rmatvec(x)
 
@@ -124,25 +140,37 @@ class SpgemmPlan:
     __slots__ = ("__weakref__", "_handle")
 
     def __init__(
-        self, a: Any, b: Any, *, dtype: DTypeLike | None = None, memory_limit: int | None = None
+        self,
+        a: Any,
+        b: Any,
+        /,
+        *,
+        dtype: DTypeLike | None = None,
+        memory_limit: float | None = None,
     ) -> None:
         self._handle = _core.SpgemmPlan.make(
-            _kept_handle(a), _kept_handle(b), optional_type_name(dtype), byte_count(memory_limit)
+            _kept_handle(a),
+            _kept_handle(b),
+            optional_type_name(dtype),
+            byte_count("memory_limit", memory_limit),
         )
 
     @staticmethod
-    def count(a: Any, b: Any, *, memory_limit: int | None = None) -> int:
+    def count(a: Any, b: Any, /, *, memory_limit: float | None = None) -> int:
         """The entries of a @ b, found without storing any.
 
         >>> sps.SpgemmPlan.count(sps.identity(4), sps.identity(4))
         4
         """
-        return _core.SpgemmPlan.count(sparse_handle(a), sparse_handle(b), byte_count(memory_limit))
+        return _core.SpgemmPlan.count(
+            sparse_handle(a), sparse_handle(b), byte_count("memory_limit", memory_limit)
+        )
 
     def __call__(
         self,
         a: Any,
         b: Any,
+        /,
         *,
         alpha: complex | None = None,
         beta: complex | None = None,
@@ -159,6 +187,10 @@ class SpgemmPlan:
     def pattern(self) -> SparseMatrix:
         """The pattern that all its results share, without values."""
         return SparseMatrix(self._handle.pattern())
+
+    @property
+    def device(self) -> Device:
+        return self.pattern.device
 
     @property
     def nnz(self) -> int:
@@ -193,17 +225,23 @@ class AssemblyPlan:
     def __init__(
         self,
         rows: Any,
-        cols: Any,
+        columns: Any,
         *,
         shape: Shape,
         device: DeviceLike | None = None,
         base: int = 0,
         combine: str | None = None,
     ) -> None:
-        first, second, _ = arrays_on(device, (rows, cols), None)
-        self._handle = _core.AssemblyPlan.make(shape, first, second, base, combination(combine))
+        first, second, _ = arrays_on(device, (rows, columns), None)
+        self._handle = _core.AssemblyPlan.make(
+            pair("shape", shape),
+            first,
+            second,
+            integer("base", base, bits=32),
+            combination(combine),
+        )
 
-    def __call__(self, values: Any, *, out: Any = None) -> Any:
+    def __call__(self, values: Any, /, *, out: Any = None) -> Any:
         """The matrix of these values, which lie on the plan's device."""
         matrix = self._handle.run(dense_handle(values), sparse_out(out))
         return SparseMatrix(matrix) if out is None else out
@@ -212,6 +250,10 @@ class AssemblyPlan:
     def pattern(self) -> SparseMatrix:
         """The pattern that all its results share, without values."""
         return SparseMatrix(self._handle.pattern())
+
+    @property
+    def device(self) -> Device:
+        return self.pattern.device
 
     def entries(self) -> Any:
         """For each triplet, the entry that it goes to."""

@@ -20,7 +20,7 @@ from sparsum._array import dense_handle, dense_out, dense_result
 from sparsum._exchange import is_sparse, sparse_handle, sparse_out, sparse_result
 from sparsum._matrix import SparseMatrix
 from sparsum._operands import result_of
-from sparsum._types import choice, number, optional_type_name
+from sparsum._types import byte_count, choice, number, optional_integer, optional_type_name
 from sparsum._vector import SparseVector, vector_handle
 
 # What every kind of product takes: semiring, mask, alpha, beta, accumulate and dtype.
@@ -39,6 +39,7 @@ _ONLY_FOR = {
 def matmul(
     a: Any,
     b: Any,
+    /,
     *,
     semiring: Semiring | str | None = None,
     mask: Any = None,
@@ -49,7 +50,7 @@ def matmul(
     direction: str | None = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
-    memory_limit: int | None = None,
+    memory_limit: float | None = None,
     top_k: int | None = None,
     threshold: float | None = None,
     winners: Any = None,
@@ -94,7 +95,7 @@ def matmul(
     if matrix_leads == matrix_follows:
         if not (fill is direction is winners is None):  # type: ignore[comparison-overlap]
             _refuse(fill=fill, direction=direction, winners=winners)
-        keeps = (sparse_out(out), byte_count(memory_limit), top_k, number(threshold))
+        keeps = (sparse_out(out), *sparse_limits(memory_limit, top_k, threshold))
         if matrix_leads:
             right = sparse_handle(b)
             left = right if a is b else sparse_handle(a)
@@ -127,6 +128,17 @@ def matmul(
     return dense_result(array, out), dense_result(ks, given)
 
 
+def sparse_limits(
+    memory_limit: Any, top_k: Any, threshold: Any
+) -> tuple[int | None, int | None, Any]:
+    """As the extension takes them, for one device and across ranks alike."""
+    return (
+        byte_count("memory_limit", memory_limit),
+        optional_integer("top_k", top_k),
+        number(threshold),
+    )
+
+
 def _with_vector(a: Any, b: Any, rules: Rules, direction: str | None, out: Any) -> Any:
     way = choice("direction", "automatic" if direction is None else direction, _core.Direction)
     target = None if out is None else vector_handle(out)
@@ -141,8 +153,3 @@ def _refuse(**options: Any) -> None:
     for name, value in options.items():
         if value is not None:
             raise TypeError(f"matmul: {name} is only for {_ONLY_FOR[name]}")
-
-
-def byte_count(limit: float | None) -> int | None:
-    """A limit may be written as 1e9."""
-    return None if limit is None else int(min(limit, 2**62))

@@ -35,6 +35,7 @@ def _per(x: Any, axis: int | None) -> _core.Per:
 
 def reduce(
     x: Any,
+    /,
     *,
     op: Monoid | str = "plus",
     axis: int | None = None,
@@ -65,7 +66,7 @@ def reduce(
     return _scalar_result(total, out) if per is _core.Per.whole else dense_result(total, out)
 
 
-def count_different(x: Any, value: complex) -> int:
+def count_different(x: Any, /, value: complex) -> int:
     """How many entries are present and differ from `value`. One NaN is like another.
 
     >>> sps.count_different([0.0, np.inf, 2.0], np.inf)
@@ -76,7 +77,7 @@ def count_different(x: Any, value: complex) -> int:
     return _core.count_different(handle_of(x), number(value))
 
 
-def dot(x: Any, y: Any, *, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+def dot(x: Any, y: Any, /, *, dtype: DTypeLike | None = None, out: Any = None) -> Any:
     """The sum of conj(x) · y over two dense arrays of one shape.
 
     >>> float(sps.dot([1.0, 2.0], [3.0, 4.0]))
@@ -87,7 +88,7 @@ def dot(x: Any, y: Any, *, dtype: DTypeLike | None = None, out: Any = None) -> A
     )
 
 
-def norm(x: Any, *, order: float = 2, dtype: DTypeLike | None = None, out: Any = None) -> Any:
+def norm(x: Any, /, *, order: float = 2, dtype: DTypeLike | None = None, out: Any = None) -> Any:
     """The norm of all elements of a dense array as one vector. The order is 1, 2 or infinity.
 
     >>> float(sps.norm([3.0, 4.0]))

@@ -17,7 +17,14 @@ from sparsum._entries import assign
 from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import SpmvPlan
-from sparsum._types import choice, optional_type_name
+from sparsum._types import (
+    choice,
+    integer,
+    optional_integer,
+    optional_real,
+    optional_type_name,
+    real,
+)
 
 Callback = Callable[[int, float], bool | None]
 _AS_BEFORE: Any = object()
@@ -98,7 +105,9 @@ class Operands:
             if source is None and isinstance(a, SpmvPlan):
                 source = a._matrix
             matrix = None if source is None else self._matrix(source)
-            self.preconditioner = _core.Jacobi.make(preconditioner.block_size, matrix)
+            self.preconditioner = _core.Jacobi.make(
+                integer("block_size", preconditioner.block_size), matrix
+            )
         elif preconditioner is not None:
             self.preconditioner = self._handle("the preconditioner", preconditioner)
 
@@ -123,7 +132,7 @@ class Operands:
         return _core.SolverOptions.make(
             choice("method", method, _core.SolverMethod),
             self.preconditioner,
-            restart,
+            optional_integer("restart", restart),
             optional_type_name(dtype),
         )
 
@@ -144,18 +153,21 @@ def options_of(
     callback_interval: int,
     out: Any,
 ) -> _core.SolveOptions:
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be a function, not {type(callback).__name__}")
+
     def goes_on(iterations: int, residual: float) -> bool:
         assert callback is not None
         answer = callback(iterations, residual)
         return not isinstance(answer, bool | np.bool_) or bool(answer)
 
     return _core.SolveOptions.make(
-        rtol,
-        atol,
-        max_iterations,
+        optional_real("rtol", rtol),
+        real("atol", atol),
+        optional_integer("max_iterations", max_iterations),
         None if guess is None else dense_handle(guess),
         None if callback is None else goes_on,
-        callback_interval,
+        integer("callback_interval", callback_interval),
         dense_out(out),
     )
 
@@ -163,6 +175,7 @@ def options_of(
 def solve(
     a: Any,
     b: Any,
+    /,
     *,
     method: str = "cg",
     preconditioner: Any = None,
@@ -228,6 +241,7 @@ class Solver:
     def __init__(
         self,
         a: Any,
+        /,
         *,
         method: str = "cg",
         preconditioner: Any = None,
@@ -242,6 +256,7 @@ class Solver:
     def __call__(
         self,
         b: Any,
+        /,
         *,
         rtol: float | None = None,
         atol: float = 0,
@@ -254,7 +269,7 @@ class Solver:
         options = options_of(rtol, atol, max_iterations, guess, callback, callback_interval, out)
         return _result(self._handle.run(dense_handle(b), options), out)
 
-    def update(self, a: Any, *, preconditioner: Any = _AS_BEFORE) -> None:
+    def update(self, a: Any, /, *, preconditioner: Any = _AS_BEFORE) -> None:
         """Takes a new operator, and makes the preconditioner again, or the one given here.
 
         A matrix that follows a matrix must have its pattern.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import operator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -57,7 +58,55 @@ def number(x: Any) -> Any:
     return float(x) if isinstance(x, int) and not -(2**63) <= x < 2**63 else x
 
 
+def integer(option: str, x: Any, *, bits: int = 64) -> int:
+    """One that the library can hold."""
+    try:
+        whole = operator.index(x)
+    except TypeError:
+        raise TypeError(f"{option} must be an integer, not {type(x).__name__}") from None
+    if not (-1 << bits - 1) <= whole < (1 << bits - 1):
+        raise ValueError(f"{option} must fit in {bits} bits, but is {whole}")
+    return whole
+
+
+def optional_integer(option: str, x: Any) -> int | None:
+    return None if x is None else integer(option, x)
+
+
+def real(option: str, x: Any) -> float:
+    if not is_number(x) or isinstance(value := number(x), complex):
+        raise TypeError(f"{option} must be a real number, not {type(x).__name__}")
+    return float(value)
+
+
+def optional_real(option: str, x: Any) -> float | None:
+    return None if x is None else real(option, x)
+
+
+def byte_count(option: str, limit: Any) -> int | None:
+    """A limit may be written as 1e9, or as infinity."""
+    return None if limit is None else int(max(min(real(option, limit), 2**62), -(2**62)))
+
+
+def pair(option: str, lengths: Any) -> tuple[int, int]:
+    try:
+        rows, cols = lengths
+    except (TypeError, ValueError):
+        raise TypeError(f"{option} must be a pair of integers, not {lengths!r}") from None
+    return integer(f"{option}[0]", rows), integer(f"{option}[1]", cols)
+
+
+def text(option: str, x: Any) -> str:
+    if not isinstance(x, str):
+        raise TypeError(f"{option} must be a string, not {type(x).__name__}")
+    return x
+
+
+def optional_text(option: str, x: Any) -> str | None:
+    return None if x is None else text(option, x)
+
+
 def choice(option: str, name: str, choices: type[Choice]) -> Choice:
-    if name not in choices.__members__:
+    if text(option, name) not in choices.__members__:
         raise ValueError(f"{option} is one of {', '.join(choices.__members__)}, not {name!r}")
     return choices[name]

@@ -21,7 +21,7 @@ from sparsum._array import (
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import combination
 from sparsum._operators import Arithmetic
-from sparsum._types import DTYPES, number, optional_type_name, type_name
+from sparsum._types import DTYPES, integer, number, optional_type_name, type_name
 
 
 class SparseVector(Arithmetic):
@@ -39,7 +39,7 @@ class SparseVector(Arithmetic):
     __array_ufunc__ = None
     ndim = 1
 
-    def __init__(self, handle: _core.Vector) -> None:
+    def __init__(self, handle: _core.Vector, /) -> None:
         if not isinstance(handle, _core.Vector):
             raise TypeError("a SparseVector is made by empty, from_coo or from_dense")
         self._handle = handle
@@ -49,7 +49,9 @@ class SparseVector(Arithmetic):
         size: int, *, dtype: DTypeLike = "float64", device: DeviceLike = "cpu"
     ) -> SparseVector:
         """A vector without entries."""
-        return SparseVector(_core.Vector.empty(size, type_name(dtype), device_handle(device)))
+        return SparseVector(
+            _core.Vector.empty(integer("size", size), type_name(dtype), device_handle(device))
+        )
 
     @staticmethod
     def from_coo(
@@ -64,11 +66,12 @@ class SparseVector(Arithmetic):
         """From indices in any order, as for `SparseMatrix.from_coo`."""
         places = indices_on(indices, None if device is None else device_handle(device))
         given = None if values is None else dense_on(values, places.device())
-        return SparseVector(_core.Vector.from_coo(size, places, given, base, combination(combine)))
+        options = integer("base", base, bits=32), combination(combine)
+        return SparseVector(_core.Vector.from_coo(integer("size", size), places, given, *options))
 
     @staticmethod
     def from_dense(
-        x: Any, *, fill: complex | None = None, device: DeviceLike | None = None
+        x: Any, /, *, fill: complex | None = None, device: DeviceLike | None = None
     ) -> SparseVector:
         """The elements that differ from `fill`, which by default is zero."""
         return SparseVector(
@@ -81,7 +84,12 @@ class SparseVector(Arithmetic):
 
     @property
     def shape(self) -> tuple[int]:
-        return (self._handle.size(),)
+        return (self.size,)
+
+    @property
+    def size(self) -> int:
+        """The length, with absent entries."""
+        return self._handle.size()
 
     @property
     def nnz(self) -> int:
@@ -111,6 +119,16 @@ class SparseVector(Arithmetic):
         """This vector if it is on `device` already, else a copy there."""
         return SparseVector(self._handle.to(device_handle(device)))
 
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> SparseVector:
+        """These entries with converted values; ones, if it has none.
+
+        Without `copy`, this vector if it has that type already.
+        """
+        name = type_name(dtype)
+        if name == self._handle.dtype():
+            return self.copy() if copy else self
+        return SparseVector(self._handle.astype(name))
+
     def to_dense(
         self, *, fill: complex | None = None, dtype: DTypeLike | None = None, out: Any = None
     ) -> Any:
@@ -132,13 +150,13 @@ class SparseVector(Arithmetic):
             1,
             "vector",
             str(self.device),
-            self.shape[0],
+            self.size,
             host.indices,
             host.values,
         )
 
     def __repr__(self) -> str:
-        size, kind = self.shape[0], self._handle.dtype() or "no values"
+        size, kind = self.size, self._handle.dtype() or "no values"
         return f"<SparseVector of {size:,} with {self.nnz:,} present, {kind}, on {self.device}>"
 
 
@@ -148,7 +166,7 @@ def vector_handle(v: Any) -> _core.Vector:
     return v._handle
 
 
-def gather(x: Any, at: SparseVector) -> SparseVector:
+def gather(x: Any, at: SparseVector, /) -> SparseVector:
     """The elements of the dense x at the positions that `at` holds.
 
     >>> sps.gather([10, 20, 30], sps.SparseVector.from_coo([2], size=3)).toarray()
@@ -157,6 +175,6 @@ def gather(x: Any, at: SparseVector) -> SparseVector:
     return SparseVector(_core.gather(dense_handle(x), vector_handle(at)))
 
 
-def scatter(y: Any, v: SparseVector) -> None:
+def scatter(y: Any, v: SparseVector, /) -> None:
     """Writes the entries of v into the dense y, whose other elements stay."""
     _core.scatter(dense_handle(y, may_copy=False), vector_handle(v))

@@ -4,30 +4,23 @@ All but the plain properties is collective: every rank makes the same calls in t
 fails on one rank is raised on all. The options are those of the functions for one device.
 """
 
-from __future__ import annotations
-
-import operator
-import os
-from typing import Any
-
-from numpy.typing import DTypeLike
-
-from sparsum import _core, _solve
-from sparsum._array import dense_result
-from sparsum._distributed import (
-    DistributedMatrix,
-    DistributedVector,
-    matrix_by,
-    matrix_handle,
-    ranks_in,
-    vector_by,
-    vector_handle,
+from sparsum._collectives import (
+    SpgemmPlan,
+    add,
+    balance,
+    dot,
+    gather,
+    generate,
+    matmul,
+    norm,
+    pagerank,
+    read,
+    redistribute,
+    solve,
+    transpose,
+    write,
 )
-from sparsum._matrix import SparseMatrix
-from sparsum._ranks import ranks_of, together
-from sparsum._solve import SolveResult
-from sparsum._types import choice, number
-from sparsum.graph import _pagerank_options
+from sparsum._distributed import DistributedMatrix, DistributedVector
 
 __all__ = [
     "DistributedMatrix",
@@ -47,190 +40,3 @@ __all__ = [
     "transpose",
     "write",
 ]
-
-Path = str | os.PathLike[str]
-
-
-def read(path: Path, *, comm: Any = None, combine: str = "plus") -> DistributedMatrix:
-    """A Matrix Market file that is not packed. Each rank parses its share."""
-    ranks = ranks_of(comm)
-    return matrix_by(
-        ranks,
-        lambda: _core.DistributedMatrix.read(
-            ranks, os.fsencode(path), choice("combine", combine, _core.Combine)
-        ),
-    )
-
-
-def generate(specification: str, *, comm: Any = None) -> DistributedMatrix:
-    """The matrix of `sparsum.generate`, of which each rank makes its share."""
-    ranks = ranks_of(comm)
-    return matrix_by(ranks, lambda: _core.DistributedMatrix.generate(ranks, specification))
-
-
-def write(path: Path, a: DistributedMatrix) -> None:
-    """As Matrix Market, perhaps compressed."""
-    together(ranks_in(a), lambda: matrix_handle(a).write(os.fsencode(path)))
-
-
-def gather(x: DistributedMatrix | DistributedVector) -> Any:
-    """The whole on rank 0's CPU. On the other ranks it has no rows."""
-    ranks = ranks_in(x)
-    if isinstance(x, DistributedMatrix):
-        return SparseMatrix(together(ranks, x._handle.gather))
-    return dense_result(together(ranks, x._handle.gather))
-
-
-def redistribute(x: DistributedVector, local_size: int) -> DistributedVector:
-    """The vector in blocks of these lengths, one from each rank."""
-    return vector_by(ranks_in(x), lambda: vector_handle(x).redistribute(operator.index(local_size)))
-
-
-def balance(a: DistributedMatrix) -> DistributedMatrix:
-    """The matrix in blocks with about equal shares of the entries."""
-    return matrix_by(ranks_in(a), lambda: matrix_handle(a).balance())
-
-
-def dot(x: DistributedVector, y: DistributedVector) -> complex:
-    """The sum of conj(x) · y, which is a float for real vectors."""
-    total = together(ranks_in(x), lambda: vector_handle(x).dot(vector_handle(y)))
-    return total if "c" in (x.local.dtype.kind, y.local.dtype.kind) else total.real
-
-
-def norm(x: DistributedVector) -> float:
-    return together(ranks_in(x), lambda: vector_handle(x).norm())
-
-
-def matmul(
-    a: DistributedMatrix,
-    b: DistributedMatrix | DistributedVector,
-    *,
-    alpha: complex | None = None,
-    beta: complex | None = None,
-    out: DistributedVector | None = None,
-    memory_limit: int | None = None,
-    top_k: int | None = None,
-    threshold: float | None = None,
-) -> Any:
-    """`beta` and `out` belong to a product with a vector, and the last three to one of matrices."""
-
-    def with_matrix() -> _core.DistributedMatrix:
-        if beta is not None or out is not None:
-            raise ValueError("beta and out belong to a product with a vector; see SpgemmPlan")
-        options = number(alpha), memory_limit, top_k, number(threshold)
-        return matrix_handle(a).spgemm(matrix_handle(b), *options)
-
-    def with_vector() -> _core.DistributedVector:
-        if (memory_limit, top_k, threshold) != (None, None, None):
-            raise ValueError("memory_limit, top_k and threshold belong to a product of matrices")
-        target = None if out is None else vector_handle(out)
-        return matrix_handle(a).spmv(vector_handle(b), number(alpha), number(beta), target)
-
-    if isinstance(b, DistributedMatrix):
-        return matrix_by(ranks_in(a), with_matrix)
-    y = vector_by(ranks_in(a), with_vector)
-    return y if out is None else out
-
-
-class SpgemmPlan:
-    """A product's pattern, and the rows that it fetches, found once for many sets of values."""
-
-    __slots__ = ("_handle", "_ranks")
-
-    def __init__(self, a: DistributedMatrix, b: DistributedMatrix) -> None:
-        self._ranks = ranks_in(a)
-        self._handle = together(
-            self._ranks, lambda: _core.DistributedPlan.make(matrix_handle(a), matrix_handle(b))
-        )
-
-    def __call__(
-        self, a: DistributedMatrix, b: DistributedMatrix, *, out: DistributedMatrix | None = None
-    ) -> DistributedMatrix:
-        """`out` is an earlier result of this plan."""
-
-        def work() -> _core.DistributedMatrix:
-            target = None if out is None else matrix_handle(out)
-            return self._handle.run(matrix_handle(a), matrix_handle(b), target)
-
-        c = matrix_by(self._ranks, work)
-        return c if out is None else out
-
-
-def transpose(a: DistributedMatrix) -> DistributedMatrix:
-    """Stored by its own rows; `a.T` is the view that costs nothing."""
-    return matrix_by(ranks_in(a), lambda: matrix_handle(a).transpose())
-
-
-def add(
-    a: DistributedMatrix,
-    b: DistributedMatrix,
-    *,
-    alpha: complex | None = None,
-    beta: complex | None = None,
-) -> DistributedMatrix:
-    return matrix_by(
-        ranks_in(a), lambda: matrix_handle(a).add(matrix_handle(b), number(alpha), number(beta))
-    )
-
-
-def _own(a: DistributedMatrix, x: Any) -> Any:
-    """This rank's part, of a vector that may be distributed."""
-    return redistribute(x, len(a.local_rows)).local if isinstance(x, DistributedVector) else x
-
-
-def solve(
-    a: DistributedMatrix,
-    b: DistributedVector,
-    *,
-    method: str = "cg",
-    preconditioner: Any = None,
-    restart: int | None = None,
-    dtype: DTypeLike | None = None,
-    rtol: float | None = None,
-    atol: float = 0,
-    max_iterations: int | None = None,
-    guess: Any = None,
-    callback: _solve.Callback | None = None,
-    callback_interval: int = 1,
-    out: Any = None,
-) -> SolveResult:
-    """The preconditioner is each rank's own, for its `local_rows`. So are the guess and `out`,
-    unless they are distributed."""
-    facts: list[Any] = []
-
-    def work() -> _core.DistributedVector:
-        operands = _solve.Operands(None, preconditioner, borrow=True)
-        how = operands.options(method, restart, dtype)
-        if isinstance(out, DistributedVector) and out.local_range != a.local_rows:
-            raise ValueError("solve: out must be in the blocks of the matrix's rows")
-        options = _solve.options_of(
-            rtol, atol, max_iterations, _own(a, guess), callback, callback_interval, _own(a, out)
-        )
-        fields = matrix_handle(a).solve(vector_handle(b), how, options)
-        facts.extend(fields[1:])
-        return fields[0]
-
-    return SolveResult(vector_by(ranks_in(a), work), *facts)
-
-
-def pagerank(
-    a: DistributedMatrix,
-    *,
-    damping: float = 0.85,
-    tolerance: float | None = None,
-    iterations: int | None = None,
-    personalization: Any = None,
-    weighted: bool = False,
-    dtype: DTypeLike = "float64",
-) -> DistributedVector:
-    """A personalization is each rank's own, for its `local_rows`, unless it is distributed."""
-
-    def work() -> _core.DistributedVector:
-        handle = matrix_handle(a)
-        jumps = _own(a, personalization)
-        options = _pagerank_options(
-            handle.device(), damping, tolerance, iterations, jumps, weighted, dtype
-        )
-        return handle.pagerank(*options)
-
-    return vector_by(ranks_in(a), work)

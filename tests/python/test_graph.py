@@ -72,8 +72,9 @@ def test_triangles_and_components(device, case):
     np.fill_diagonal(simple, 0)
     corners = np.diag(simple @ simple @ simple) // 2
     A = ours(S, device)
-    assert_dense(sps.graph.triangles(A, per_vertex=True), corners)
-    assert sps.graph.triangles(A) == corners.sum() // 3
+    total, counts = sps.graph.triangles(A, per_vertex=True)
+    assert_dense(counts, corners)
+    assert sps.graph.triangles(A) == total == corners.sum() // 3
     labels = csgraph.connected_components(pattern(S), connection="weak")[1]
     least = np.unique(labels, return_index=True)[1][labels]
     assert_dense(sps.graph.components(A), least.astype(np.int32))

@@ -1,6 +1,7 @@
 """Errors, pickles, DLPack and the rest of what makes the classes behave as Python's."""
 
 import copy
+import inspect
 import pickle
 import subprocess
 import sys
@@ -41,6 +42,9 @@ def A():
         (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "one operand must be a sparse"),
         (lambda A: sps.matmul(A, A.T, alpha="2"), TypeError, "a number is needed"),
         (lambda A: sps.matmul(A, A.T, memory_limit=10), MemoryError, "bytes of scratch"),
+        (lambda A: sps.matmul(A, A.T, top_k=1.5), TypeError, "top_k must be an integer, not float"),
+        (lambda A: sps.read("a", format="mxt"), ValueError, 'format option is "mxt"'),
+        (lambda A: sps.read("a", fromat="mtx"), TypeError, "no option 'fromat'; a file's are"),
         (lambda A: sps.empty(2**50), MemoryError, "bytes"),
         (lambda A: sps.read("no such file"), sps.FileError, "no such file"),
         (lambda A: sps.read("no such file"), FileNotFoundError, "no such file"),
@@ -62,6 +66,89 @@ def test_errors(A, call, error, message):
     with pytest.raises(error, match=message):
         call(A)
     assert_dense(A.toarray(), DENSE)
+
+
+def calls_with_options(A, folder):
+    """Each is a function, its operands, and any options that it needs."""
+    x, square, make = np.ones(3), A.T @ A, sps.SparseMatrix
+    v = sps.SparseVector.from_dense(x)
+    sps.write(file := folder / "a.mtx", square)
+    shape = {"shape": A.shape}
+    for function in (
+        sps.add,
+        sps.multiply,
+        sps.kron,
+        sps.matmul,
+        sps.SpgemmPlan,
+        sps.SpgemmPlan.count,
+        sps.SpgemmPlan(square, square),
+    ):
+        yield function, (square, square), {}
+    for function in (
+        sps.diagonal,
+        sps.prune,
+        sps.reduce,
+        sps.transpose,
+        sps.tril,
+        sps.triu,
+        sps.extract,
+        sps.from_scipy,
+        sps.SpmvPlan,
+        sps.Solver,
+        sps.graph.pagerank,
+        sps.graph.triangles,
+    ):
+        yield function, (square,), {}
+    for function in (
+        sps.asarray,
+        sps.from_diagonal,
+        sps.norm,
+        v.from_dense,
+        sps.SpmvPlan(A),
+        sps.Solver(square),
+        A.with_values,
+    ):
+        yield function, (x,), {}
+    for function in (sps.matmul, sps.solve, sps.set_diagonal):
+        yield function, (sps.identity(3), x), {}
+    for function in (sps.empty, sps.identity, v.empty):
+        yield function, (3,), {}
+    yield from ((function, (file,), {}) for function in (sps.read, sps.read_array, sps.read_graph))
+    yield from ((function, (square, 0), {}) for function in (sps.graph.bfs, sps.graph.sssp))
+    yield from ((function, (), {}) for function in (A.to_dense, A.sum, A.diagonal, v.to_dense))
+    yield from ((function, ([0], [0]), shape) for function in (make.from_coo, sps.AssemblyPlan))
+    yield make.from_csr, (A.offsets, A.indices), shape
+    yield make.from_bsr, A.to_bsr((1, 1)), shape | {"block": (1, 1)}
+    yield A.to_bsr, ((1, 1),), {}
+    yield v.from_coo, ([0],), {"size": 3}
+    yield sps.matmul, (A, v), {}
+    yield sps.full, (3, 1), {}
+    yield sps.write, (folder / "b.mtx", A), {}
+    yield sps.generate, ("poisson:2",), {}
+    yield sps.SpmvPlan.workspace_bytes, (A.shape, 3, "float64"), {}
+
+
+@pytest.mark.parametrize("odd", [1.5, 1j, "odd", (1, 2.5), -(2**70), None, object()], ids=type)
+@pytest.mark.filterwarnings("ignore")
+def test_no_argument_is_left_for_the_extension_to_refuse(A, tmp_path, monkeypatch, odd):
+    monkeypatch.chdir(tmp_path)  # The odd string names a file too.
+    messages = []
+    for function, operands, needed in calls_with_options(A, tmp_path):
+        function(*operands, **needed)
+        names = list(inspect.signature(function).parameters)[len(operands) :]
+        if names[-1:] == ["options"]:
+            names[-1:] = ["format", "member", "layout", "size_limit", "decimal"]
+        calls = [(operands, needed | {name: odd}) for name in names]
+        calls += [((*operands[:n], odd, *operands[n + 1 :]), needed) for n in range(len(operands))]
+        for positional, named in calls:
+            try:
+                function(*positional, **named)
+            except (TypeError, ValueError, IndexError, MemoryError) as error:
+                messages.append(str(error))
+    assert len(messages) > 50
+    assert [
+        message for message in messages if "_core." in message or "incompatible" in message
+    ] == []
 
 
 def test_numpy_works_on_arrays_in_place():

@@ -1,0 +1,280 @@
+"""The guard of the public interface: a use of each name, and the signatures in interface.txt.
+
+A release may add to that file, and must keep what is there. `python test_interface.py --list`
+prints what it should hold.
+"""
+
+import contextlib
+import copy
+import importlib.util
+import inspect
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.sparse
+from test_mpi import launch
+
+import sparsum as sps
+from sparsum import graph, mpi
+
+DENSE = np.array([[2.0, 0], [1, 3]])
+
+
+def public_names(module):
+    """Each with what it stands for, and after a class its members."""
+    for name in module.__all__:
+        thing = getattr(module, name)
+        yield f"{module.__name__}.{name}", thing
+        for base in reversed(getattr(thing, "__mro__", [])):
+            for member, value in vars(base).items() if "sparsum" in base.__module__ else []:
+                if member[0] != "_" or (member.endswith("__") and is_written_here(value)):
+                    yield f"{module.__name__}.{name}.{member}", getattr(thing, member)
+
+
+def code_of(thing):
+    return getattr(inspect.unwrap(getattr(thing, "fget", thing)), "__code__", None)
+
+
+def is_written_here(thing):
+    """Not by `dataclass` or `NamedTuple`, whose methods vary with Python's version."""
+    return code_of(thing) and Path(code_of(thing).co_filename).parent == Path(sps.__file__).parent
+
+
+def described(thing):
+    if not inspect.isroutine(thing) and not inspect.isclass(thing):
+        return ""
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        return f": {', '.join(base.__name__ for base in thing.__bases__)}"
+    parameters = [
+        each.replace(
+            annotation=each.empty, default=... if type(each.default) is object else each.default
+        )
+        for each in inspect.signature(thing).parameters.values()
+    ]
+    return str(inspect.Signature(parameters))
+
+
+def listing():
+    names = {name: thing for module in (sps, graph, mpi) for name, thing in public_names(module)}
+    is_operator = {name: name.endswith("__") and "__call__" not in name for name in names}
+    return [
+        name + ("" if is_operator[name] else described(thing))
+        for name, thing in sorted(names.items())
+        if not name.endswith("__init__")
+    ]
+
+
+def unused_by(uses, *modules):
+    ran = set()
+    sys.setprofile(lambda frame, *_: ran.add(frame.f_code))
+    try:
+        for use in uses:
+            use()
+    finally:
+        sys.setprofile(None)
+    names = [pair for module in modules for pair in public_names(module)]
+    return [name for name, thing in names if is_written_here(thing) and code_of(thing) not in ran]
+
+
+def same(x, wanted):
+    return np.array_equal(x.toarray() if hasattr(x, "toarray") else x, wanted)
+
+
+def use_devices():
+    cpu = sps.Device("cpu")
+    assert cpu == sps.devices()[0] == cpu.name == cpu.kind == copy.copy(cpu)
+    assert sps.Device.best() in set(sps.devices())
+    assert (repr(cpu), bool(cpu.model), sps.why_missing("cpu")) == ("Device('cpu')", True, "")
+    cpu.set_allocator(None)
+    cpu.synchronize()
+    cpu.trim()
+    cpu.reset_peak()
+    assert cpu.memory().peak == cpu.memory().in_use
+    sps.set_thread_count(0)
+    assert sps.thread_count() > 0
+    with pytest.raises(ValueError, match="no CUDA device"), sps.stream(0, cpu):
+        pass
+
+
+def use_arrays():
+    x = sps.from_dlpack(DENSE).copy().to("cpu").astype("float32")
+    assert (x.device, x.dtype, x.shape, x.ndim, x.size, len(x)) == (
+        "cpu",
+        "float32",
+        (2, 2),
+        2,
+        4,
+        2,
+    )
+    assert same(np.from_dlpack(x.T.copy().reshape(-1)[1:]), [1, 0, 3])
+    x += 2
+    x -= 1
+    assert same(np.negative(copy.copy(x)), -DENSE - 1)
+    assert x.__dlpack_device__() == (1, 0)
+    one = sps.full(1, 1)
+    assert one.item() == bool(one) == int(one) == float(one) == complex(one)
+    assert repr(sps.empty(3)) == "<Array of shape (3,), float64, on cpu>"
+
+
+def use_matrices():
+    make = sps.SparseMatrix
+    A = make.from_dense(DENSE).copy().to("cpu").astype("float64")
+    assert (A.device, A.shape, A.nnz, A.dtype, A.format) == ("cpu", (2, 2), 3, "float64", "csr")
+    assert same(make.from_csr(A.offsets, A.indices, A.values, shape=A.shape), DENSE)
+    assert same(make.from_csc(A.offsets, A.indices, A.values, shape=A.shape).to_csr(), DENSE.T)
+    assert same(make.from_coo(*A.to_csc().to_coo(), shape=A.shape).T.H.conj(), DENSE)
+    assert same(make.from_bsr(*A.to_bsr((2, 2)), shape=A.shape, block=(2, 2)).to_dense(), DENSE)
+    assert same(sps.from_scipy(A.to_scipy()).power(2), DENSE**2)
+    assert same(
+        [A.diagonal(), A.sum(0), A.matvec([1, 0]), A.rmatvec([1, 0])],
+        [[2, 3], [3, 3], [2, 1], [2, 0]],
+    )
+    A[1, 0] = 5
+    assert copy.copy(A)[1, 0] == 5
+    assert repr(A) == "<SparseMatrix 2 x 2 with 3 entries, float64, CSR, on cpu>"
+
+
+def use_vectors():
+    v = sps.SparseVector.from_coo([1], [5], size=2).copy().to("cpu").astype("float32")
+    assert (v.device, v.shape, v.size, v.nnz, v.dtype) == ("cpu", (2,), 2, 1, "float32")
+    assert same([v.indices, v.values], [[1], [5]])
+    assert same(sps.SparseVector.from_dense(copy.copy(v).to_dense()), [0, 5])
+    assert repr(sps.SparseVector.empty(2)) == "<SparseVector of 2 with 0 present, float64, on cpu>"
+    x = np.array([1.0, 2])
+    assert same(sps.gather(x, v), [0, 2])
+    sps.scatter(x, v)
+    assert same(x, [1, 5])
+
+
+def use_operators():
+    A, v = sps.SparseMatrix.from_dense(DENSE), sps.SparseVector.from_dense([0.0, 2])
+    assert same((0 + A - (0 - A)) / 2 + abs(-A) ** 2 * 2, DENSE + 2 * DENSE**2)
+    assert same([A @ [1, 0], [1, 0] @ A, 2 / sps.asarray([1, 2])], [[2, 1], [2, 0], [2, 1]])
+    v *= 6
+    v /= 4
+    assert same(2 * v @ A, [6, 18])
+    for refused in (lambda: A == A, lambda: bool(A), lambda: bool(v)):
+        with pytest.raises((TypeError, ValueError), match=r"no ==|nnz"):
+            refused()
+
+
+def use_other_libraries():
+    """test_cuda_libraries.py has the real ones."""
+
+    class Tensor:
+        def detach(self):
+            return DENSE
+
+    assert same(sps.from_torch(Tensor()), sps.from_cupy(DENSE))
+    for x in (sps.asarray(DENSE), sps.identity(2)):
+        with pytest.raises(ValueError, match="to_cupy: the data is on cpu"):
+            x.to_cupy()
+        with (
+            contextlib.nullcontext()
+            if importlib.util.find_spec("torch")
+            else pytest.raises(ImportError)
+        ):
+            x.to_torch()
+
+
+def use_verbs():
+    A, x = scipy.sparse.csr_array(DENSE), np.array([3.0, 4])
+    greatest = sps.Semiring(sps.Monoid("max(x, y)", -np.inf), sps.Operator("a * x * y", a=2))
+    assert same(
+        sps.matmul(A, x, semiring=greatest, mask=sps.Mask(x, where="x > 3"), fill=0), [0, 24]
+    )
+    assert same(sps.select(sps.apply(A, "x + 1"), "x > 2"), [[3, 0], [0, 4]])
+    assert [sps.reduce(A), sps.dot(x, x), sps.norm(x), sps.count_different(x, 3)] == [6, 25, 5, 1]
+    sps.assign(x, 1)
+    assert same(sps.accumulate(x, [0, 2]), [0, 3])
+    sps.set_diagonal(A, 0)
+    assert same(sps.prune(sps.tril(A)), sps.triu(sps.transpose(A)).toarray().T)
+    assert same(sps.extract(sps.kron(A, sps.from_diagonal(x)), [3], [1]), [[3]])
+    assert sps.vstack([A, A]).shape == sps.hstack([A, A]).shape[::-1]
+
+
+def use_plans_and_solvers():
+    A = sps.SparseMatrix.from_dense(DENSE)
+    times, square = sps.SpmvPlan(A), sps.SpgemmPlan(A, A)
+    assemble = sps.AssemblyPlan([0, 0], [0, 0], shape=(1, 1))
+    times.update(A)
+    assert same(
+        [times @ [1, 0], times.matvec([0, 1]), times.rmatvec([1, 0])], [[2, 1], [0, 3], [2, 0]]
+    )
+    assert times.nbytes <= sps.SpmvPlan.workspace_bytes(times.shape, A.nnz, times.dtype)
+    assert same(square(A, A), DENSE @ DENSE)
+    assert (square.nnz, square.nbytes >= 0) == (sps.SpgemmPlan.count(A, A), True)
+    assert (same(assemble([4, 5]), [[9]]), same(assemble.entries(), [0, 0])) == (True, True)
+    for plan in (times, square, assemble):
+        assert (plan.device, type(plan).__name__ in repr(plan)) == ("cpu", True)
+    assert sps.solve(A, [2, 4], method="gmres", preconditioner=sps.Jacobi(2)).iterations == 1
+    solver = sps.Solver(sps.identity(2))
+    solver.update(2 * sps.identity(2))
+    assert same(solver([2, 4]).x, [1, 2])
+
+
+def use_files_and_graphs():
+    with tempfile.TemporaryDirectory() as folder:
+        sps.write(path := Path(folder, "a.mtx"), sps.generate("poisson:2"))
+        options = {"format": "mtx", "member": None, "layout": None, "size_limit": 1e3}
+        assert same(sps.read(path, **options), sps.read_array(path, decimal="."))
+        cube = abs(sps.read_graph(path))
+    assert same(graph.bfs(cube, source=0), graph.sssp(cube, source=0))
+    assert np.allclose(graph.pagerank(cube), 1 / 8)
+    assert graph.triangles(cube) == graph.components(cube).max() == 0
+
+
+def use_one_rank():
+    A = mpi.DistributedMatrix.from_coo([0, 1, 1], [0, 0, 1], [2, 1, 3], shape=(2, 2))
+    A = mpi.balance(A.with_values(A.local_values()).astype("float64").to("cpu"))
+    assert (A.shape, A.nnz, A.local_nnz, A.dtype, A.device) == ((2, 2), 3, 3, "float64", "cpu")
+    assert (A.local_rows, A.local_columns, A.halo_size()) == (range(2), range(2), 0)
+    assert same(mpi.gather(mpi.add(A + A.T - A.H, mpi.transpose(A))), DENSE + DENSE.T)
+    assert same(mpi.SpgemmPlan(A, A)(A, A).local_entries()[2], [4, 5, 9])
+    assert "1 x 2" in repr(mpi.DistributedMatrix.from_csr([0, 1], [1], cols=2))
+    with pytest.raises(TypeError, match="made by from_coo"):
+        mpi.DistributedMatrix()
+
+    x = mpi.redistribute(mpi.DistributedVector([3.0, 4.0]), 2)
+    assert (x.shape, x.dtype, x.device, x.local_range) == ((2,), "float64", "cpu", range(2))
+    assert (mpi.dot(x, A @ x), mpi.norm(x), "of 2" in repr(x)) == (78, 5, True)
+    assert mpi.solve(A, x, method="gmres").converged
+    assert same(mpi.pagerank(A, damping=0).local, [0.5, 0.5])
+    with tempfile.TemporaryDirectory() as folder:
+        mpi.write(path := Path(folder, "a.mtx"), mpi.generate("poisson:2"))
+        assert mpi.read(path).nnz == 32
+
+
+def test_names_and_signatures_are_as_listed():
+    assert listing() == Path(__file__).with_name("interface.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("module", [sps, graph, mpi])
+def test_no_other_name_is_public(module):
+    assert [name for name in dir(module) if name[0] != "_" and name not in module.__all__] == []
+
+
+def test_each_name_has_a_use():
+    uses = [
+        use_devices,
+        use_arrays,
+        use_matrices,
+        use_vectors,
+        use_operators,
+        use_other_libraries,
+        use_verbs,
+        use_plans_and_solvers,
+        use_files_and_graphs,
+    ]
+    assert unused_by(uses, sps, graph) == []
+
+
+def test_each_distributed_name_has_a_use():
+    assert launch(1, __file__) == "[]\n"
+
+
+if __name__ == "__main__":
+    print("\n".join(listing()) if "--list" in sys.argv else unused_by([use_one_rank], mpi))
