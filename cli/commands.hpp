@@ -114,6 +114,7 @@ struct PagerankArguments {
   GraphArguments graph;
   graph::PagerankOptions options;
   std::optional<std::string> personalization;
+  std::optional<std::string> dtype;
   int64_t top = 10;
 };
 

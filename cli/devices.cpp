@@ -11,7 +11,7 @@ Report list_devices() {
   for (const Device& device : devices()) {
     const int64_t memory = device.memory().total;
     report.json["devices"].push_back(
-        {{"name", device.name()}, {"model", device.model()}, {"memory_bytes", memory}});
+        {{"name", device.name()}, {"model", device.model()}, {"total_bytes", memory}});
     report.rows.push_back({device.name(), fmt::format("{}, {}{}", device.model(), in_bytes(memory),
                                                       device == best ? " (default)" : "")});
   }

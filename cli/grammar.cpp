@@ -18,6 +18,10 @@ class Grammar {
   explicit Grammar(const Tool& tool) : tool_(tool), app_(tool.purpose, tool.name) {
     app_.set_version_flag("--version", tool.name + " " + version(), "Print the version and exit");
     app_.require_subcommand(0, 1);
+    app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
+      return fmt::format("{}: {}\nRun with --help for more information.\n", app->get_name(),
+                         error.what());
+    });
     app_.footer(fmt::format("Example:\n  {} spmv gen:stencil7:100 --plan", tool.name));
     if (tool.has_others) {
       add_devices();
@@ -103,7 +107,7 @@ class Grammar {
             [](const std::string& text) { return text.starts_with("gen:") ? text : "gen:" + text; })
         ->type_name("")
         ->required();
-    add_option(command, "-o", "FILE", convert_.output.name, formats)->required();
+    add_option(command, "-o,--output", "FILE", convert_.output.name, formats)->required();
     add_conversion(command, convert_);
   }
 
@@ -132,12 +136,13 @@ class Grammar {
     add_product_options(command, spgemm_.product,
                         "Products to time after the first (default: 10, or as\n"
                         "many as begin within two seconds)");
+    add_matrix_output(command, spgemm_.product.output.options);
     add_option(command, "--memory-limit", "SIZE", spgemm_.memory_limit,
                "The most scratch, such as 512M or 2GiB (default: the size\n"
                "of A, B and the result, and 64M)")
         ->transform(CLI::Validator(to_bytes, ""));
     add_option(command, "--top-k", "K", spgemm_.top_k, "Keep the K largest entries of each row")
-        ->check(number_that("of 0 or more", [](double k) { return k >= 0; }));
+        ->transform(whole_from(0));
     add_option(command, "--threshold", "NUMBER", spgemm_.threshold,
                "Keep the entries that are at least this")
         ->check(number_that("to compare with", [](double bar) { return !std::isnan(bar); }));
@@ -155,7 +160,6 @@ class Grammar {
                                     "stiffness.mtx --rhs loads.mtx --jacobi -o x.mtx",
                                     [this] { return tool_.solve(solve_); });
     const auto not_negative = number_that("of 0 or more", [](double x) { return x >= 0; });
-    const auto positive = number_that("of 1 or more", [](double x) { return x >= 1; });
     add_input(command, solve_.a, "A", {&solve_.rhs, &solve_.guess});
     add_option(command, "--rhs", "FILE", solve_.rhs.name, "b, in any format (default: all ones)");
     add_read_options(command, solve_.rhs, "-rhs", "b");
@@ -164,13 +168,13 @@ class Grammar {
     add_option(command, "--method", "NAME", solve_.method,
                "cg (the default) if A is symmetric and definite, else\n"
                "bicgstab or gmres")
-        ->check(CLI::IsMember(solver_methods()));
+        ->check(key_of(solver_methods()));
     add_option(command, "--restart", "N", solve_.restart,
                "The length of gmres's cycles (default: 30)")
-        ->check(positive);
-    command.add_flag("--jacobi", solve_.jacobi, "Precondition by the diagonal");
+        ->transform(whole_from(1));
+    add_flag(command, "--jacobi", solve_.jacobi, "Precondition by the diagonal");
     add_option(command, "--block-jacobi", "N", solve_.block_size, "Or by its blocks of this size")
-        ->check(positive)
+        ->transform(whole_from(1))
         ->excludes("--jacobi");
     add_option(command, "--rtol", "NUMBER", solve_.options.rtol,
                "Stop when the residual is this share of b (default: 1e-8, or\n"
@@ -180,12 +184,17 @@ class Grammar {
         ->check(not_negative);
     add_option(command, "--max-iterations", "N", solve_.options.max_iterations,
                "Give up after so many (default: ten times the order)")
-        ->check(not_negative);
+        ->transform(whole_from(0));
     add_result_options(command, solve_);
     add_option(command, "--dtype", "TYPE", solve_.dtype,
                "float32, float64, complex64 or complex128 (default: float64,\n"
                "or complex128 for complex files)")
-        ->check(CLI::IsMember({"float32", "float64", "complex64", "complex128"}));
+        ->check(one_of({"float32", "float64", "complex64", "complex128"}));
+    command.parse_complete_callback([this] {
+      if (solve_.restart && solve_.method != "gmres") {
+        throw CLI::RequiresError("--restart", "--method gmres");
+      }
+    });
   }
 
   void add_paths() {
@@ -201,8 +210,8 @@ class Grammar {
                                   [this] { return sssp(sssp_); });
     add_source(paths, sssp_.source);
     add_graph_options(paths, sssp_.graph, "distance");
-    add_option(paths, "--dtype", "TYPE", sssp_.dtype, "float32 or float64, for the distances")
-        ->check(CLI::IsMember({"float32", "float64"}));
+    add_combine(paths, sssp_.graph.combine);
+    add_real_dtype(paths, sssp_.dtype, "float32 for such weights, else float64");
   }
 
   void add_pagerank() {
@@ -210,7 +219,6 @@ class Grammar {
         add_command("pagerank", "Rank the vertices of a graph", "links.mtx --top 20 -o ranks.csv",
                     [this] { return tool_.pagerank(pagerank_); });
     graph::PagerankOptions& options = pagerank_.options;
-    const auto not_negative = number_that("of 0 or more", [](double x) { return x >= 0; });
     add_graph_options(command, pagerank_.graph, "rank");
     add_option(command, "--damping", "NUMBER", options.damping,
                "The chance that the walk follows an edge (default: 0.85)")
@@ -219,14 +227,16 @@ class Grammar {
                "Stop when the ranks change by less in all (default: 1e-8)")
         ->check(number_that("above 0", [](double x) { return x > 0; }));
     add_option(command, "--iterations", "N", options.iterations, "Stop after so many instead")
-        ->check(not_negative)
+        ->transform(whole_from(0))
         ->excludes("--tolerance");
     command.add_flag("--weighted", options.weighted, "Follow edges in proportion to their weights");
+    add_combine(command, pagerank_.graph.combine)->needs("--weighted");
     add_option(command, "--personalization", "FILE", pagerank_.personalization,
                "Lines of a vertex and a weight, in proportion to which\n"
                "the walk jumps (default: to all alike)");
+    add_real_dtype(command, pagerank_.dtype, "float64");
     add_option(command, "--top", "N", pagerank_.top, "Vertices to list (default: 10)")
-        ->check(not_negative);
+        ->transform(whole_from(0));
   }
 
   void add_connectivity() {
@@ -247,7 +257,8 @@ class Grammar {
         ->type_name("")
         ->required();
     auto* const one = add_option(command, "--launch", "N", replay_.launch,
-                                 "Run this launch, and compare with the recording");
+                                 "Run this launch, and compare with the recording")
+                          ->transform(whole_from(0));
     add_flag(command, "--all", replay_.all, "Run each of them")->excludes(one);
     add_option(command, "--device", "NAME", replay_.device,
                "gpu, cuda:N or opencl:N (default: the best GPU, else opencl:0)")
@@ -256,17 +267,18 @@ class Grammar {
         ->needs(one);
     auto* const repeat =
         add_option(command, "--repeat", "N", replay_.repeat, "Runs to time after the first")
-            ->check(CLI::Range(1, 10'000'000));
+            ->transform(whole_from(1, 10'000'000));
     auto* const emit = add_option(command, "--emit", "WHAT", replay_.emit,
                                   "Write that launch's text, or its ptx, and run nothing")
-                           ->check(CLI::IsMember({"text", "ptx"}))
+                           ->check(one_of({"text", "ptx"}))
                            ->needs(one)
                            ->excludes(repeat);
     add_option(command, "--arch", "N", replay_.architecture,
                "90 for PTX for sm_90 (default: as recorded, else 75)")
-        ->check(CLI::Range(70, 999))
+        ->transform(whole_from(70, 999))
         ->needs(emit);
-    add_option(command, "-o", "FILE", replay_.output.name, "For --emit (default: standard output)")
+    add_option(command, "-o,--output", "FILE", replay_.output.name,
+               "For --emit (default: standard output)")
         ->needs(emit);
     command.parse_complete_callback([this] {
       if (replay_.repeat > 0 && !replay_.launch && !replay_.all) {

@@ -8,10 +8,10 @@ GraphJob GraphJob::load(const GraphArguments& arguments, Weights weights) {
   const Device device = arguments.prepare();
   arguments.output.reserve();
   // Any of the weights will do if they are ignored, and complex ones have no smallest.
-  auto [matrix, ids] =
-      arguments.input.graph({.undirected = arguments.undirected,
-                             .relabel = arguments.relabel,
-                             .combine = weights == Weights::used ? Combine::min : Combine::first});
+  auto [matrix, ids] = arguments.input.graph(
+      {.undirected = arguments.undirected,
+       .relabel = arguments.relabel,
+       .combine = weights == Weights::used ? arguments.combine : Combine::first});
   if (weights == Weights::ignored) matrix = matrix.with_values(std::nullopt);
   return {arguments, matrix.to(device), {matrix.rows(), std::move(ids)}};
 }

@@ -15,6 +15,7 @@ struct GraphArguments : DeviceArguments {
   Input input;
   bool undirected = false;
   bool relabel = false;
+  Combine combine = Combine::min;
   Output output;
 };
 

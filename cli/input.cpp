@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <utility>
 
 #include "sparsum/convert.hpp"
@@ -19,6 +20,13 @@ SparseMatrix generated(const Input& input) {
   const std::string specification = input.name.substr(input.name.find(':') + 1);
   const Activity activity("generating " + printable(specification));
   return generate(specification);
+}
+
+/// What a file in the order of the rows would give: a self loop is no repeat of itself.
+const char* with_mirror_image(Combine combine) {
+  constexpr std::array operators = {"i == j ? x : x + y", "min", "max", "i < j ? x : y",
+                                    "i < j ? y : x"};
+  return operators[static_cast<size_t>(combine)];
 }
 
 template <class Reader, class Options>
@@ -62,7 +70,7 @@ ReadGraphResult Input::graph(ReadGraphOptions how) const {
   how.file = options;
   if (!is_generator()) return read_with(read_graph, *this, how);
   const SparseMatrix a = generated(*this);
-  return {how.undirected ? add(a, a.T(), {.op = "min"}) : a};
+  return {how.undirected ? add(a, a.T(), {.op = with_mirror_image(how.combine)}) : a};
 }
 
 }  // namespace sparsum::cli

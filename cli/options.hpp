@@ -19,6 +19,16 @@ inline CLI::Option* add_flag(CLI::App& command, const std::string& name, bool& t
   return command.add_flag(name, target, help)->option_text(" ");
 }
 
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& target,
+                        const std::map<std::string, Enum>& choices, const std::string& help) {
+  return command
+      .add_option_function<std::string>(
+          name, [=, &target](const std::string& word) { target = choices.at(word); }, help)
+      ->check(key_of(choices))
+      ->option_text("NAME");
+}
+
 /// --format, --member, --layout and --decimal, with this suffix.
 inline void add_read_options(CLI::App& command, Input& input, const std::string& suffix,
                              const std::string& letter) {
@@ -56,25 +66,23 @@ inline void add_input(CLI::App& command, Input& input, const char* name = "A",
       ->group("Reading");
 }
 
-inline void add_write_options(CLI::App& command, WriteOptions& options) {
-  const std::map<std::string, Symmetry> symmetries = {{"general", Symmetry::general},
-                                                      {"symmetric", Symmetry::symmetric},
-                                                      {"skew", Symmetry::skew},
-                                                      {"skew-symmetric", Symmetry::skew},
-                                                      {"hermitian", Symmetry::hermitian}};
+inline void add_output_format(CLI::App& command, WriteOptions& options) {
   add_option(command, "--output-format", "END", options.format,
              "Stands for the end of the name, such as npz or mtx.gz")
       ->group("Writing");
+}
+
+/// For a result that may be a matrix.
+inline void add_matrix_output(CLI::App& command, WriteOptions& options) {
   add_option(command, "--output-layout", "NAME", options.layout,
              "csr, csc or coo for .npz; the types for .bin")
       ->group("Writing");
-  command
-      .add_option_function<std::string>(
-          "--symmetry",
-          [=, &options](const std::string& name) { options.symmetry = symmetries.at(name); },
-          "symmetric, skew or hermitian: one triangle, in Matrix Market")
-      ->check(CLI::IsMember(symmetries))
-      ->option_text("NAME")
+  add_choice(command, "--symmetry", options.symmetry,
+             {{"general", Symmetry::general},
+              {"symmetric", Symmetry::symmetric},
+              {"skew", Symmetry::skew},
+              {"hermitian", Symmetry::hermitian}},
+             "symmetric, skew or hermitian: one triangle, in Matrix Market")
       ->group("Writing");
 }
 
@@ -87,8 +95,16 @@ inline CLI::Option* add_dtype(CLI::App& command, std::optional<std::string>& dty
       ->check(known_to(dtype_named));
 }
 
+inline void add_real_dtype(CLI::App& command, std::optional<std::string>& dtype,
+                           std::string_view by_default) {
+  add_option(command, "--dtype", "TYPE", dtype,
+             fmt::format("float32 or float64 (default: {})", by_default))
+      ->check(one_of({"float32", "float64"}));
+}
+
 inline void add_conversion(CLI::App& command, ConvertArguments& convert) {
-  add_write_options(command, convert.output.options);
+  add_output_format(command, convert.output.options);
+  add_matrix_output(command, convert.output.options);
   auto* const dtype = add_dtype(command, convert.dtype, "as it is")->group("Writing");
   add_flag(command, "--pattern", convert.pattern, "Drop the values")
       ->excludes(dtype)
@@ -109,14 +125,14 @@ inline void add_device_options(CLI::App& command, DeviceArguments& place) {
              "cpu, gpu, cuda:N or opencl:N (default: the best GPU, else cpu)")
       ->check(known_to([](const std::string& name) { return Device(name); }));
   add_option(command, "--threads", "N", place.threads, "Threads on the CPU (default: all)")
-      ->check(CLI::Range(1, 4096));
+      ->transform(whole_from(1, 4096));
 }
 
 inline void add_result_options(CLI::App& command, ResultArguments& result) {
-  add_option(command, "-o", "FILE", result.output.name,
+  add_option(command, "-o,--output", "FILE", result.output.name,
              "Write the result, as the name's end says; - for standard output")
       ->group("Writing");
-  add_write_options(command, result.output.options);
+  add_output_format(command, result.output.options);
   add_device_options(command, result);
 }
 
@@ -124,9 +140,10 @@ inline void add_product_options(CLI::App& command, ProductArguments& product,
                                 const char* repeat_help) {
   add_result_options(command, product);
   add_dtype(command, product.dtype, "float64, or complex128 for complex files");
-  add_option(command, "--alpha", "NUMBER", product.alpha, "Scale the product")->check(CLI::Number);
+  add_option(command, "--alpha", "NUMBER", product.alpha, "Scale the product")
+      ->check(number_that("to scale by", [](double) { return true; }));
   add_option(command, "--repeat", "N", product.repeat, repeat_help)
-      ->check(CLI::Range(1, 10'000'000));
+      ->transform(whole_from(1, 10'000'000));
 }
 
 /// `result` is what -o writes for each vertex.
@@ -135,9 +152,20 @@ inline void add_graph_options(CLI::App& command, GraphArguments& graph, std::str
   command.add_flag("--undirected", graph.undirected, "Take each edge both ways");
   command.add_flag("--relabel", graph.relabel,
                    "Take any numbers or names as ids, and no others as vertices");
-  add_option(command, "-o", "FILE", graph.output.name,
+  add_option(command, "-o,--output", "FILE", graph.output.name,
              fmt::format("Write each vertex's {} as CSV; - for standard output", result));
   add_device_options(command, graph);
+}
+
+inline CLI::Option* add_combine(CLI::App& command, Combine& combine) {
+  return add_choice(
+      command, "--combine", combine,
+      {{"plus", Combine::plus},
+       {"min", Combine::min},
+       {"max", Combine::max},
+       {"first", Combine::first},
+       {"last", Combine::last}},
+      "plus, min, max, first or last, for the weights of a\nrepeated edge (default: min)");
 }
 
 inline void add_source(CLI::App& command, std::string& source) {

@@ -7,6 +7,7 @@ namespace sparsum::cli {
 
 Report pagerank(const PagerankArguments& arguments) {
   graph::PagerankOptions options = arguments.options;
+  if (arguments.dtype) options.dtype = dtype_named(*arguments.dtype);
   GraphJob job =
       GraphJob::load(arguments.graph, options.weighted ? Weights::used : Weights::ignored);
   const Vertices& vertices = job.vertices();
@@ -17,7 +18,7 @@ Report pagerank(const PagerankArguments& arguments) {
   const auto ranks = job.run([&](const SparseMatrix& a) { return graph::pagerank(a, options); })
                          .to_vector<double>();
 
-  Report found{.json = {{"top", Json::array()}}};
+  Report found{.json = {{"dtype", name_of(options.dtype)}, {"top", Json::array()}}};
   std::string heading = "top ranks";
   for (const int32_t vertex : highest(ranks, arguments.top)) {
     found.json["top"].push_back({{"vertex", vertices.json(vertex)}, {"rank", ranks[vertex]}});

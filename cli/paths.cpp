@@ -61,9 +61,9 @@ Report sssp(const SsspArguments& arguments) {
   const int64_t source = vertices.at(arguments.source, "sssp: the source");
   graph::SsspOptions options;
   if (arguments.dtype) options.dtype = dtype_named(*arguments.dtype);
-  const auto distances =
-      job.run([&](const SparseMatrix& a) { return graph::sssp(a, source, options); })
-          .to_vector<double>();
+  const Array result =
+      job.run([&](const SparseMatrix& a) { return graph::sssp(a, source, options); });
+  const auto distances = result.to_vector<double>();
 
   int64_t reached = 0;
   int64_t farthest = source;
@@ -74,7 +74,9 @@ Report sssp(const SsspArguments& arguments) {
   }
   Report found = reach(vertices, source, reached);
   found.append(
-      {.json = {{"farthest", vertices.json(farthest)}, {"max_distance", distances[farthest]}},
+      {.json = {{"dtype", name_of(result.dtype())},
+                {"farthest", vertices.json(farthest)},
+                {"max_distance", distances[farthest]}},
        .rows = {{"farthest", fmt::format("{}, at a distance of {:.15g}", vertices.shown(farthest),
                                          distances[farthest])}}});
   return job.finish(found, "distance",

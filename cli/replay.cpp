@@ -155,7 +155,7 @@ Report run(Capture& capture, const std::vector<CapturedLaunch>& launches,
       {{"device", fmt::format("{}, {}", device.name(), device.model())}}};
   int64_t left_out = 0;
   for (const CapturedLaunch& launch : launches) {
-    const Activity activity(fmt::format("Launch {}, {}", launch.number, launch.kernel), device);
+    const Activity activity(fmt::format("launch {}, {}", launch.number, launch.kernel), device);
     const LastWords last_words(
         fmt::format("{}sparsum: replay: launch {} ({}) fails: it crashed\n",
                     report.failure ? fmt::format("sparsum: {}\n", *report.failure) : "",

@@ -24,7 +24,7 @@ Job load_job(const SpgemmArguments& arguments) {
   if (b_input.name.empty()) b_input.name = arguments.a.name;
   const ReadOptions& own = b_input.options;
   const bool one_file =
-      b_input.name == arguments.a.name && !own.format && !own.member && !own.layout;
+      b_input.name == arguments.a.name && !own.format && !own.member && !own.layout && !own.decimal;
   const SparseMatrix first = arguments.a.matrix();
   const SparseMatrix second = one_file ? first : b_input.matrix();
   const DType dtype = arguments.product.type_for("spgemm", is_complex(first) || is_complex(second));
@@ -135,12 +135,12 @@ void add_verdict(Report& report, const Job& job, const SparseMatrix& c, const st
       serial ? compare_with_reference(c, job.a, job.b, job.options) : again_on(Device(judge));
   report.json["verify"] = {{"against", name},
                            {"offsets", found.offsets},
-                           {"columns", found.columns},
+                           {"indices", found.indices},
                            {"values", found.values}};
   report.rows.push_back(
       {"against " + name,
-       fmt::format("{} offsets, {} columns and {} values differ", grouped(found.offsets),
-                   grouped(found.columns), grouped(found.values))});
+       fmt::format("{} offsets, {} indices and {} values differ", grouped(found.offsets),
+                   grouped(found.indices), grouped(found.values))});
   if (found.any()) report.failure = fmt::format("spgemm: the product differs from {}'s", name);
 }
 

@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 #include "sparsum/error.hpp"
 
@@ -35,6 +37,39 @@ inline CLI::Validator number_that(const char* is_such, bool (*test)(double)) {
             return passes ? "" : fmt::format("'{}' is not a number {}", text, is_such);
           },
           ""};
+}
+
+/// Rewrites the number too, since CLI11 would read 010 as eight.
+inline CLI::Validator whole_from(int64_t least, std::optional<int64_t> most = {}) {
+  return {[=](std::string& text) {
+            int64_t number = 0;
+            const char* const end = text.data() + text.size();
+            const auto [stop, error] = std::from_chars(text.data(), end, number);
+            if (error != std::errc() || stop != end || number < least || (most && number > *most)) {
+              return most ? fmt::format("'{}' is not a whole number from {} to {}", text, least,
+                                        *most)
+                          : fmt::format("'{}' is not a whole number of {} or more", text, least);
+            }
+            text = std::to_string(number);
+            return std::string();
+          },
+          ""};
+}
+
+inline CLI::Validator one_of(const std::vector<std::string>& words) {
+  return {[=](const std::string& text) {
+            if (std::ranges::count(words, text) > 0) return std::string();
+            return fmt::format("'{}' is not one of {}", text, CLI::detail::join(words, ", "));
+          },
+          ""};
+}
+
+template <class Value>
+CLI::Validator key_of(const std::map<std::string, Value>& choices) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  return one_of(words);
 }
 
 /// Turns a size such as "512M" or "1.5GiB" into its bytes. Returns a complaint, if any.

@@ -8,10 +8,10 @@ namespace sparsum::cli {
 /// Values are the same if their bits are, or if both are NaN. A place that only one side has
 /// differs.
 struct Differences {
-  bool any() const { return offsets + columns + values > 0; }
+  bool any() const { return offsets + indices + values > 0; }
 
   int64_t offsets = 0;
-  int64_t columns = 0;
+  int64_t indices = 0;
   int64_t values = 0;
 };
 

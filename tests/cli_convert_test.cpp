@@ -56,7 +56,7 @@ TEST(CliConvert, GeneratesAndCompresses) {
   EXPECT_EQ(printed(shell, "convert p.mtx.gz -"), printed(shell, "generate gen:poisson:10 -o -"));
   EXPECT_EQ(printed(shell, "convert gen:poisson:10 - --symmetry symmetric --output-format mtx.gz"),
             shell.text("p.mtx.gz"));
-  shell.expect_failure(2, "generate poisson:10", "-o is required");
+  shell.expect_failure(2, "generate poisson:10", "--output is required");
 }
 
 TEST(CliFiles, ABadOutputIsRefusedBeforeTheInputIsRead) {
@@ -114,6 +114,8 @@ TEST(CliFiles, FlagsReachTheReaderAndMessagesNameThem) {
   }
   shell.write("g.txt", "0 1\n");
   shell.expect_failure(1, "info - --format mtx <g.txt", "banner");
+  shell.expect_failure(1, "info a.mtx --format mxt", "--format is \"mxt\", but there are mtx");
+  shell.expect_failure(1, "spmv a.mtx --x x.mtx --format-x mtx.gzip", "--format-x is");
   shell.write("names.txt", "ann bob\nbob cy\n");
   shell.expect_failure(1, "triangles names.txt", "; --relabel takes");
 }

@@ -25,6 +25,27 @@ TEST(CliPaths, AreSummedInTheTypeAskedFor) {
             16777216);
 }
 
+TEST(CliPaths, CombineTheWeightsOfARepeatedEdge) {
+  const Shell shell;
+  shell.write("g.txt", "0 1 4\n0 1 1\n0 1 8\n0 1 2\n");
+  ASSERT_EQ(shell.run("generate uniform:9:4 -o u.mtx").status, 0);
+  for (const auto& [name, weight] :
+       {std::pair("plus", 15), {"min", 1}, {"max", 8}, {"first", 4}, {"last", 2}}) {
+    const std::string how = fmt::format(" --device cpu --combine {}", name);
+    EXPECT_EQ(shell.json("sssp g.txt --source 0" + how)["max_distance"], weight);
+    EXPECT_EQ(table_of(shell, "pagerank gen:uniform:9:4 --weighted --undirected" + how),
+              table_of(shell, "pagerank u.mtx --weighted --undirected" + how));
+  }
+  shell.expect_failure(2, "pagerank g.txt --combine plus", "requires --weighted");
+}
+
+TEST(CliRanks, HaveTheTypeAskedFor) {
+  const Json found = Shell().json("pagerank gen:rmat:4 --device cpu --dtype float32");
+  const double rank = found["top"][0]["rank"];
+  EXPECT_EQ(found["dtype"], "float32");
+  EXPECT_EQ(rank, static_cast<float>(rank));
+}
+
 TEST_ON(CliGraph, test_devices());
 
 TEST_P(CliGraph, EachCommandAnswersInTheUsersIds) {
@@ -163,7 +184,7 @@ TEST(CliGraphs, BadUsageExitsWithTwo) {
   shell.expect_failure(2, "bfs g.csv", "--source is required");
   shell.expect_failure(2, "pagerank g.csv --damping nan", "is not a number from 0 to 1");
   shell.expect_failure(2, "pagerank g.csv --tolerance 0", "is not a number above 0");
-  shell.expect_failure(2, "pagerank g.csv --top -1", "is not a number of 0 or more");
+  shell.expect_failure(2, "pagerank g.csv --top -1", "is not a whole number of 0 or more");
   shell.expect_failure(2, "pagerank g.csv --tolerance 1e-3 --iterations 5", "excludes");
 }
 

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 TEST_ON(CliSpgemm, test_devices());
 
 Json agreement_with(const std::string& judge) {
-  return {{"against", judge}, {"offsets", 0}, {"columns", 0}, {"values", 0}};
+  return {{"against", judge}, {"offsets", 0}, {"indices", 0}, {"values", 0}};
 }
 
 TEST_P(CliSpgemm, MultipliesVerifiesAndWrites) {
@@ -123,7 +123,7 @@ TEST(CliSpgemmOnCpu, VerifyingCountsWhatDiffers) {
   const SparseMatrix c = matrix({0, 2, 3}, {0, 1, 1}, {NAN, 0, 3});
   const auto differences = [&](const SparseMatrix& other) {
     const auto listed = [](const cli::Differences& found) {
-      return std::array{found.offsets, found.columns, found.values};
+      return std::array{found.offsets, found.indices, found.values};
     };
     const auto found = listed(cli::compare(c, other));
     EXPECT_EQ(listed(cli::compare(other, c)), found);

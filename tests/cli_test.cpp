@@ -101,11 +101,13 @@ TEST(Cli, BadUsageExitsWithTwo) {
   const Shell shell;
   shell.expect_failure(2, "", "Usage");
   shell.expect_failure(2, "invert a.mtx", "invert");
-  shell.expect_failure(2, "info", "A is required");
+  shell.expect_failure(2, "info", "sparsum: A is required");
   shell.expect_failure(2, "spmv a.mtx --device tpu", "unknown device 'tpu'");
   shell.expect_failure(2, "spmv a.mtx --dtype half", "half");
-  shell.expect_failure(2, "spmv a.mtx --alpha much", "--alpha");
-  shell.expect_failure(2, "spmv a.mtx --repeat 0", "--repeat");
+  shell.expect_failure(2, "spmv a.mtx --alpha much", "--alpha: 'much' is not a number");
+  shell.expect_failure(2, "spmv a.mtx --repeat 0", "--repeat: '0' is not a whole number from 1 to");
+  shell.expect_failure(2, "spmv a.mtx --threads 1.5", "--threads: '1.5' is not a whole number");
+  EXPECT_EQ(shell.json("pagerank gen:rmat:4 --device cpu --top 010")["top"].size(), 10);
   shell.expect_failure(2, "spmv a.mtx --transpose --adjoint", "excludes");
 }
 

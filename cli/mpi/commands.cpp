@@ -164,6 +164,7 @@ Report pagerank(const mpi::Communicator& ranks, const PagerankArguments& argumen
   const GraphArguments& graph = arguments.graph;
   const RankJob job(ranks, graph, graph.output);
   graph::PagerankOptions options = arguments.options;
+  if (arguments.dtype) options.dtype = dtype_named(*arguments.dtype);
   DistributedMatrix a = job.matrix(graph.input, options.weighted ? Combine::min : Combine::first);
   if (!options.weighted) a = a.with_values({});
   if (graph.undirected && a.rows() == a.cols() && !is_complex(a)) a = undirected(a);
@@ -178,7 +179,10 @@ Report pagerank(const mpi::Communicator& ranks, const PagerankArguments& argumen
   std::optional<DistributedVector> found;
   const double seconds = job.timed([&] { found = mpi::pagerank(a, options); });
   Report report{
-      .json = {{"device", job.device().name()}, {"vertices", a.rows()}, {"edges", a.nnz()}},
+      .json = {{"device", job.device().name()},
+               {"vertices", a.rows()},
+               {"edges", a.nnz()},
+               {"dtype", name_of(options.dtype)}},
       .rows = {{"graph", fmt::format("{} vertices, {} edges", grouped(a.rows()), grouped(a.nnz()))},
                {"device", cli::describe(job.device())}}};
   add_top(report, job, *found, arguments.top);

@@ -125,7 +125,7 @@ Report RankJob::finish(Report report, const mpi::DistributedMatrix& a) const {
   }
   report.json.update(
       {{"ranks", ranks_.size()},
-       {"most_per_rank", {{"nnz", most[0]}, {"halo", most[1]}, {"resident_bytes", most[2]}}}});
+       {"most_per_rank", {{"nnz", most[0]}, {"halo_size", most[1]}, {"resident_bytes", most[2]}}}});
   report.rows.push_back(
       {"ranks", fmt::format("{}, each with at most {} entries, a halo of {} and {} resident",
                             ranks_.size(), grouped(most[0]), grouped(most[1]), in_bytes(most[2]))});

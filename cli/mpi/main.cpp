@@ -17,7 +17,7 @@ Tool tool_on(const mpi::Communicator& ranks) {
       .solve = [=](const SolveArguments& arguments) { return solve(ranks, arguments); },
       .pagerank = [=](const PagerankArguments& arguments) { return pagerank(ranks, arguments); },
       .has_others = false,
-      .lacks = {"--relabel", "--verify", "--count", "--symmetry", "--output-format",
+      .lacks = {"--relabel", "--combine", "--verify", "--count", "--symmetry", "--output-format",
                 "--output-layout"},
       .matrices =
           "A Matrix Market file that is not packed, or a generator\nsuch as gen:stencil7:100"};
