@@ -1,0 +1,169 @@
+"""Runs a use of each command and flag of the tool, and compares the keys of its JSON.
+
+Usage: tool.py SPARSUM, or tool.py MPIRUN -n 1 SPARSUM-MPI
+"""
+
+import json
+import os
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+CAPTURE = Path(__file__).parents[1] / "captures" / "h100-spgemm.tar.xz"
+FILES = {
+    "a.mtx": "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 2\n2 1 1\n2 2 3\n",
+    "x.txt": "1 2\n",
+    "p.txt": "0 1\n",
+}
+
+
+def packed(member: str, suffix: str = "") -> str:
+    options = {"format": "tar", "member": member, "layout": "i32-i32-f64", "decimal": "."}
+    return " ".join(["all.tar", *(f"--{name}{suffix} {value}" for name, value in options.items())])
+
+
+def inside(key: str, keys: str) -> str:
+    return " ".join([key, *(f"{key}.{inner}" for inner in keys.split())])
+
+
+A = f"{packed('a.bin')} --size-limit 1M"
+SHARED = "a.mtx --size-limit 1M"
+RUN = "--device cpu --threads 1 --output out"
+WRITE = "--output-format npz --output-layout coo --symmetry general"
+GRAPH = f"{A} {RUN} --undirected --relabel"
+X = f"--x {packed('x.bin', '-x')}"
+VECTORS = f"--rhs {packed('x.bin', '-rhs')} --guess {packed('x.bin', '-guess')}"
+PRODUCT = f"{RUN} --dtype float32 --alpha 2 --repeat 1"
+LIMITS = "--memory-limit 1G --top-k 1 --threshold 0"
+GMRES = "--method gmres --restart 2 --rtol 1e-5 --atol 0 --max-iterations 9 --dtype float64"
+WALK = "--damping 0.5 --weighted --personalization p.txt --dtype float32 --top 1"
+
+WRITTEN = "rows cols nnz dtype dense"
+TIMED = "device dtype seconds first_seconds"
+COUNTED = f"{TIMED} rows cols nnz"
+MULTIPLIED = f"{COUNTED} scratch_bytes"
+PLAN = inside("plan", "seconds bytes layout")
+SOLVED = "device dtype method converged reason iterations residual relative_residual seconds sum"
+SEARCHED = "device seconds vertices edges"
+RANKED = f"{SEARCHED} dtype {inside('top', 'vertex rank')}"
+LAUNCHES = inside(
+    "launches", "number operation kernel device model groups group_size bytes finished"
+)
+REPLAYED = (
+    f"{LAUNCHES} device first_difference stopped {inside('arguments', 'name type value')} "
+    f"{inside('launches', 'outcome seconds')} "
+    + inside("launches.differences", "buffer element recorded replayed count")
+)
+RANKS = f"ranks {inside('most_per_rank', 'nnz halo_size resident_bytes')}"
+
+# Each call with its keys. None stands for one that is understood, and then lacks its device.
+ALONE: dict[str, str | None] = {
+    "devices": f"{inside('devices', 'name model total_bytes')} default missing",
+    "convert x.txt out --dense --sparse --dtype float64": WRITTEN,
+    f"convert {A} out {WRITE} --pattern": WRITTEN,
+    f"generate poisson:2 --output out {WRITE} --dtype int32": WRITTEN,
+    "generate poisson:2 -o out --pattern": WRITTEN,
+    f"info {A} --spy out.png": "rows cols nnz dtype sum pattern_symmetric symmetric skew_symmetric "
+    "hermitian bandwidth lower_bandwidth upper_bandwidth empty_rows min_row_length max_row_length "
+    + inside("row_lengths", "min max rows"),
+    f"spmv {A} {X} {PRODUCT} --output-format npy --transpose": f"{TIMED} sum",
+    "spmv a.mtx --device cpu --adjoint --plan": f"{TIMED} sum {PLAN}",
+    f"spgemm {A} {packed('a.bin', '-b')} {PRODUCT} {WRITE} {LIMITS}": f"{MULTIPLIED} sum",
+    "spgemm a.mtx --device cpu --transpose-a --adjoint-b --count": MULTIPLIED,
+    "spgemm a.mtx --device cpu --adjoint-a --transpose-b --verify reference": f"{MULTIPLIED} "
+    f"sum {inside('plan', 'symbolic_seconds numeric_seconds bytes')} "
+    + inside("verify", "against offsets indices values"),
+    f"solve {A} {VECTORS} {RUN} {GMRES} --output-format npy --jacobi": SOLVED,
+    "solve gen:poisson:2 --device cpu --block-jacobi 2": SOLVED,
+    f"bfs {GRAPH} --source 0 --parents": f"{SEARCHED} source reached max_level level_sizes",
+    f"sssp {GRAPH} --source 0 --combine max --dtype float32": f"{SEARCHED} dtype source "
+    "reached farthest max_distance",
+    f"pagerank {GRAPH} {WALK} --combine plus --tolerance 1e-3": RANKED,
+    "pagerank a.mtx --device cpu --iterations 1": RANKED,
+    f"triangles {GRAPH}": f"{SEARCHED} triangles",
+    f"components {GRAPH}": f"{SEARCHED} components {inside('largest', 'component size')}",
+    "replay h100-spgemm": f"{LAUNCHES} stopped",
+    "replay h100-spgemm --launch 1 --emit text --arch 90 --output out": "",
+    "replay h100-spgemm --launch 1 --kernel wrong.cl --repeat 1 --device opencl:0": REPLAYED,
+    "replay h100-spgemm --all --device opencl:99": None,
+}
+
+ON_RANKS: dict[str, str | None] = {
+    f"spmv {SHARED} {X} {PRODUCT} --transpose --plan": f"{TIMED} sum {RANKS}",
+    "spmv a.mtx --device cpu --adjoint": f"{TIMED} sum {RANKS}",
+    f"spgemm {SHARED} a.mtx {PRODUCT} {LIMITS} --transpose-a --adjoint-b": f"{COUNTED} sum {RANKS}",
+    "spgemm a.mtx --device cpu --adjoint-a --transpose-b": f"{COUNTED} sum {RANKS}",
+    f"solve {SHARED} {VECTORS} {RUN} {GMRES} --jacobi": f"{SOLVED} {RANKS}",
+    "solve gen:poisson:2 --device cpu --block-jacobi 2": f"{SOLVED} {RANKS}",
+    f"pagerank {SHARED} {RUN} {WALK} --undirected --tolerance 1e-3": f"{RANKED} {RANKS}",
+    "pagerank a.mtx --device cpu --iterations 1": f"{RANKED} {RANKS}",
+}
+
+
+def keys_of(value: Any, prefix: str = "") -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from keys_of(item, prefix)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield prefix + key
+            if key != "missing":  # Its keys follow the machine.
+                yield from keys_of(item, f"{prefix}{key}.")
+
+
+def differences(tool: list[str], uses: dict[str, str | None], folder: Path) -> Iterator[str]:
+    def run(arguments: str) -> subprocess.CompletedProcess[str]:
+        command = [*tool, *arguments.split()]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+    for use, wanted in uses.items():
+        ended = run(f"{use} --json")
+        if "CI" not in os.environ and "there is no opencl" in ended.stderr:
+            continue
+        if ended.returncode != int(wanted in (None, REPLAYED)):
+            yield f"{use}\nends with {ended.returncode}: {ended.stderr}"
+        elif wanted is not None and (
+            odd := set(keys_of(json.loads(ended.stdout))) ^ set(wanted.split())
+        ):
+            yield f"{use}\nhas gained or lost the keys {sorted(odd)}"
+
+    commands = re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
+    if odd := set(commands) ^ {use.split()[0] for use in uses}:
+        yield f"the commands {sorted(odd)} have no use, or no help"
+    for command in commands:
+        flags = re.findall(
+            r"^ +(?:-\w, ?)?(--[\w-]+)", run(f"{command} --help").stdout, re.MULTILINE
+        )
+        words = " ".join(use for use in uses if use.split()[0] == command).split()
+        if odd := set(flags) ^ {"--help", "--json", *(word for word in words if word[:2] == "--")}:
+            yield f"the flags {sorted(odd)} of {command} have no use, or no help"
+
+
+def prepare(folder: Path) -> None:
+    for file, text in FILES.items():
+        (folder / file).write_text(text)
+    (folder / "a.bin").write_bytes(struct.pack("<8i3d", 2, 3, 0, 1, 3, 0, 0, 1, 2, 1, 3))
+    (folder / "x.bin").write_bytes(struct.pack("<6i2d", 1, 2, 0, 2, 0, 1, 1, 2))
+    subprocess.run(["tar", "cf", "all.tar", "a.bin", "x.bin"], cwd=folder, check=True)
+    subprocess.run(["tar", "xf", CAPTURE], cwd=folder, check=True)
+    # Only a launch that differs from its recording has all the keys.
+    recorded = (path.read_bytes() for path in sorted(folder.glob("h100-spgemm/data-*")))
+    fill = next(text for text in recorded if b"KERNEL fill(" in text)
+    (folder / "wrong.cl").write_bytes(fill.replace(b"] = value;", b"] = value + 1;"))
+
+
+def main(tool: list[str]) -> int:
+    with tempfile.TemporaryDirectory() as name:
+        prepare(folder := Path(name))
+        found = list(differences(tool, ON_RANKS if tool[-1].endswith("-mpi") else ALONE, folder))
+    print(*found, sep="\n")
+    return int(len(found) > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
