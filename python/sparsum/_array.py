@@ -187,7 +187,7 @@ def dense_handle(x: Any, *, may_copy: bool = True) -> _core.Array:
     if not isinstance(x, np.ndarray):
         if hasattr(x, "__dlpack__"):
             return _dlpack.borrow(x, may_copy=may_copy)
-        if not may_copy or (elements := np.asarray(x)).dtype == object:
+        if not may_copy or (elements := np.asarray(x)).dtype.kind in "OSU":
             raise TypeError(f"a dense array is needed, not {type(x).__name__}")
         x = elements
     return _dlpack.borrow_numpy(np.asarray(x), may_copy=may_copy)

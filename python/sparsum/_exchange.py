@@ -200,4 +200,6 @@ def from_cupy(x: Any, /, *, copy: bool | None = None) -> Any:
 
 def from_torch(tensor: Any, /, *, copy: bool | None = None) -> Any:
     """As `from_cupy`, for a tensor on the CPU or a GPU. Gradients are not followed."""
+    if not hasattr(tensor, "detach"):
+        raise TypeError(f"from_torch: a tensor is needed, not {type(tensor).__name__}")
     return from_cupy(tensor.detach(), copy=copy)

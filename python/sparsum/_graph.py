@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -10,13 +9,21 @@ from numpy.typing import DTypeLike
 from sparsum import _core
 from sparsum._array import dense_on, dense_result
 from sparsum._exchange import sparse_handle
-from sparsum._types import optional_integer, optional_real, optional_type_name, real, type_name
+from sparsum._types import (
+    integer,
+    optional_integer,
+    optional_real,
+    optional_type_name,
+    real,
+    type_name,
+)
 
 
 def _vertex(source: int) -> int:
-    if abs(vertex := operator.index(source)) >= 2**63:
-        raise IndexError(f"the source {vertex} is no vertex")
-    return vertex
+    try:
+        return integer("the source", source)
+    except ValueError:
+        raise IndexError(f"the source {source} is no vertex") from None
 
 
 def bfs(a: Any, /, source: int, *, parents: bool = False) -> Any:

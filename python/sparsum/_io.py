@@ -108,10 +108,9 @@ def write(
     ...     sps.read(f"{folder}/A.mtx.gz").values
     array([0.1, 0.1])
     """
-    handle = sparse_handle(x) if is_sparse(x) else dense_handle(x)
     _core.write(
         Path(path),
-        handle,
+        sparse_handle(x) if is_sparse(x) else dense_handle(x),
         optional_text("format", format),
         choice("symmetry", symmetry, _core.Symmetry),
         optional_text("layout", layout),

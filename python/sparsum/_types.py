@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import operator
 from typing import Any, TypeVar
 
@@ -85,7 +86,11 @@ def optional_real(option: str, x: Any) -> float | None:
 
 def byte_count(option: str, limit: Any) -> int | None:
     """A limit may be written as 1e9, or as infinity."""
-    return None if limit is None else int(max(min(real(option, limit), 2**62), -(2**62)))
+    if limit is None:
+        return None
+    if math.isnan(count := real(option, limit)):
+        raise ValueError(f"{option} must be a number of bytes, not NaN")
+    return int(max(min(count, 2**62), -(2**62)))
 
 
 def pair(option: str, lengths: Any) -> tuple[int, int]:
