@@ -3,16 +3,29 @@
 
 #define TILE (GROUP_SIZE * ITEMS)
 
+// Finds the segments of two items, TILE apart. The whole group waits for this, so half a team
+// looks for each, and narrows its range 16-fold with one load.
+FUNCTION void find_bounds(GLOBAL const Offset* offsets, i32 segments, i64 first,
+                          LOCAL i32* bounds) {
+  const i32 side = lane_index() / 16;
+  if (thread_index() < 2) bounds[thread_index()] = 0;
+  for (i32 shift = (31 - clz(max(segments - 1, 1))) / 4 * 4; shift >= 0; shift -= 4) {
+    team_sync();
+    const i64 probe =
+        team_in_group() == 0 ? bounds[side] + ((i64)(lane_index() % 16) << shift) : segments;
+    const bool precedes = probe < segments && offsets[probe] <= first + side * TILE;
+    team_sync();
+    if (precedes) atomic_max(bounds + side, (i32)probe);
+  }
+  group_sync();
+}
+
 // Fills `tile` with the segments of this group's items. The segments of the tile's ends leave each
 // thread a short search for its first item; its others are mostly in that segment or the next.
 FUNCTION void find_segments(GLOBAL const Offset* offsets, i32 segments, i64 start,
                             LOCAL i32* bounds, LOCAL i32* tile) {
   const i64 first = start + group_index() * TILE;
-  if (thread_index() < 2) {
-    PARTITION_POINT(bound, i32, s, 0, segments - 1, offsets[s + 1] <= first + thread_index() * TILE)
-    bounds[thread_index()] = bound;
-  }
-  group_sync();
+  find_bounds(offsets, segments, first, bounds);
   const i32 last = bounds[1];
   i32 segment = bounds[0];
   Offset end = offsets[segment + 1];
