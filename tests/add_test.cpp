@@ -33,6 +33,63 @@ TEST_P(Transposes, LargePatterns) {
   }
 }
 
+using Rows = std::vector<std::vector<int32_t>>;
+
+/// Short rows, empty ones, and one that meets the first 3000.
+Rows symmetric_rows(int32_t count) {
+  std::minstd_rand random(1);
+  Rows rows(count);
+  const auto join = [&](int32_t i, int32_t j) {
+    if (i % 50 == 49 || j % 50 == 49 || j >= count) return;
+    rows[i].push_back(j);
+    rows[j].push_back(i);
+  };
+  for (int32_t i = 0; i < count; ++i) {
+    for (auto n = random() % 16; n > 0; --n) join(i, i + static_cast<int32_t>(random() % 60));
+    if (i < 3000) join(i, 1000);
+  }
+  return rows;
+}
+
+HostPattern pattern_of(const Rows& rows) {
+  HostPattern pattern{.name = "mirrored", .cols = std::ssize(rows)};
+  for (const auto& row : rows) pattern.add_row(row);
+  return pattern;
+}
+
+TEST_P(Transposes, OneOfEachKindOfSymmetricRow) {
+  const HostPattern pattern = pattern_of(symmetric_rows(4750));
+  ASSERT_GT(pattern.nnz(), 1 << 16);
+  const Numbers values = fractions(pattern.nnz(), 1);
+  EXPECT_TRUE(is_csr_of(transpose(to_matrix(pattern, values, DType::float64, device())),
+                        entry_map(pattern, values, Op::transpose)));
+}
+
+TEST_P(Transposes, LargeSymmetricPatterns) {
+  const HostPattern pattern = pattern_of(symmetric_rows(6000));
+  for (const DType dtype : {DType::boolean, DType::float64, DType::complex128}) {
+    check_transpose(pattern, dtype, device());
+  }
+  const Numbers values = whole_numbers(pattern.nnz(), DType::float64, 1);
+  const Numbers x = whole_numbers(pattern.cols, DType::float64, 2);
+  EXPECT_TRUE(holds(matmul(to_matrix(pattern, values, DType::float64, device()).T(),
+                           to_array(x, DType::float64, device())),
+                    reference_product(pattern, values, Op::transpose, x)));
+}
+
+TEST_P(Transposes, LargePatternsOneEntryFromSymmetry) {
+  // The twin would be in an empty row, the last of them, or before, amid or after a row's entries.
+  for (const auto& [i, j] : {std::pair{3, 49}, {0, 5999}, {0, 5000}, {1049, 1000}, {5998, 0}}) {
+    Rows rows = symmetric_rows(6000);
+    rows[i].push_back(j);
+    check_transpose(pattern_of(rows), DType::float64, device());
+  }
+  // Here only some tiles are tried at first, and this entry's is not among them.
+  Rows rows = symmetric_rows(45'000);
+  rows[200].push_back(30'000);
+  check_transpose(pattern_of(rows), DType::float64, device());
+}
+
 TEST_P(Transposes, EveryWidthOfValuesAndOffsets) {
   for (const DType dtype : {DType::boolean, DType::float32, DType::complex128}) {
     check_transpose(pattern_named("power law"), dtype, device());

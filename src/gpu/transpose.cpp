@@ -1,4 +1,4 @@
-// A transpose is a stable sort of the entries by column.
+// A transpose is a stable sort of the entries by column, unless the pattern is symmetric.
 #include "gpu/transpose.hpp"
 
 #include <utility>
@@ -8,6 +8,7 @@
 #include "gpu/runtime.hpp"
 #include "gpu/segments.hpp"
 #include "gpu/sort.hpp"
+#include "gpu/transpose_mirror.hpp"
 
 namespace sparsum::gpu {
 namespace {
@@ -35,6 +36,7 @@ void move_entries(const Csr& a, const Dense& order, const Csr& result, const Buf
 }  // namespace
 
 std::pair<Csr, Buffer> transpose(const Csr& a, const Cargo& cargo, const TransposeTarget& target) {
+  if (auto mirrored = mirror(a, cargo, target)) return std::move(*mirrored);
   const int bits = bit_width(std::max<int64_t>(a.cols - 1, 0));
   const int64_t width = cargo.dtype ? size_of(*cargo.dtype) : 0;
   // Twice the input, and what the result will take anyway.

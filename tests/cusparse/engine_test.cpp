@@ -132,6 +132,24 @@ TEST_P(Engine, TransposesKeepRepeats) {
   EXPECT_EQ(arrays_of(t), std::tuple(Indices{1, 2, 3, 5}, Indices{1, 3, 1, 1}, Reals{2, 8, 1, 4}));
 }
 
+/// Each entry has a twin, and yet the pattern must not be taken for symmetric.
+TEST_P(Engine, LargeTransposesKeepRepeatsOnTheDiagonal) {
+  constexpr int32_t nnz = 80'000;
+  Indices offsets(nnz / 2 + 1);
+  Indices columns(nnz);
+  Reals values(nnz);
+  for (int32_t p = 0; p < nnz; ++p) {
+    offsets[p / 2 + 1] = p + 1;
+    columns[p] = p / 2;
+    values[p] = static_cast<float>(p);
+  }
+  const Foreign a{nnz / 2, nnz / 2, nnz, put(offsets), put(columns), put(values)};
+  const Foreign t{nnz / 2, nnz / 2, nnz, put(offsets), put(Indices(nnz)), put(Reals(nnz))};
+  transpose_into(t, a);
+  EXPECT_EQ(get<int32_t>(t.columns, nnz), columns);
+  EXPECT_EQ(get<float>(t.values, nnz), values);
+}
+
 TEST_P(Engine, SortsGathersAndScatters) {
   const Foreign a{4, 4, 4, put<int32_t>({4, 1, 4, 1}), put<int32_t>({2, 4, 2, 3})};
   const Buffer order = put<int32_t>({1, 2, 3, 4});
