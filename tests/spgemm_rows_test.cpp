@@ -90,6 +90,49 @@ TEST_P(SpgemmRows, OneOfEachKind) {
                          reference_product(a, b, DType::float64)));
 }
 
+/// Runs of rows that have the columns of the row before, or those plus one, but for a flaw now
+/// and then in one entry.
+HostPattern runs_of_rows(int32_t rows, int32_t length, int32_t stride, unsigned seed) {
+  std::minstd_rand random(seed);
+  HostPattern pattern{.name = "runs", .cols = rows + (length + 1) * stride};
+  std::vector<int32_t> row(length);
+  for (int32_t i = 0; i < length; ++i) row[i] = i * stride + static_cast<int32_t>(random() % 2);
+  for (int32_t r = 0; r < rows; ++r) {
+    for (int32_t& column : row) column += r > rows / 2 && r % 3 == 0 ? 0 : 1;
+    std::vector<int32_t> flawed = row;
+    if (random() % (8 * length) == 0) ++flawed[random() % length];
+    if (random() % (16 * length) == 0) flawed.clear();
+    pattern.add_row(flawed);
+  }
+  return pattern;
+}
+
+std::pair<HostPattern, HostPattern> repeating_factors(int32_t rows, int32_t length,
+                                                      int32_t stride) {
+  const HostPattern a = runs_of_rows(rows, length, 3, 1);
+  return {a, runs_of_rows(static_cast<int32_t>(a.cols), length, stride, 2)};
+}
+
+TEST_P(SpgemmRows, OneOfEachKindOfRepeat) {
+  for (const int32_t length : {2, 18}) {
+    const auto [left, right] = repeating_factors(70, length, 4);
+    const HostMatrix a = with_values(left);
+    const HostMatrix b = with_values(right);
+    EXPECT_TRUE(is_exactly(matmul(on_device(a, device()), on_device(b, device())),
+                           reference_product(a, b, DType::float64)));
+  }
+}
+
+TEST_P(SpgemmRows, LargeRunsOfRepeatedRows) {
+  for (const int32_t stride : {3, 100'000}) {
+    for (const int32_t length : {1, 3, 10, 20}) {
+      check_factors(repeating_factors(2500, length, stride), device());
+    }
+    check_factors(repeating_factors(100, 70, stride), device());
+    check_factors(repeating_factors(30, 70, stride), device());  // B has many more rows than A.
+  }
+}
+
 TEST_P(SpgemmRows, LargePlansOfEachKind) {
   check_factors(factors_with(one_of_each, widest), device());
   // A sorted row that leaves lanes idle, which must not write into the next.

@@ -5,6 +5,7 @@
 
 #include "core/function_ref.hpp"
 #include "gpu/spgemm_numeric.hpp"
+#include "gpu/spgemm_repeats.hpp"
 #include "gpu/spgemm_short.hpp"
 #include "gpu/spgemm_symbolic.hpp"
 
@@ -29,8 +30,8 @@ class Batch {
         a_(some_rows(factors.a, first_row,
                      std::min(rows_within(bytes), factors.a.rows - first_row))),
         b_(factors.b),
-        survey_(a_, b_),
-        by_products_(survey_.by_products(factors.a.nnz / factors.a.rows)) {
+        survey_(a_, b_, factors.a.nnz / factors.a.rows),
+        by_products_(survey_.by_products()) {
     count_columns(a_, b_, survey_, by_products_);
     by_length_ = survey_.by_length(piece_entries(a_, dtype), bytes / 64);
     by_products_.tally.longest = by_length_.tally.longest;
@@ -44,6 +45,10 @@ class Batch {
     const Csr c = some_rows(whole, first_row_, a_.rows);
     survey_.write_offsets(c.offset_array(), first_entry);
     list_columns(a_, b_, survey_, by_products_, c);
+    const Tasks leaders = by_products_.tasks(hash_team, bitmap_group);
+    if (by_length_.tasks(sums_small, sums_group).count > leaders.count && leaders.list) {
+      repeat_columns(leaders.list, leaders.count, survey_.repeats(), c);
+    }
     return {a_, c, by_length_};
   }
 

@@ -6,6 +6,7 @@
 #include "gpu/copy.hpp"
 #include "gpu/evaluate.hpp"
 #include "gpu/scan.hpp"
+#include "gpu/spgemm_repeats.hpp"
 
 namespace sparsum::gpu {
 namespace {
@@ -50,23 +51,22 @@ Tasks Bins::tasks(Bin first, Bin last) const {
           std::max(tally.widest[first], tally.widest[last])};
 }
 
-RowSurvey::RowSurvey(const Csr& a, const Csr& b)
+RowSurvey::RowSurvey(const Csr& a, const Csr& b, int64_t mean_length)
     : a_(a),
       b_(b),
       module_(device_of(a.offsets).load(bins_program(a.offset_type))),
+      lanes_(lanes_for(mean_length)),
+      repeats_(find_repeats(a, b, mean_length)),
       reaches_(a.runtime().allocate(16 * a.rows)),
       lengths_(a.runtime().allocate<int32_t>(a.rows)),
       first_bins_(a.runtime().allocate(a.rows)),
       places_(a.runtime().allocate<int32_t>(a.rows)) {}
 
-Bins RowSurvey::by_products(int64_t mean_length) const {
-  // Each thread gets at most about eight entries of an average row of A.
-  const auto lanes =
-      static_cast<int32_t>(std::min(int64_t{1} << bit_width(mean_length / 9), int64_t{team_size}));
+Bins RowSurvey::by_products() const {
   const Buffer tally = empty_tally();
-  module_.launch("bin_by_products", threads(a_.rows * lanes), a_.offsets, a_.columns,
-                 static_cast<int32_t>(a_.rows), b_.offsets, b_.columns, lanes, reaches_, lengths_,
-                 first_bins_, places_, tally);
+  module_.launch("bin_by_products", threads(a_.rows * lanes_), a_.offsets, a_.columns,
+                 static_cast<int32_t>(a_.rows), b_.offsets, b_.columns, repeats_, lanes_, reaches_,
+                 lengths_, first_bins_, places_, tally);
   Bins bins{fetch<Tally>(tally)};
   list_tasks(bins, first_bins_, tally);
   return bins;
@@ -76,7 +76,7 @@ Bins RowSurvey::by_length(int32_t task_entries, int64_t spare_tasks) const {
   const Buffer row_bins = a_.runtime().allocate(a_.rows);
   const Buffer tally = empty_tally();
   module_.launch("bin_by_length", threads(a_.rows), a_.offsets, static_cast<int32_t>(a_.rows),
-                 reaches_, lengths_, first_bins_, task_entries, row_bins, places_, tally);
+                 reaches_, repeats_, lengths_, first_bins_, task_entries, row_bins, places_, tally);
   Bins bins{.tally = fetch<Tally>(tally), .task_entries = task_entries};
   if (task_count(bins.tally) > a_.rows + spare_tasks) {
     return by_length(

@@ -69,11 +69,13 @@ struct Bins {
 /// What is known of each row of a batch on the way to its bins.
 class RowSurvey {
  public:
-  static constexpr int64_t bytes_per_row = 42;
+  static constexpr int64_t bytes_per_row = 43;
 
-  RowSurvey(const Csr& a, const Csr& b);
+  /// The rows of `a` have about `mean_length` entries.
+  RowSurvey(const Csr& a, const Csr& b, int64_t mean_length);
 
-  Bins by_products(int64_t mean_length) const;
+  /// Leaves out the rows that repeat the one before.
+  Bins by_products() const;
   /// Needs the `lengths`. Beyond one task for each row, there are at most `spare_tasks`.
   Bins by_length(int32_t task_entries, int64_t spare_tasks) const;
 
@@ -81,6 +83,7 @@ class RowSurvey {
   void write_offsets(const Dense& offsets, int64_t first_entry) const;
 
   const Buffer& reaches() const { return reaches_; }
+  const Buffer& repeats() const { return repeats_; }
   const Buffer& lengths() const { return lengths_; }
 
  private:
@@ -90,6 +93,8 @@ class RowSurvey {
   Csr a_;
   Csr b_;
   Module& module_;
+  int32_t lanes_;
+  Buffer repeats_;
   Buffer reaches_;
   Buffer lengths_;
   Buffer first_bins_;

@@ -88,11 +88,13 @@ FUNCTION i32 short_bin(GLOBAL const i32* a_columns, Offset begin, i32 count, i32
 }
 
 // A group takes GROUP_SIZE / `lanes` rows, with that many threads for each, or all for a long one.
+// A row that repeats the one before is left idle.
 // @unordered places
 KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns, i32 rows,
-                       GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns, i32 lanes,
-                       GLOBAL Reach* reaches, GLOBAL i32* lengths, GLOBAL u8* bins,
-                       GLOBAL i32* places, GLOBAL Tally* tally) {
+                       GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
+                       GLOBAL const u8* repeats, i32 lanes, GLOBAL Reach* reaches,
+                       GLOBAL i32* lengths, GLOBAL u8* bins, GLOBAL i32* places,
+                       GLOBAL Tally* tally) {
   SHARED Tally own;
   SHARED Reach found[GROUP_SIZE];
   SHARED i32 long_rows[GROUP_SIZE];
@@ -102,7 +104,9 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   const i64 row = first_row + mine;
   const bool leads = thread_index() % lanes == 0 && row < rows;
   const Offset begin = a_offsets[min(row, (i64)rows)];
-  const Offset end = a_offsets[min(row + 1, (i64)rows)];
+  const Offset next = a_offsets[min(row + 1, (i64)rows)];
+  const bool follows = repeats[min(row, (i64)rows - 1)] != 0;
+  const Offset end = follows ? begin : next;
   const Reach nothing = {NO_COLUMN, 0, 0, 0};
   found[thread_index()] = nothing;
   clear_tally(&own);
@@ -114,8 +118,9 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   if (is_long && leads) long_rows[atomic_add(&long_count, 1)] = mine;
   extend_reach(found + mine, first, end, lanes, a_columns, b_offsets, b_columns, true, false);
   group_sync();
-  const i32 as_short =
-      is_long ? IDLE : short_bin(a_columns, begin, (i32)(end - begin), found[mine].products);
+  const i32 as_short = is_long || follows
+                           ? IDLE
+                           : short_bin(a_columns, begin, (i32)(end - begin), found[mine].products);
   if (as_short == IDLE) {
     extend_reach(found + mine, first, end, lanes, a_columns, b_offsets, b_columns, false, true);
   }
@@ -149,19 +154,23 @@ FUNCTION i32 task_count(i32 bin, i32 length, i32 task_entries) {
   return bin >= SUMS_HEAVY ? (length - 1) / task_entries + 1 : 1;
 }
 
+// A row that repeats the one before gets the length and the bin of its leader.
 // @racy places
 KERNEL bin_by_length(GLOBAL const Offset* a_offsets, i32 rows, GLOBAL const Reach* reaches,
-                     GLOBAL const i32* lengths, GLOBAL const u8* old_bins, i32 task_entries,
-                     GLOBAL u8* bins, GLOBAL i32* places, GLOBAL Tally* tally) {
+                     GLOBAL const u8* repeats, GLOBAL i32* lengths, GLOBAL const u8* old_bins,
+                     i32 task_entries, GLOBAL u8* bins, GLOBAL i32* places, GLOBAL Tally* tally) {
   USE_COLLECTIVES;
   SHARED Tally own;
   const i64 row = global_index();
-  const i32 length = row < rows ? lengths[row] : 0;
-  i32 bin = row < rows ? old_bins[row] : IDLE;
+  i64 leader = row;
+  while (row < rows && repeats[leader]) --leader;
+  const i32 length = row < rows ? lengths[leader] : 0;
+  i32 bin = row < rows ? old_bins[leader] : IDLE;
+  if (leader != row) lengths[row] = length;
   clear_tally(&own);
   group_sync();
   if (bin > SORT_256) {
-    const Reach reach = reaches[row];
+    const Reach reach = reaches[leader];
     RAISE(own.longest[bin], length);
     if (length <= SUMS_TEAM_LENGTH && reach.products <= TEAM_PRODUCTS) {
       bin = length <= SUMS_SMALL_LENGTH ? SUMS_SMALL : SUMS_TEAM;

@@ -8,6 +8,10 @@ typedef struct __attribute__((aligned(16))) {
   i32 unused;
 } Reach;
 
+// How a row's columns follow from those of the row before: see spgemm_repeats.cl.
+#define SAME 1
+#define SHIFTED 2
+
 // No column is as high.
 #define NO_COLUMN 0x7fffffff
 
