@@ -15,6 +15,8 @@ using sparsum::DType;
 using sparsum::SparseMatrix;
 
 /// In [0.5, 1.5).
+double in_range(uint64_t bits) { return 0.5 + static_cast<double>(bits >> 12U) * 0x1p-52; }
+
 Array random_values(int64_t count, unsigned seed) {
   constexpr int64_t piece = 1 << 16;
   const Array array = Array::empty({count}, DType::float64);
@@ -23,13 +25,26 @@ Array random_values(int64_t count, unsigned seed) {
   for (int64_t begin = 0; begin < count; begin += piece) {
     std::mt19937_64 random(seed + begin);
     for (double& value : values.subspan(begin, std::min(piece, count - begin))) {
-      value = 0.5 + static_cast<double>(random() >> 12U) * 0x1p-52;
+      value = in_range(random());
     }
   }
   return array;
 }
 
-SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
+/// Each value's bits, mixed into [0.5, 1.5): results are checked as sums of positive terms.
+Array scrambled(const SparseMatrix& a, int64_t copies) {
+  const auto own = a.values().value().to_vector<double>();
+  const Array array = Array::empty({copies * a.nnz()}, DType::float64);
+  const auto values = array.span<double>();
+#pragma omp parallel for
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto bits = std::bit_cast<uint64_t>(own[i % own.size()]);
+    values[i] = in_range((bits ^ (bits >> 32U)) * 0x9e3779b97f4a7c15U);
+  }
+  return array;
+}
+
+SparseMatrix tiled(const SparseMatrix& tile, int64_t entries, bool keeps_repeats) {
   const int64_t copies = (entries + tile.nnz() - 1) / tile.nnz();
   const auto tile_offsets = tile.offsets().to_vector<int64_t>();
   const auto tile_columns = tile.indices().to_vector<int64_t>();
@@ -46,9 +61,10 @@ SparseMatrix tiled(const SparseMatrix& tile, int64_t entries) {
       columns[copy * nnz + p] = static_cast<int32_t>(copy * tile.cols() + tile_columns[p]);
     }
   }
-  return SparseMatrix::from_csr({copies * rows, copies * tile.cols()},
-                                Array::borrow(std::span(offsets)),
-                                Array::borrow(std::span(columns)), random_values(copies * nnz, 1));
+  return SparseMatrix::from_csr(
+      {copies * rows, copies * tile.cols()}, Array::borrow(std::span(offsets)),
+      Array::borrow(std::span(columns)),
+      keeps_repeats ? scrambled(tile, copies) : random_values(copies * nnz, 1));
 }
 
 SparseMatrix square_grid(int64_t side) {
@@ -117,15 +133,19 @@ Padded block_form(const Problem& a, int32_t size) {
 
 }  // namespace
 
-SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder) {
+SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder,
+                         bool keeps_repeats) {
   if (specification.starts_with("grid:")) return square_grid(std::stoll(specification.substr(5)));
   if (specification.starts_with("vectors:")) {
     return two_vectors(std::stoll(specification.substr(8)));
   }
   const size_t star = specification.find('*');
-  if (star == std::string::npos) return sparsum::generate(specification);
+  if (star == std::string::npos) {
+    const SparseMatrix a = sparsum::generate(specification);
+    return keeps_repeats ? a.with_values(scrambled(a, 1)) : a;
+  }
   return tiled(sparsum::read(std::filesystem::path(data_folder) / specification.substr(0, star)),
-               std::stoll(specification.substr(star + 1)));
+               std::stoll(specification.substr(star + 1)), keeps_repeats);
 }
 
 std::string short_name(const std::string& specification) {

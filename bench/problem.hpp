@@ -13,7 +13,9 @@ namespace bench {
 /// A generator's specification, or "FILE*ENTRIES": a file below the data folder, repeated along
 /// the diagonal with fresh random values until it has that many entries. "FILE*1" is one copy.
 /// "grid:S" is a square grid's graph, and "vectors:N" two rows that hold N of 2N columns each.
-sparsum::SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder);
+/// With `keeps_repeats`, values that were equal stay equal, and those that differed still differ.
+sparsum::SparseMatrix make_matrix(const std::string& specification, const std::string& data_folder,
+                                  bool keeps_repeats = false);
 
 /// The specification, or a tiled file's bare name.
 std::string short_name(const std::string& specification);

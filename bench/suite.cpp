@@ -138,8 +138,8 @@ int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int a
       fmt::print("{:<22}skipped: SPARSUM_DATA names no folder of real matrices\n", name);
       continue;
     }
-    report["matrices"][name] =
-        measure(suite, make_matrix(specification, data), bandwidth, rounds, left_out);
+    report["matrices"][name] = measure(suite, make_matrix(specification, data, suite.keeps_repeats),
+                                       bandwidth, rounds, left_out);
     print_row(suite, name, report["matrices"][name]);
   }
   report["summary"] = summarise(suite, report["matrices"]);

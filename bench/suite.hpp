@@ -38,6 +38,7 @@ struct Suite {
   /// Enters all contenders, and may note more about the matrix.
   std::function<void(const Problem&, Field&, Json&)> enter;
   bool needs_transposed_product = false;
+  bool keeps_repeats = false;  ///< As for `make_matrix`.
 };
 
 /// The six real matrices, each tiled to this many entries, after `generators`.

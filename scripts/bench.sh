@@ -29,7 +29,7 @@ if [[ -x $bin/sparsum-mpi ]]; then
   scripts/bench_ranks.sh "$bin" "${ranks[@]}" | tee "$1/ranks.jsonl"
 fi
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
-  for suite in spmv spmm sddmm assembly spgemm algebra vectors graphs; do
+  for suite in spmv repeats spmm sddmm assembly spgemm algebra vectors graphs; do
     "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"
   done
   "$bin/sparsum-bench-primitives"

@@ -1,4 +1,6 @@
 // What a plan promises beyond the product: snapshots, patterns, limits and workspaces.
+#include <bit>
+
 #include "reference.hpp"
 
 namespace sparsum::test {
@@ -35,6 +37,55 @@ TEST_P(Plans, UpdateTakesNewValuesOnAnEqualPattern) {
     plan.update(second.a);
     EXPECT_TRUE(holds(plan(second.x), second.product));
   }
+}
+
+/// The values of the last third all differ. The others are `distinct` many, in rotation.
+Numbers repeating_values(int64_t count, int64_t distinct) {
+  Numbers values(count);
+  for (int64_t p = 0; p < count; ++p) {
+    values[p] = static_cast<double>(3 * p > 2 * count ? p : p % distinct) - 100;
+  }
+  return values;
+}
+
+void check_repeating_values(const HostPattern& pattern, DType dtype, Device device,
+                            const std::vector<int64_t>& counts) {
+  const Numbers x = whole_numbers(pattern.cols, dtype, 2);
+  std::optional<SpmvPlan> plan;
+  for (const int64_t distinct : counts) {
+    SCOPED_TRACE(distinct);
+    const Numbers values = repeating_values(pattern.nnz(), distinct);
+    const SparseMatrix a = to_matrix(pattern, values, dtype, device);
+    if (plan) plan->update(a);
+    if (!plan) plan.emplace(a);
+    EXPECT_TRUE(holds((*plan)(to_array(x, dtype, device)),
+                      reference_product(pattern, values, Op::none, x)));
+  }
+  if (device.kind() != DeviceKind::cpu) {
+    EXPECT_THAT(plan->layout(), testing::HasSubstr("values as bytes"));
+  }
+}
+
+TEST_P(Plans, LargePatternsStoreRepeatedValuesAsBytes) {
+  for (const char* name : {"large stencil", "large band", "large power law", "giant rows"}) {
+    SCOPED_TRACE(name);
+    check_repeating_values(pattern_named(name), DType::float64, device(), {2, 224, 225, 5000, 9});
+  }
+  check_repeating_values(pattern_named("large stencil"), DType::complex128, device(), {20});
+}
+
+TEST_P(Plans, LargePatternsKeepApartValuesThatHashAlike) {
+  // The high word undoes what the low word adds to the hash in slices_code.cl.
+  const auto with_low_word = [](uint32_t low) {
+    const uint32_t high = std::rotl(low * 0x9e3779b1U, 13) ^ 0x3ff00000U;
+    return std::bit_cast<double>(uint64_t{high} << 32U | low);
+  };
+  const HostPattern& pattern = pattern_named("rows of 254");
+  Numbers values(pattern.nnz(), with_low_word(0));
+  values[values.size() / 2] = with_low_word(1);
+  const SpmvPlan plan(to_matrix(pattern, values, DType::float64, device()));
+  EXPECT_TRUE(holds(plan(Array::full({pattern.cols}, 1, DType::float64, device())),
+                    reference_product(pattern, values, Op::none, Numbers(pattern.cols, 1))));
 }
 
 TEST_P(Plans, RefuseAnyOtherPattern) {

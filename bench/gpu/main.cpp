@@ -72,6 +72,19 @@ Suite spmv_suite() {
           .needs_transposed_product = true};
 }
 
+/// Matrices whose values repeat as they do in the file, where the SpMV suite has random ones.
+Suite repeats_suite() {
+  Suite suite = spmv_suite();
+  suite.title = "SpMV with repeated values";
+  suite.matrices = {"poisson:240"};
+  for (const char* name :
+       {"CONT-300_A", "nos3", "cage11", "zenios", "bcsstk15", "bcsstk16", "BOYD2_A"}) {
+    suite.matrices.push_back(std::string("matrices/") + name + ".mtx.gz*60000000");
+  }
+  suite.keeps_repeats = true;
+  return suite;
+}
+
 Suite assembly_suite() {
   Suite suite = spmv_suite();
   suite.title = "Assembly, transpose and add";
@@ -147,6 +160,7 @@ Suite against_the_host(bool on_vectors) {
 int main(int argc, char** argv) {
   return bench::run_suite(
       {{"spmv", bench::spmv_suite},
+       {"repeats", bench::repeats_suite},
        {"assembly", bench::assembly_suite},
        {"spgemm", bench::spgemm_suite},
        {"spmm",

@@ -81,7 +81,7 @@ class SlicedLayout final : public SpmvLayout {
   }
 
   void load(const Values& values) override {
-    for (const SlicedPanel& panel : panels_) panel.load(values);
+    for (SlicedPanel& panel : panels_) panel.load(values);
   }
 
   void run(const SpmvVectors& given) override {
@@ -105,6 +105,9 @@ class SlicedLayout final : public SpmvLayout {
     if (panels_.size() > 1) text += fmt::format(" in {} column panels", panels_.size());
     if (const int64_t windows = total(&SlicedPanel::windows)) {
       text += fmt::format(" ({} with x in local memory)", windows);
+    }
+    if (const int64_t coded = total(&SlicedPanel::coded_blocks)) {
+      text += fmt::format(", {} blocks with values as bytes", coded);
     }
     if (labels_) text += ", busiest columns first";
     const auto entries = static_cast<double>(nnz_);

@@ -33,6 +33,9 @@ constexpr KernelShape scattered{.batch = 8, .registers = 80};
 /// A last batch may read this many steps past its block.
 constexpr int64_t max_batch = 8;
 
+/// The kernel that reads codes is used if one block in so many has them.
+constexpr int64_t least_coded_share = 8;
+
 /// The local memory that is left for a block's steps, sums, slots and window.
 int64_t local_limit(const Traits& traits, DType dtype) {
   return traits.local_bytes - traits.group_size * size_of(dtype) - 256;
@@ -73,17 +76,25 @@ int64_t scan_and_total(const Dense& counts) {
 }  // namespace
 
 SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, Arena& arena)
-    : algebra_(algebra), offset_type_(panel.csr.offset_type) {
+    : algebra_(algebra),
+      offset_type_(panel.csr.offset_type),
+      is_scattered_(panel.busiest_first > 0),
+      codes_(has_values && size_of(algebra.dtype) >= 4) {
   build(panel, arena);
   if (has_values) {
     values_ = arena.take((step_count_ + max_batch) * team_size * size_of(algebra.dtype));
+  } else {
+    compile();
   }
+}
+
+void SlicedPanel::compile() {
   KernelShape shape = summary_.windows > 0 ? windowed : streaming;
-  if (panel.busiest_first > 0) shape = scattered;
+  if (is_scattered_) shape = scattered;
   Program program{"values", "merge_path", "scaling", "spmv_result", "slices", "slices_spmv"};
-  program.over(algebra).type("Offset", offset_type_).registers(shape.registers);
+  program.over(algebra_).type("Offset", offset_type_).registers(shape.registers);
   program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
-  module_ = &device_of(blocks_).load(reading(program, {values_}));
+  module_ = &device_of(blocks_).load(reading(program.constant("CODES", codes_ ? 1 : 0), {values_}));
 }
 
 void SlicedPanel::build(const Panel& panel, Arena& arena) {
@@ -137,12 +148,31 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
   if (summary_.windows > 0) summary_.local_bytes = summary_.local_bytes_with_windows;
 }
 
-void SlicedPanel::load(const Values& values) const {
-  Program program{"values", "merge_path", "slices", "slices_load"};
-  device_of(blocks_)
-      .load(reading(program.over(algebra_).type("Offset", offset_type_), values))
+void SlicedPanel::load(const Values& values) {
+  const auto kernels = [&](std::string_view file) -> Module& {
+    Program program{"values", "merge_path", "slices", file};
+    return device_of(blocks_).load(
+        reading(program.over(algebra_).type("Offset", offset_type_), values));
+  };
+  if (codes_) {
+    kernels("slices_code")
+        .launch("code_values", groups(blocks()), blocks_, steps_, sources_, values.data,
+                values.order, values_);
+  }
+  if (module_ == nullptr) {
+    codes_ = coded_blocks() * least_coded_share >= blocks();
+    compile();
+  }
+  kernels("slices_load")
       .launch("load_values", groups(blocks()), blocks_, steps_, sources_, values.data, values.order,
-              values_);
+              codes_, values_);
+}
+
+int64_t SlicedPanel::coded_blocks() const {
+  if (!codes_) return 0;
+  std::vector<std::array<int32_t, block_bytes / 4>> words(blocks());
+  device_of(blocks_).download(words.data(), blocks_, blocks() * block_bytes);
+  return std::ranges::count_if(words, [](const auto& block) { return block.back() != 0; });
 }
 
 void SlicedPanel::run(const SpmvVectors& v) const {

@@ -20,13 +20,15 @@ class SlicedPanel {
  public:
   SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_values, Arena& arena);
 
-  void load(const Values& values) const;
+  /// The first values decide whether blocks are ever coded, so that no later load waits.
+  void load(const Values& values);
   void run(const SpmvVectors& vectors) const;
 
   int64_t blocks() const { return tiling_.tiles; }
   int64_t windows() const { return summary_.windows; }
   int64_t steps() const { return step_count_; }
   int64_t index_bytes() const;
+  int64_t coded_blocks() const;
 
  private:
   /// As in slices_build.cl.
@@ -38,9 +40,13 @@ class SlicedPanel {
   };
 
   void build(const Panel& panel, Arena& arena);
+  void compile();
 
   Algebra algebra_;
   DType offset_type_;
+  bool is_scattered_;
+  /// Whether blocks may be coded, until the first values show that too few are.
+  bool codes_;
   int64_t step_count_ = 0;
   int64_t plane_count_ = 0;
   Summary summary_;
@@ -51,7 +57,7 @@ class SlicedPanel {
   Buffer steps_;
   Buffer planes_;
   Buffer values_;
-  Module* module_ = nullptr;
+  Module* module_ = nullptr;  ///< Absent until there are values, if any are to come.
 };
 
 }  // namespace sparsum::gpu

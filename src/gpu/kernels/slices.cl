@@ -8,6 +8,9 @@
 // A step's columns are a base plus a plane of 32 offsets of 16 bits, or where need be two planes
 // that hold offsets of 32. A step whose offsets are those of the step before shares its plane,
 // so stencils, dense blocks and runs of columns store next to no indices.
+//
+// A block's values are stored step by step. If few of them differ, the block is coded: its room
+// holds a palette of GROUP_SIZE values and then a byte for each entry, four steps to a word.
 
 typedef struct __attribute__((aligned(8))) {
   i32 base;
@@ -51,8 +54,17 @@ typedef struct __attribute__((aligned(16))) {
   // The part of x that the block copies to local memory.
   i32 window_start;
   i32 window_length;
-  i32 unused;
+  i32 is_coded;
 } Block;
+
+// Where in the matrix a lane's entry of the block's step `s` is.
+FUNCTION i64 entry_of(Block block, GLOBAL const Offset* sources, Step step, i32 s) {
+  const i32 stride = slot_of(step) < block.long_rows * TEAM_SIZE ? TEAM_SIZE : 1;
+  return sources[block.first_slice * TEAM_SIZE + slot_of(step)] + (i64)s * stride;
+}
+
+#define CODES_PER_WORD 4
+FUNCTION u32 word_of_codes(u32 step) { return step / CODES_PER_WORD * TEAM_SIZE + lane_index(); }
 
 // A block's rows include the one at its closing cut, so the row has a place in both blocks.
 FUNCTION i32 block_rows(Cut from, Cut to) { return to.row - from.row + 1; }

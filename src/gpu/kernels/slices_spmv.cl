@@ -3,7 +3,9 @@
 // A team sees its share of the block as one flat run of steps, and loads BATCH of them before it
 // uses any. So it has as many loads in flight on rows of two entries as on rows of a thousand.
 // Idle lanes load like the others, since a condition on each load makes the compiler wait for each.
-// The host defines BATCH, and WINDOWS if any block has one.
+// The host defines BATCH, WINDOWS if blocks have them, and CODES if they may be coded.
+
+DEFINE_STREAMED_LOAD(stream_codes, u32)
 
 KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
@@ -11,7 +13,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Value* x, GLOBAL Value* heads, GLOBAL Value* tails,
                        GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y,
                        DYNAMIC_MEMORY) {
-  // What each team has summed of a slice that it does not end.
+  // What each team has summed of a slice that it does not end. Until then, the palette.
   SHARED Value unfinished[GROUP_SIZE];
   const Block block = blocks[group_index()];
   const Cut from = cuts[group_index()];
@@ -24,6 +26,9 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   const i64 place = first_place(from, group_index());
   LOCAL const u16* const slots = (LOCAL u16*)slot_pairs + (place & 1);
 
+  const bool is_coded = CODES && block.is_coded;
+  values += block.first_step * TEAM_SIZE;
+  if (is_coded) start_copy(unfinished + thread_index(), values + thread_index());
   all_steps += block.first_step;
   UNROLL_BY(1)
   for (i32 s = thread_index(); s < block.steps; s += GROUP_SIZE) {
@@ -46,7 +51,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   finish_copies();
 
   planes += block.first_plane * PLANE_WORDS;
-  values += block.first_step * TEAM_SIZE;
+  GLOBAL const u32* const codes = (GLOBAL const u32*)(values + GROUP_SIZE);
   const i32 begin = first_step_of_team(block.steps, team_in_group(), BATCH);
   const i32 end = first_step_of_team(block.steps, team_in_group() + 1, BATCH);
   Value sum = identity();
@@ -56,10 +61,21 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     u32 word[BATCH];
     Value value[BATCH];
     Value operand[BATCH];
+    u32 code[BATCH / CODES_PER_WORD];
+    if (is_coded) {
+      UNROLL
+      for (i32 k = 0; k < BATCH / CODES_PER_WORD; ++k) {
+        code[k] = stream_codes(codes + word_of_codes(first) + k * TEAM_SIZE);
+      }
+    } else {
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) {
+        value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
+      }
+    }
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
       step[k] = steps[first + k];
-      value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
       word[k] = planes[word_of(step[k])];
     }
     UNROLL
@@ -68,6 +84,13 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     for (i32 k = 0; k < BATCH; ++k) {
       const u32 within = word[k] - block.window_start;
       operand[k] = WINDOWS && within < (u32)block.window_length ? window[within] : x[word[k]];
+    }
+    if (is_coded) {
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) {
+        value[k] =
+            unfinished[code[k / CODES_PER_WORD] >> k % CODES_PER_WORD * 8 & (GROUP_SIZE - 1)];
+      }
     }
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
@@ -78,6 +101,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
       }
     }
   }
+  if (CODES) group_sync();
   unfinished[thread_index()] = sum;
   group_sync();
 
