@@ -9,8 +9,8 @@ thread_local const char* current_operation = nullptr;
 
 Operation::Operation(const char* name) : outer_(current_operation) {
   if (outer_ != nullptr) return;
-  current_operation = name;
   if (is_tracing && name != nullptr) begin_span("operation", name);
+  current_operation = name;
 }
 
 Operation::~Operation() {

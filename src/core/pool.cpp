@@ -27,20 +27,23 @@ std::optional<Block> Pool::take(int64_t bytes) {
 void Pool::put(Block block) {
   const std::lock_guard lock(mutex_);
   const int64_t bytes = block.bytes;
-  by_size_.emplace(bytes, by_age_.insert(by_age_.end(), std::move(block)));
+  // Both nodes are made before either joins the pool, which so stays whole if the heap is full.
+  std::list<Block> node;
+  by_size_.emplace(bytes, node.insert(node.end(), std::move(block)));
+  by_age_.splice(by_age_.end(), node);
   bytes_ += bytes;
 }
 
 std::vector<Block> Pool::shrink_to(int64_t bytes) {
   const std::lock_guard lock(mutex_);
-  std::vector<Block> removed;
-  while (bytes_ > bytes) {
-    Block& oldest = by_age_.front();
-    bytes_ -= oldest.bytes;
-    by_size_.erase(by_size_.lower_bound(oldest.bytes));
-    removed.push_back(std::move(oldest));
-    by_age_.pop_front();
-  }
+  auto kept = by_age_.begin();
+  int64_t left = bytes_;
+  while (left > bytes) left -= kept++->bytes;
+  // Only this copy can fail, and nothing has changed by then.
+  std::vector<Block> removed(by_age_.begin(), kept);
+  for (const Block& block : removed) by_size_.erase(by_size_.lower_bound(block.bytes));
+  by_age_.erase(by_age_.begin(), kept);
+  bytes_ = left;
   return removed;
 }
 

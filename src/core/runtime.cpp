@@ -46,7 +46,12 @@ Buffer Runtime::allocate(int64_t bytes) {
   for (int64_t peak = peak_; peak < in_use && !peak_.compare_exchange_weak(peak, in_use);) {
   }
   const auto source = allocator ? Allocation::Source::allocator : Allocation::Source::pool;
-  return {std::make_shared<Allocation>(*this, std::move(block), bytes, source, std::move(owner))};
+  try {
+    return {std::make_shared<Allocation>(*this, block, bytes, source, owner)};
+  } catch (const std::bad_alloc&) {
+    give_back(std::move(block), source, std::move(owner));
+    throw;
+  }
 }
 
 Buffer Runtime::borrow(void* handle, int64_t bytes, std::shared_ptr<const void> owner) {
@@ -65,7 +70,9 @@ void Runtime::set_allocator(Allocator allocator) {
 
 Block Runtime::pooled_block(int64_t bytes) {
   if (auto cached = pool_.take(bytes)) return std::move(*cached);
-  // A host grants memory that it does not have, so the pool gives way before the device refuses.
+  // A host grants memory that it does not have, and kills the process that touches it. So the pool
+  // gives way before the device refuses, and what cannot fit is not asked for.
+  if (is_cpu() && bytes > info_.memory - in_use_) return {};
   shrink_pool(std::max<int64_t>(info_.memory - info_.memory / pool_share - in_use_ - bytes, 0));
   void* handle = acquire(bytes);
   if (handle == nullptr) {
@@ -80,8 +87,16 @@ void Runtime::give_back(Block block, Allocation::Source source, std::shared_ptr<
   if (source != Allocation::Source::borrowed) in_use_ -= block.bytes;
   if (source == Allocation::Source::pool) {
     if (is_cpu()) poison_after(block.handle, 0, block.bytes);
-    pool_.put(std::move(block));
-    shrink_pool(info_.memory / pool_share);
+    // This runs in destructors. A block that the heap has no room to list goes to the system, and
+    // a pool that cannot shrink now does so the next time.
+    bool is_listed = false;
+    try {
+      pool_.put(block);
+      is_listed = true;
+      shrink_pool(info_.memory / pool_share);
+    } catch (const std::bad_alloc&) {
+      if (!is_listed) release(block);
+    }
   } else if (owner.use_count() > 0) {
     retire(block, std::move(owner));
   }

@@ -31,10 +31,11 @@ class TraceFile {
         std::chrono::steady_clock::now().time_since_epoch();
     const std::lock_guard lock(mutex_);
     if (file_ == nullptr) return;
-    std::fprintf(file_, "%s",
-                 fmt::format(",\n{{{},\"ts\":{:.3f},\"pid\":{},\"tid\":{}}}", members, now.count(),
-                             process_, gettid())
-                     .c_str());
+    // The end of a span, which a destructor writes, fits this buffer without the heap.
+    fmt::memory_buffer text;
+    fmt::format_to(std::back_inserter(text), ",\n{{{},\"ts\":{:.3f},\"pid\":{},\"tid\":{}}}",
+                   members, now.count(), process_, gettid());
+    std::fwrite(text.data(), 1, text.size(), file_);
     if (std::fflush(file_) != 0) give_up();
   }
 

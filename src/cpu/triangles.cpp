@@ -21,6 +21,15 @@ class Counter {
         counts_(job.counts.as<int64_t>()),
         marks_(job.edges.runtime(), job.edges.rows) {}
 
+  /// For `count`, which must not allocate: GCC assumes that a function with clones never throws.
+  void make_room(int64_t begin, int64_t end) {
+    if (!job_.at_every_corner) return;
+    size_t longest = 0;
+    for (int64_t u = begin; u < end; ++u) longest = std::max(longest, successors(u).size());
+    tallies_.reserve(longest);
+    if (hits_.size() <= longest) hits_.resize(longest + 1);
+  }
+
   FOR_EACH_PROCESSOR void count(int64_t begin, int64_t end) {
     const int32_t* const last = targets_ + offsets_[end];
     for (int64_t u = begin; u < end; ++u) {
@@ -66,7 +75,6 @@ class Counter {
 
   /// The same for the successors of u's successor `n`, and credits the two corners beside u.
   [[gnu::always_inline]] int64_t tally(size_t n, std::span<const int32_t> vertices) {
-    if (hits_.size() < vertices.size()) hits_.resize(vertices.size());
     int32_t* hit = hits_.data();
     for (const int32_t vertex : vertices) {
       *hit = vertex;
@@ -83,7 +91,7 @@ class Counter {
   int64_t* const counts_;
   Marks marks_;
   std::vector<int64_t> tallies_;  ///< For each successor of u.
-  std::vector<int32_t> hits_;
+  std::vector<int32_t> hits_;     ///< Some successors of u, and one vertex that may be none.
 };
 
 }  // namespace
@@ -98,6 +106,7 @@ void count_triangles(const TriangleCount& job) {
     std::unique_ptr<Counter> counter = std::move(idle.back());
     idle.pop_back();
     lock.unlock();
+    counter->make_room(begin, end);
     counter->count(begin, end);
     lock.lock();
     idle.push_back(std::move(counter));

@@ -1,6 +1,7 @@
 #include "gpu/runtime.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <thread>
 
@@ -34,6 +35,12 @@ void ignoring_failure(const Function& function) noexcept {
   } catch (const std::exception&) {
     return;
   }
+}
+
+/// Keeps an owner alive for good, without allocating.
+void abandon(std::shared_ptr<const void> owner) noexcept {
+  alignas(decltype(owner)) std::array<std::byte, sizeof owner> storage;
+  new (storage.data()) auto(std::move(owner));
 }
 
 }  // namespace
@@ -200,9 +207,13 @@ void GpuRuntime::release(const Block& block) noexcept {
 void GpuRuntime::retire(const Block& block, std::shared_ptr<const void> owner) noexcept {
   if (!block.last_use) return;
   ignoring_failure([&] {
-    std::unique_lock lock(order_mutex_);
-    retired_owners_.emplace_back(end_of(*block.last_use), std::move(owner));
-    lock.unlock();
+    try {
+      const std::lock_guard lock(order_mutex_);
+      retired_owners_.emplace_back(end_of(*block.last_use), std::move(owner));
+    } catch (const std::bad_alloc&) {
+      // Even a wait takes the heap, and queued work may still use the memory.
+      abandon(std::move(owner));
+    }
     drop_finished_owners();
   });
 }
@@ -258,6 +269,7 @@ void GpuRuntime::drop_finished_owners() {
   const std::lock_guard lock(order_mutex_);
   const auto done = std::ranges::partition(
       retired_owners_, [&](const auto& retired) { return !driver_->reached(retired.first); });
+  finished.reserve(done.size());  // A failure halfway would leave owners without their events.
   std::ranges::move(done, std::back_inserter(finished));
   retired_owners_.erase(done.begin(), done.end());
 }

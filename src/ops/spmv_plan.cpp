@@ -26,6 +26,7 @@ struct detail::SpmvPlanState {
 
   std::mutex mutex;
   std::shared_ptr<const Watch> source;
+  bool is_torn = false;  ///< An update has failed with only some of the values taken.
 };
 
 namespace {
@@ -88,8 +89,10 @@ void choose_layout(State& plan, int64_t limit) {
 
 void take_snapshot(State& plan, const Matrix& a, const Values& values) {
   if (!a.values) return;
-  plan.layout->load(values);
   plan.source = a.values->buffer.allocation->watch(a.values->extent());
+  plan.is_torn = true;
+  plan.layout->load(values);
+  plan.is_torn = false;
 }
 
 }  // namespace
@@ -141,6 +144,7 @@ Array SpmvPlan::operator()(const Array& x, const MatmulOptions& options) const {
   }
   const std::lock_guard lock(state_->mutex);
   state_->workspace.require_intact();
+  if (state_->is_torn) fail(ErrorKind::value, "the plan's last update failed; call update again");
   if (state_->source && state_->source->written) {
     fail(ErrorKind::value,
          "the matrix's values were rewritten after the plan took them; call update");

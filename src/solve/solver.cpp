@@ -45,7 +45,7 @@ class Turn {
   bool& is_busy_;
 };
 
-/// An earlier plan is updated, after all else that can be refused.
+/// An earlier plan is updated after all else that can fail.
 State::Prepared prepare(const LinearOperator& a, const Preconditioner& preconditioner,
                         const krylov::Vectors& vectors, std::optional<SpmvPlan> plan = {}) {
   Runtime& runtime = unwrap(vectors.device);
@@ -58,12 +58,11 @@ State::Prepared prepare(const LinearOperator& a, const Preconditioner& precondit
                                       .order = vectors.length,
                                       .runs_ahead = !runtime.is_cpu()}};
   prepared.jacobi_source = krylov::precondition(prepared.system, preconditioner, a, vectors);
-  if (const auto* const matrix = std::get_if<SparseMatrix>(&a)) {
-    if (plan) plan->update(*matrix);
-    prepared.plan = plan ? *plan : SpmvPlan(*matrix, {.dtype = vectors.dtype});
-  }
+  const auto* const matrix = std::get_if<SparseMatrix>(&a);
+  if (matrix != nullptr) prepared.plan = plan ? *plan : SpmvPlan(*matrix, {.dtype = vectors.dtype});
   prepared.system.product =
       krylov::function_of("the operator", prepared.plan ? *prepared.plan : a, vectors);
+  if (matrix != nullptr && plan) plan->update(*matrix);
   return prepared;
 }
 
@@ -119,13 +118,15 @@ SolveResult Solver::operator()(const Array& b, const SolveOptions& options) cons
 void Solver::update(const LinearOperator& a, const std::optional<Preconditioner>& preconditioner) {
   const Operation operation("Solver::update");
   const Turn turn(*state_);
-  const Preconditioner chosen = preconditioner.value_or(state_->options.preconditioner);
+  // Copying a function can fail, so both copies are made before anything changes.
+  LinearOperator taken = a;
+  Preconditioner chosen = preconditioner.value_or(state_->options.preconditioner);
   if (auto& prepared = state_->prepared) {
     prepared = prepare(a, chosen, prepared->vectors, prepared->plan);
   }
   state_->engine.reset();  // Its vectors go to the pool, where the next one finds them.
-  state_->a = a;
-  state_->options.preconditioner = chosen;
+  state_->a = std::move(taken);
+  state_->options.preconditioner = std::move(chosen);
 }
 
 SolveResult solve(const LinearOperator& a, const Array& b, const SolverOptions& how,
