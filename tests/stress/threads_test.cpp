@@ -1,0 +1,95 @@
+// Threads that make calls at random, on operands and plans that they share.
+#include <malloc.h>
+
+#include <cstring>
+#include <random>
+#include <thread>
+
+#include "operations.hpp"
+
+/// AddressSanitizer has a heap of its own. Without it, this is null.
+[[gnu::weak, gnu::visibility("default")]] size_t sanitized_heap_in_use() asm(
+    "__sanitizer_get_current_allocated_bytes");
+
+namespace sparsum::test {
+namespace {
+
+TEST_ON(MixedCalls, test_devices());
+
+constexpr int threads = 4;
+constexpr int rounds = 10;
+
+using Answers = std::vector<std::vector<double>>;
+
+Answers answers_alone(const std::vector<Call>& calls, const Operands& in) {
+  Answers answers;
+  for (const Call& call : calls) answers.push_back(contents(call.run(in)));
+  return answers;
+}
+
+void call_at_random(const std::vector<Call>& calls, const Operands& in, const Answers& answers,
+                    int count, int round) {
+  std::array<std::jthread, threads> team;
+  for (int thread = 0; thread < threads; ++thread) {
+    team[thread] = std::jthread([&, thread] {
+      std::mt19937 random(round * threads + thread);
+      for (int i = 0; i < count / threads; ++i) {
+        const size_t pick = random() % calls.size();
+        const Call& call = calls[pick];
+        ASSERT_NO_THROW(ASSERT_EQ(contents(call.run(in)), answers[pick]) << call.text) << call.text;
+      }
+    });
+  }
+}
+
+/// Without the pools, once the drivers have let go of finished work.
+int64_t heap_in_use(Device device) {
+  device.synchronize();
+  device.trim();
+  Device().trim();
+  if (sanitized_heap_in_use != nullptr) return static_cast<int64_t>(sanitized_heap_in_use());
+  const auto heap = mallinfo2();
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+/// The most free bytes that count as in use. glibc keeps some for each thread, unless told not to,
+/// and a driver may have a thread for each core.
+int64_t hidden_by_malloc() {
+  const char* const set = std::getenv("GLIBC_TUNABLES");
+  if (set != nullptr && std::strstr(set, "tcache_count=0") != nullptr) return 0;
+  return (std::thread::hardware_concurrency() + 1) * (int64_t{256} << 10);
+}
+
+TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
+  const bool is_quick = device() == Device() && is_optimised;
+  const int calls_per_round = is_quick || is_thorough() ? 1000 : 100;
+  const std::vector<Call> calls = calls_for(device());
+  const Operands originals(small_side);
+  const int64_t at_first = device().memory().in_use;
+  device().trim();
+  const Answers answers = answers_alone(calls, Operands(originals, device()));
+  const int64_t pooled_alone = device().memory().cached;
+  {
+    // In the first round, the threads race to make the transposes and the plans.
+    const Operands in(originals, device());
+    call_at_random(calls, in, answers, calls_per_round, 0);
+    EXPECT_EQ(answers_alone(calls, in), answers);
+    const int64_t early = device().memory().in_use;
+    const int64_t early_heap = heap_in_use(device());
+
+    for (int round = 1; round < rounds; ++round) {
+      call_at_random(calls, in, answers, calls_per_round, round);
+      EXPECT_EQ(device().memory().in_use, early) << "round " << round;
+      // No thread needs more blocks of any size than it would alone.
+      EXPECT_LE(device().memory().cached, threads * pooled_alone) << "round " << round;
+    }
+    // The least that `malloc` gives is 32 bytes, so this is one block in four calls.
+    EXPECT_LT(heap_in_use(device()) - early_heap,
+              8 * rounds * calls_per_round + hidden_by_malloc());
+    EXPECT_EQ(contents(in.all()), contents(originals.all()));
+  }
+  EXPECT_EQ(device().memory().in_use, at_first);
+}
+
+}  // namespace
+}  // namespace sparsum::test
