@@ -154,8 +154,11 @@ TEST_P(Spmm, LargeColumnMajorArrayPassesTheIdentity) {
   constexpr int64_t rows = 1'400'000;
   const Array x = laid_out(test::whole_numbers(8 * rows, DType::float32, 1), rows, 8,
                            DType::float32, device(), Layout::by_columns);
-  const Array y = matmul(identity(rows, {DType::float32, device()}), x);
-  EXPECT_EQ(y.to_vector<float>(), x.to_vector<float>());
+  const std::vector<float> elements = x.to_vector<float>();
+  EXPECT_EQ(matmul(identity(rows, {DType::float32, device()}), x).to_vector<float>(), elements);
+  const Array y = matmul(x, identity(8, {DType::float32, device()}));
+  EXPECT_EQ(y.shape(), x.shape());
+  EXPECT_EQ(y.to_vector<float>(), elements);
 }
 
 TEST_P(Spmm, TheBitsDependOnNeitherLayoutNorThreads) {
