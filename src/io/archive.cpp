@@ -2,14 +2,13 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include <algorithm>
 #include <clocale>
 
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
+#include "io/inflater.hpp"
 
 namespace sparsum::io {
 namespace {
@@ -22,31 +21,15 @@ void note_progress(int64_t done, std::string_view bytes) {
 
 /// By zlib itself, since libarchive skips gzip's checksum, and damage could pass for other numbers.
 Bytes gunzipped(std::string_view bytes, const SizeLimit& limit) {
-  z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  Inflater inflater(Inflater::Framing::gzip);
   std::string_view rest = bytes;
-  bool has_ended = false;
-  return Bytes::collect(limit, [&](char* to, int64_t room) {
+  return Bytes::collect(limit, [&](char* to, int64_t size) {
     note_progress(rest.begin() - bytes.begin(), bytes);
-    stream.next_out = reinterpret_cast<Bytef*>(to);
-    stream.avail_out = static_cast<uInt>(room);
-    while (stream.avail_out > 0 && !has_ended) {
-      stream.next_in = reinterpret_cast<const Bytef*>(rest.begin());
-      stream.avail_in = static_cast<uInt>(std::min<size_t>(rest.size(), 1 << 30));
-      const int status = inflate(&stream, Z_NO_FLUSH);
-      rest = {reinterpret_cast<const char*>(stream.next_in), rest.end()};
-      if (status != Z_OK && status != Z_STREAM_END) {
-        fail(ErrorKind::file, "cannot read {}: its gzip stream is damaged: {}", limit.name,
-             stream.msg != nullptr ? stream.msg : "it ends too soon");
-      }
-      // Another stream may follow, or padding.
-      if (status == Z_STREAM_END) {
-        has_ended = rest.find_first_not_of('\0') == std::string_view::npos;
-        inflateReset(&stream);
-      }
+    std::span<char> room(to, size);
+    if (const char* const fault = inflater.unpack(rest, room)) {
+      fail(ErrorKind::file, "cannot read {}: its gzip stream is damaged: {}", limit.name, fault);
     }
-    return room - stream.avail_out;
+    return size - std::ssize(room);
   });
 }
 

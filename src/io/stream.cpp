@@ -1,6 +1,5 @@
 #include "io/stream.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <vector>
@@ -30,12 +29,7 @@ Stream::Stream(const Source& source, std::string name, const Packed& packed)
       rest_(packed.bytes),
       left_(packed.size),
       expected_checksum_(packed.checksum) {
-  if (!packed.is_deflated) return;
-  inflater_ = {new z_stream{}, [](z_stream* stream) {
-                 inflateEnd(stream);
-                 delete stream;
-               }};
-  if (inflateInit2(inflater_.get(), -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+  if (packed.is_deflated) inflater_.emplace(Inflater::Framing::none);
 }
 
 void Stream::read(int64_t size, FunctionRef<void(int64_t, std::string_view)> use) {
@@ -78,25 +72,17 @@ void Stream::read_stored(int64_t size, FunctionRef<void(int64_t, std::string_vie
 }
 
 void Stream::read_deflated(int64_t size, FunctionRef<void(int64_t, std::string_view)> use) {
-  z_stream& stream = *inflater_;
   std::string piece;
   for (int64_t at = 0; at < size; at += piece_bytes) {
     Interrupts::poll({"unpacking", static_cast<double>(at) / static_cast<double>(size)});
     piece.resize(std::min(size - at, piece_bytes));
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = static_cast<uInt>(piece.size());
-    while (stream.avail_out > 0) {
-      stream.next_in = reinterpret_cast<const Bytef*>(rest_.begin());
-      stream.avail_in = static_cast<uInt>(std::min<size_t>(rest_.size(), share_bytes));
-      const int status = inflate(&stream, Z_NO_FLUSH);
-      if (status != Z_OK && (status != Z_STREAM_END || stream.avail_out > 0)) {
-        fail(ErrorKind::file, "it is damaged: {}",
-             stream.msg != nullptr ? stream.msg : "it ends too soon");
-      }
-      const auto* const next = reinterpret_cast<const char*>(stream.next_in);
-      source_.rest({rest_.begin(), next});
-      rest_ = {next, rest_.end()};
+    std::span<char> room = piece;
+    const char* const start = rest_.begin();
+    const char* const fault = inflater_->unpack(rest_, room);
+    if (fault != nullptr || !room.empty()) {
+      fail(ErrorKind::file, "it is damaged: {}", fault != nullptr ? fault : "it ends too soon");
     }
+    source_.rest({start, rest_.begin()});
     checksum_ = checksum_after(checksum_, piece);
     use(at, piece);
   }

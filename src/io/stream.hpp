@@ -1,14 +1,12 @@
 // The bytes of a binary file, or of one member of an .npz file, from first to last.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "core/error.hpp"
+#include "io/inflater.hpp"
 #include "io/source.hpp"
-
-struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace sparsum::io {
 
@@ -49,7 +47,7 @@ class Stream {
   int64_t left_;
   std::optional<uint32_t> expected_checksum_;
   uint64_t checksum_ = 0;
-  std::shared_ptr<z_stream_s> inflater_;
+  std::optional<Inflater> inflater_;
 };
 
 }  // namespace sparsum::io
