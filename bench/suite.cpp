@@ -84,15 +84,6 @@ Figure milliseconds(const std::string& title, const std::string& contender) {
           }};
 }
 
-std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries) {
-  for (const char* file :
-       {"matrices/bcsstk16.mtx.gz", "matrices/cage11.mtx.gz", "matrices/rajat01.mtx.gz",
-        "matrices/BOYD2_A.mtx.gz", "graphs/email-Enron.txt.gz", "graphs/luxembourg_osm.mtx.gz"}) {
-    generators.push_back(fmt::format("{}*{}", file, entries));
-  }
-  return generators;
-}
-
 int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int argc,
               char** argv) try {
   CLI::App app("Times Sparsum beside its peers");

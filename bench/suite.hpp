@@ -41,9 +41,6 @@ struct Suite {
   bool keeps_repeats = false;  ///< As for `make_matrix`.
 };
 
-/// The six real matrices, each tiled to this many entries, after `generators`.
-std::vector<std::string> with_real_matrices(std::vector<std::string> generators, int64_t entries);
-
 int run_suite(const std::map<std::string, std::function<Suite()>>& suites, int argc, char** argv);
 
 }  // namespace bench

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "cpu/peers.hpp"
+#include "matrices.hpp"
 
 namespace bench {
 namespace {
@@ -54,9 +55,7 @@ Suite spmv_suite() {
   for (const Peer& peer : peers) versions[peer.name] = peer.version();
   return {.title = "SpMV",
           .device = {},
-          .matrices = with_real_matrices(
-              {"stencil7:160", "fem3:64", "band:1048576:48:2000", "uniform:2000000:16", "rmat:21"},
-              20'000'000),
+          .matrices = cpu_spmv_matrices(),
           .figures = spmv_figures(),
           .comparisons = {{"plan", "sparsum plan", "(mkl|eigen|graphblas).*"},
                           {"no plan", "sparsum", "mkl csr|eigen|graphblas.*"}},
@@ -103,9 +102,7 @@ Suite spgemm_suite() {
 #endif
   return {.title = "SpGEMM",
           .device = {},
-          .matrices = {"stencil7:128", "fem3:32", "uniform:500000:8", "rmat:15",
-                       "matrices/cage11.mtx.gz*1", "matrices/bcsstk33.mtx.gz*1",
-                       "graphs/Cornell5.mtx.gz*1", "graphs/email-Enron.txt.gz*1"},
+          .matrices = cpu_spgemm_matrices(),
           .figures = spgemm_figures(),
           .comparisons = {{"whole", "sparsum whole", "(mkl|graphblas).* whole"},
                           {"reuse", "sparsum reuse", "(mkl|petsc).* reuse"}},

@@ -3,6 +3,7 @@
 
 #include "algebra.hpp"
 #include "gpu/peers.hpp"
+#include "matrices.hpp"
 
 namespace bench {
 namespace {

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "matrices.hpp"
 #include "mpi/petsc.hpp"
 #include "problem.hpp"
 
@@ -97,28 +98,11 @@ DistributedMatrix make(const mpi::Communicator& ranks, const std::string& specif
                                      first_has(*all.values));
 }
 
-std::vector<std::string> suite_of(const std::string& job) {
+Matrices suite_of(const std::string& job) {
   if (job == "cg") return {"poisson:100", "poisson:160"};
-  if (job == "spmv") {
-    return {"stencil7:160",
-            "fem3:64",
-            "band:1048576:48:2000",
-            "uniform:2000000:16",
-            "rmat:21",
-            "matrices/bcsstk16.mtx.gz*20000000",
-            "matrices/cage11.mtx.gz*20000000",
-            "matrices/rajat01.mtx.gz*20000000",
-            "graphs/email-Enron.txt.gz*20000000",
-            "graphs/luxembourg_osm.mtx.gz*20000000"};
-  }
-  return {"stencil7:128",
-          "fem3:32",
-          "uniform:500000:8",
-          "rmat:15",
-          "matrices/cage11.mtx.gz*1",
-          "matrices/bcsstk33.mtx.gz*1",
-          "graphs/Cornell5.mtx.gz*1",
-          "graphs/email-Enron.txt.gz*1"};
+  Matrices matrices = job == "spmv" ? cpu_spmv_matrices() : cpu_spgemm_matrices();
+  std::erase_if(matrices, [](const std::string& name) { return short_name(name) == "BOYD2_A"; });
+  return matrices;  // Only the square ones.
 }
 
 int run(int argc, char** argv, const std::string& version) {
