@@ -90,7 +90,8 @@ class BlockLayout final : public SpmvLayout {
   }
 
   std::string describe() const override {
-    return fmt::format("{}, {} blocks, {:.2f} index bytes per entry", format_.name, block_count_,
+    return fmt::format("{}, {} block{}, {:.2f} index bytes per entry", format_.name, block_count_,
+                       block_count_ == 1 ? "" : "s",
                        static_cast<double>(words_ * sizeof(Word)) /
                            static_cast<double>(std::max<int64_t>(a_.nnz, 1)));
   }

@@ -101,13 +101,14 @@ class SlicedLayout final : public SpmvLayout {
       return std::transform_reduce(panels_.begin(), panels_.end(), int64_t{0}, std::plus(),
                                    std::mem_fn(part));
     };
-    std::string text = fmt::format("row slices, {} blocks", total(&SlicedPanel::blocks));
+    const int64_t blocks = total(&SlicedPanel::blocks);
+    std::string text = fmt::format("row slices, {} block{}", blocks, blocks == 1 ? "" : "s");
     if (panels_.size() > 1) text += fmt::format(" in {} column panels", panels_.size());
     if (const int64_t windows = total(&SlicedPanel::windows)) {
       text += fmt::format(" ({} with x in local memory)", windows);
     }
     if (const int64_t coded = total(&SlicedPanel::coded_blocks)) {
-      text += fmt::format(", {} blocks with values as bytes", coded);
+      text += fmt::format(", {} with values as bytes", coded);
     }
     if (labels_) text += ", busiest columns first";
     const auto entries = static_cast<double>(nnz_);
