@@ -1,0 +1,50 @@
+"""Libraries that bring an OpenMP runtime of their own, imported before Sparsum or after it."""
+
+import importlib.util
+
+import pytest
+from test_process import run
+
+OURS = """
+import sparsum as sps
+sps.set_thread_count(4)
+A = sps.generate("poisson:40")
+def ours():
+    return int((A @ A).sum())
+ours()
+"""
+
+THEIRS = {
+    "torch": """
+import torch
+torch.set_num_threads(4)
+def theirs():
+    return int((torch.ones(1000, 1000, dtype=torch.float64) * 2).sum())
+theirs()
+""",
+    "graphblas": """
+import graphblas, numpy
+graphblas.ss.config["nthreads"] = 4
+def theirs():
+    return int((graphblas.Vector.from_dense(numpy.ones(10**6)) * 2).reduce().new())
+theirs()
+""",
+}
+
+# The child leaves the other library alone, which need not survive a fork.
+BOTH = """
+import os
+ours(), theirs()
+if os.fork() == 0:
+    os._exit(0 if ours() == 10560 else 1)
+print(os.wait()[1], ours(), theirs())
+"""
+
+
+@pytest.mark.parametrize("first", ["ours", "theirs"])
+@pytest.mark.parametrize("library", THEIRS)
+def test_both_run_threads_around_a_fork(library: str, first: str) -> None:
+    if importlib.util.find_spec(library) is None:
+        pytest.skip(f"needs {library}")
+    imports = OURS + THEIRS[library] if first == "ours" else THEIRS[library] + OURS
+    assert run(imports + BOTH) == "0 10560 2000000"
