@@ -77,7 +77,8 @@ TEST_P(Plans, LargePatternsStoreRepeatedValuesAsBytes) {
 TEST_P(Plans, LargePatternsKeepApartValuesThatHashAlike) {
   // The high word undoes what the low word adds to the hash in slices_code.cl.
   const auto with_low_word = [](uint32_t low) {
-    const uint32_t high = std::rotl(low * 0x9e3779b1U, 13) ^ 0x3ff00000U;
+    const uint32_t tag = low * 0x9e3779b1U;
+    const uint32_t high = tag ^ tag >> 15U ^ 0x3ff00000U;
     return std::bit_cast<double>(uint64_t{high} << 32U | low);
   };
   const HostPattern& pattern = pattern_named("rows of 254");

@@ -160,7 +160,9 @@ void SlicedPanel::load(const Values& values) {
                 values.order, values_);
   }
   if (module_ == nullptr) {
-    codes_ = coded_blocks() * least_coded_share >= blocks();
+    const int64_t coded = codes_ ? count_coded_blocks() : 0;
+    codes_ = coded * least_coded_share >= blocks();
+    coded_blocks_ = codes_ ? coded : 0;
     compile();
   }
   kernels("slices_load")
@@ -168,8 +170,7 @@ void SlicedPanel::load(const Values& values) {
               codes_, values_);
 }
 
-int64_t SlicedPanel::coded_blocks() const {
-  if (!codes_) return 0;
+int64_t SlicedPanel::count_coded_blocks() const {
   std::vector<std::array<int32_t, block_bytes / 4>> words(blocks());
   device_of(blocks_).download(words.data(), blocks_, blocks() * block_bytes);
   return std::ranges::count_if(words, [](const auto& block) { return block.back() != 0; });

@@ -28,7 +28,8 @@ class SlicedPanel {
   int64_t windows() const { return summary_.windows; }
   int64_t steps() const { return step_count_; }
   int64_t index_bytes() const;
-  int64_t coded_blocks() const;
+  /// With the first values.
+  int64_t coded_blocks() const { return coded_blocks_; }
 
  private:
   /// As in slices_build.cl.
@@ -41,12 +42,14 @@ class SlicedPanel {
 
   void build(const Panel& panel, Arena& arena);
   void compile();
+  int64_t count_coded_blocks() const;
 
   Algebra algebra_;
   DType offset_type_;
   bool is_scattered_;
   /// Whether blocks may be coded, until the first values show that too few are.
   bool codes_;
+  int64_t coded_blocks_ = 0;
   int64_t step_count_ = 0;
   int64_t plane_count_ = 0;
   Summary summary_;

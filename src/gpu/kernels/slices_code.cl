@@ -14,7 +14,7 @@ typedef union {
 FUNCTION u32 tag_of(Bits bits) {
   u32 tag = 0;
   for (u32 w = 0; w < sizeof(Value) / 4; ++w) {
-    tag = ((tag << 13 | tag >> 19) ^ bits.words[w]) * 0x9e3779b1u;
+    tag = (tag ^ tag >> 15 ^ bits.words[w]) * 0x9e3779b1u;
   }
   return max(tag, 1u);
 }
