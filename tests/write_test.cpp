@@ -149,6 +149,7 @@ TEST(WrittenFiles, NeedANameAndAPlaceThatSuit) {
   EXPECT_ERROR(write(folder.path() / "no/a.mtx", a), file, "cannot write", "No such file");
   EXPECT_ERROR(write(folder.path(), a, {.format = "mtx"}), file, "Is a directory");
   EXPECT_ERROR(write("/dev/full", a), file, "No space left");
+  EXPECT_ERROR(write("/dev/full", a, {.format = "mtx.gz"}), file, "No space left");
   EXPECT_ERROR(write(folder.path() / "a.rb", a), value, R"(".rb" is no format)");
   EXPECT_ERROR(write(folder.path() / "a.npy", a), value, "dense");
   EXPECT_ERROR(write(folder.path() / "a.mtx.Z", a), file, "use .gz");

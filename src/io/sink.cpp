@@ -26,7 +26,7 @@ class Sink::Draft {
 
   ~Draft() {
     // A compressor would end its stream properly, and a pipe's reader take that for the whole.
-    if (compressor_ != nullptr) archive_write_fail(compressor_);
+    output_error_ = ECANCELED;
     archive_write_free(compressor_);
     if (descriptor_ >= 0) close(descriptor_);
     if (!draft_.empty()) unlink(draft_.c_str());
@@ -52,12 +52,12 @@ class Sink::Draft {
       return check(descriptor_ >= 0);
     }
     check(!exists || access(target_.c_str(), W_OK) == 0);
-    const fs::path draft =
+    fs::path draft =
         target_.parent_path() / fmt::format(".sparsum-{:x}.tmp", std::random_device()());
     descriptor_ =
         ::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, exists ? 0600 : 0666);
     check(descriptor_ >= 0);
-    draft_ = draft;
+    draft_ = std::move(draft);
     if (exists) fs::permissions(draft_, old.permissions());
   } catch (const fs::filesystem_error& error) {
     fail_because(error.code().message());
@@ -79,7 +79,7 @@ class Sink::Draft {
     archive_write_set_filter_option(compressor_, "gzip", "timestamp", nullptr);
     check_compressor(archive_write_set_format_raw(compressor_));
     check_compressor(archive_write_set_bytes_in_last_block(compressor_, 1));
-    check_compressor(archive_write_open_fd(compressor_, descriptor_));
+    check_compressor(archive_write_open(compressor_, this, nullptr, pass_on, nullptr));
     check_compressor(archive_write_header(compressor_, entry.get()));
   }
 
@@ -104,6 +104,19 @@ class Sink::Draft {
   }
 
  private:
+  /// Takes the compressor's output, and after an error drops it. libarchive is not told, since a
+  /// compressor that has failed keeps its buffers when it is freed.
+  static la_ssize_t pass_on(archive* /*compressor*/, void* self, const void* data, size_t size) {
+    Draft& draft = *static_cast<Draft*>(self);
+    std::string_view bytes(static_cast<const char*>(data), size);
+    while (!bytes.empty() && draft.output_error_ == 0) {
+      const ssize_t done = ::write(draft.descriptor_, bytes.data(), bytes.size());
+      if (done < 0 && errno != EINTR) draft.output_error_ = errno;
+      bytes.remove_prefix(std::max<ssize_t>(done, 0));
+    }
+    return static_cast<la_ssize_t>(size);
+  }
+
   [[noreturn]] void fail_because(std::string_view cause) const {
     fail(ErrorKind::file, "cannot write {}: {}", name_.string(), cause);
   }
@@ -113,6 +126,7 @@ class Sink::Draft {
   }
 
   void check_compressor(int64_t status) const {
+    if (output_error_ != 0) fail_because(std::strerror(output_error_));
     if (status >= 0) return;
     const int code = archive_errno(compressor_);
     fail_because(code > 0 ? std::strerror(code) : "the compressor failed");
@@ -123,6 +137,7 @@ class Sink::Draft {
   fs::path draft_;  ///< Empty unless there is one to remove.
   int descriptor_ = -1;
   archive* compressor_ = nullptr;
+  int output_error_ = 0;
 };
 
 Sink::Sink(const fs::path& path, const std::optional<std::string>& format)

@@ -69,12 +69,6 @@ Packed locate(const Record& file, const Record& entry) {
   return {content.bytes, size, method == deflated, static_cast<uint32_t>(entry.number(16, 4))};
 }
 
-/// Without the directory that closing would write.
-int abandon(archive* writer) {
-  archive_write_fail(writer);
-  return archive_write_free(writer);
-}
-
 }  // namespace
 
 std::map<std::string, Packed> zip_directory(const Source& source) {
@@ -101,16 +95,18 @@ std::map<std::string, Packed> zip_directory(const Source& source) {
   return members;
 }
 
-ZipWriter::ZipWriter(detail::Sink& sink) : sink_(sink), writer_(archive_write_new(), abandon) {
+ZipWriter::ZipWriter(detail::Sink& sink)
+    : sink_(sink), writer_(archive_write_new(), archive_write_free) {
+  // libarchive is told of no failure, since a writer that has failed keeps its buffers when freed.
   const auto pass_on = [](archive*, void* self, const void* bytes, size_t size) -> la_ssize_t {
     auto& zip = *static_cast<ZipWriter*>(self);
     try {
-      zip.sink_.write({static_cast<const char*>(bytes), size});
-      return static_cast<la_ssize_t>(size);
+      if (!zip.failure_ && !zip.is_ending_)
+        zip.sink_.write({static_cast<const char*>(bytes), size});
     } catch (...) {
       zip.failure_ = std::current_exception();
-      return ARCHIVE_FATAL;
     }
+    return static_cast<la_ssize_t>(size);
   };
   check(archive_write_set_format_zip(writer_.get()));
   check(archive_write_zip_set_compression_store(writer_.get()));

@@ -18,6 +18,8 @@ std::map<std::string, Packed> zip_directory(const Source& source);
 class ZipWriter {
  public:
   explicit ZipWriter(detail::Sink& sink);
+  /// Without `finish`, the archive gets no directory, so that no reader takes it for whole.
+  ~ZipWriter() { is_ending_ = true; }
   ZipWriter(const ZipWriter&) = delete;
   ZipWriter& operator=(const ZipWriter&) = delete;
 
@@ -31,6 +33,7 @@ class ZipWriter {
 
   detail::Sink& sink_;
   std::exception_ptr failure_;  ///< The sink's, which must not be thrown through libarchive.
+  bool is_ending_ = false;
   std::unique_ptr<archive, int (*)(archive*)> writer_;
 };
 
