@@ -1,6 +1,7 @@
 // Threads that make calls at random, on operands and plans that they share.
 #include <malloc.h>
 
+#include <barrier>
 #include <cstring>
 #include <random>
 #include <thread>
@@ -28,15 +29,26 @@ Answers answers_alone(const std::vector<Call>& calls, const Operands& in) {
 }
 
 void call_at_random(const std::vector<Call>& calls, const Operands& in, const Answers& answers,
-                    int count, int round) {
+                    int count, unsigned seed) {
+  std::mt19937 random(seed);
+  for (int i = 0; i < count; ++i) {
+    const size_t pick = random() % calls.size();
+    const Call& call = calls[pick];
+    ASSERT_NO_THROW(ASSERT_EQ(contents(call.run(in)), answers[pick]) << call.text) << call.text;
+  }
+}
+
+/// Each thread does `work(seed)` once a round, and all wait for `check(round)`. The threads stay,
+/// since an OpenMP runtime may keep a record of each that it has met.
+void run_rounds(const std::function<void(unsigned)>& work, const std::function<void(int)>& check) {
+  int done = 0;
+  std::barrier end_of_round(threads, [&]() noexcept { check(done++); });
   std::array<std::jthread, threads> team;
   for (int thread = 0; thread < threads; ++thread) {
     team[thread] = std::jthread([&, thread] {
-      std::mt19937 random(round * threads + thread);
-      for (int i = 0; i < count / threads; ++i) {
-        const size_t pick = random() % calls.size();
-        const Call& call = calls[pick];
-        ASSERT_NO_THROW(ASSERT_EQ(contents(call.run(in)), answers[pick]) << call.text) << call.text;
+      for (int round = 0; round < rounds; ++round) {
+        work(round * threads + thread);
+        end_of_round.arrive_and_wait();
       }
     });
   }
@@ -57,12 +69,11 @@ int64_t heap_in_use(Device device) {
 int64_t hidden_by_malloc() {
   const char* const set = std::getenv("GLIBC_TUNABLES");
   if (set != nullptr && std::strstr(set, "tcache_count=0") != nullptr) return 0;
-  return (std::thread::hardware_concurrency() + 1) * (int64_t{256} << 10);
+  return (std::thread::hardware_concurrency() + threads) * (int64_t{256} << 10);
 }
 
 TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
-  const bool is_quick = device() == Device() && is_optimised;
-  const int calls_per_round = is_quick || is_thorough() ? 1000 : 100;
+  const int calls_per_round = device() == Device() || is_thorough() ? 1000 : 100;
   const std::vector<Call> calls = calls_for(device());
   const Operands originals(small_side);
   const int64_t at_first = device().memory().in_use;
@@ -72,20 +83,25 @@ TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
   {
     // In the first round, the threads race to make the transposes and the plans.
     const Operands in(originals, device());
-    call_at_random(calls, in, answers, calls_per_round, 0);
-    EXPECT_EQ(answers_alone(calls, in), answers);
-    const int64_t early = device().memory().in_use;
-    const int64_t early_heap = heap_in_use(device());
-
-    for (int round = 1; round < rounds; ++round) {
-      call_at_random(calls, in, answers, calls_per_round, round);
+    int64_t early = 0;
+    int64_t early_heap = 0;
+    const auto work = [&](unsigned seed) {
+      call_at_random(calls, in, answers, calls_per_round / threads, seed);
+    };
+    run_rounds(work, [&](int round) {
+      if (round == 0) {
+        EXPECT_EQ(answers_alone(calls, in), answers);
+        early = device().memory().in_use;
+        early_heap = heap_in_use(device());
+      }
       EXPECT_EQ(device().memory().in_use, early) << "round " << round;
       // No thread needs more blocks of any size than it would alone.
       EXPECT_LE(device().memory().cached, threads * pooled_alone) << "round " << round;
-    }
-    // The least that `malloc` gives is 32 bytes, so this is one block in four calls.
-    EXPECT_LT(heap_in_use(device()) - early_heap,
-              8 * rounds * calls_per_round + hidden_by_malloc());
+      if (round < rounds - 1) return;
+      // The least that `malloc` gives is 32 bytes, so this is one block in four calls.
+      EXPECT_LT(heap_in_use(device()) - early_heap,
+                8 * rounds * calls_per_round + hidden_by_malloc());
+    });
     EXPECT_EQ(contents(in.all()), contents(originals.all()));
   }
   EXPECT_EQ(device().memory().in_use, at_first);
