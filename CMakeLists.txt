@@ -6,6 +6,7 @@ option(SPARSUM_BUILD_CUSPARSE "Build the cuSPARSE drop-in, where there is a cusp
 option(SPARSUM_BUILD_MPI "Build sparsum-mpi and the distributed tests, where there is an MPI" OFF)
 option(SPARSUM_BUILD_PYTHON "Build the Python extension, which pip asks for" OFF)
 option(SPARSUM_BUILD_TESTS "Build the tests" OFF)
+option(SPARSUM_BUILD_FUZZ "Build the fuzzer with the tests, which needs clang" OFF)
 option(SPARSUM_BUILD_BENCH "Build the benchmarks, with whichever peers are found" OFF)
 
 include(GNUInstallDirs)

@@ -6,6 +6,8 @@
 #   make python           the Python package, installed into .venv
 #   make wheel            a wheel in dist/ that needs nothing else
 #   make test             the tests, C++ and Python
+#   make sanitize         the C++ tests under AddressSanitizer and UBSan
+#   make fuzz [TIME=300]  libFuzzer on each parser, for so many seconds
 #   make lint             formatting, layering, clang-tidy, ShellCheck, ruff and mypy
 #   make check-kernels    the GPU kernels under Oclgrind and NVRTC, which needs no GPU
 #   make bench            the benchmarks
@@ -16,7 +18,10 @@ BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libarchive-dev zlib1g
                   libcli11-dev nlohmann-json3-dev libpng-dev libgtest-dev libgmock-dev
 OPENCL_PACKAGES := ocl-icd-libopencl1 pocl-opencl-icd
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
-LINT_PACKAGES := git python3 clang-format-19 clang-tidy-22 libomp-22-dev shellcheck
+CLANG_PACKAGES := clang-22 libomp-22-dev
+SANITIZE_PACKAGES := $(CLANG_PACKAGES) libclang-rt-22-dev lld-22 llvm-22
+STYLE_PACKAGES := git python3 clang-format-19 shellcheck
+TIDY_PACKAGES := $(CLANG_PACKAGES) clang-tidy-22 libeigen3-dev
 
 VENV := .venv
 PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
@@ -31,12 +36,15 @@ CUDA_WHEELS := nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cu
 # FILE reaches the shell through the environment, so neither make nor the shell interprets it.
 override FILE := $(or $(value FILE),gen:stencil7:100)
 export FILE
+TIME := 300
 
 ifneq ($(wildcard ../shared/data),)
 export SPARSUM_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: all configure mpi-packages mpi everything demo python wheel test lint check-kernels bench bench-programs clean
+.PHONY: all configure mpi-packages mpi everything demo python wheel test configure-sanitize \
+        sanitize-programs sanitize fuzz lint style tidy check-kernels bench peers bench-programs \
+        check-bench tools clean
 .NOTPARALLEL:
 
 all: configure
@@ -78,16 +86,40 @@ python: configure $(VENV)/tools
 wheel: python
 	rm -rf $(BUILD)/wheel
 	$(PIP) wheel --no-build-isolation --no-deps -C build-dir=$(BUILD) --wheel-dir $(BUILD)/wheel .
-	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir dist $(BUILD)/wheel/*.whl
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir $(BUILD)/wheel/repaired $(BUILD)/wheel/*.whl
+	$(VENV)/bin/python scripts/add_licences.py $(BUILD)/wheel/repaired/*.whl
+	install -D -m 644 -t dist $(BUILD)/wheel/repaired/*.whl
 
 test: $(CUDA_VENV)/cuda mpi-packages python everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset release
 	$(QUICK_POCL) $(VENV)/bin/pytest
 
-lint: python
-	@$(INSTALL) $(LINT_PACKAGES)
+configure-sanitize:
+	@$(INSTALL) $(BUILD_PACKAGES) $(SANITIZE_PACKAGES)
+	cmake --preset sanitize --log-level=WARNING
+
+sanitize-programs: $(CUDA_VENV)/cuda mpi-packages configure-sanitize
+	cmake --build --preset sanitize
+
+# Quicker after `make test`, which leaves the compiled kernels in their caches.
+sanitize: sanitize-programs
+	@$(INSTALL) $(OPENCL_PACKAGES)
+	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset sanitize
+
+fuzz: configure-sanitize
+	cmake --build --preset sanitize --target sparsum_fuzz
+	tests/fuzz/run.sh build/sanitize/bin/sparsum_fuzz $(TIME) build/fuzz
+
+lint: style tidy
+
+style: python
+	@$(INSTALL) $(STYLE_PACKAGES)
 	scripts/lint.sh $(BUILD)
+
+tidy: $(VENV)/tools
+	@$(INSTALL) $(BUILD_PACKAGES) $(TIDY_PACKAGES)
+	scripts/tidy.sh
 
 check-kernels: everything $(CUDA_VENV)/cuda
 	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
@@ -104,11 +136,21 @@ $(CUDA_VENV)/cuda:
 bench: python bench-programs
 	scripts/bench.sh $(BUILD)
 
-bench-programs: configure $(VENV)/tools
+peers: $(VENV)/tools
 	@$(INSTALL) libeigen3-dev
 	scripts/install_peers.sh build/peers
+
+bench-programs: configure peers
 	cmake --preset release --log-level=WARNING -D SPARSUM_BUILD_BENCH=ON
 	cmake --build --preset release
+
+check-bench: python bench-programs
+	scripts/check_benchmarks.sh $(BUILD)
+
+# All that the checks would install, after which they can run side by side.
+tools: $(CUDA_VENV)/cuda peers
+	@$(INSTALL) $(BUILD_PACKAGES) $(OPENCL_PACKAGES) $(MPI_PACKAGES) $(SANITIZE_PACKAGES) \
+	  $(STYLE_PACKAGES) $(TIDY_PACKAGES) oclgrind
 
 clean:
 	rm -rf build

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks formatting, layering, the shell scripts, the Python and clang-tidy's rules, the quickest first.
-# Usage: lint.sh BUILD_DIR [REGEX]   (REGEX picks the files for clang-tidy)
+# Checks formatting, layering, the shell scripts and the Python, the quickest first.
+# Usage: lint.sh BUILD_DIR   (which has the extension)
 set -euo pipefail
 build=$(realpath "$1")
 cd "$(dirname "$0")/.."
@@ -15,5 +15,3 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 # The extension's stub is generated, and mypy wants it among the sources.
 cp "$build/python/_core.pyi" python/sparsum/
 .venv/bin/mypy
-# Compiler warnings are left to the build, and neither nanobind nor the generated files are ours to tidy.
-run-clang-tidy-22 -quiet -j "$(nproc)" -p "$build" -extra-arg=-w "${2:-^(?!.*/(kernel_files\.cpp|wrappers\.cpp|nanobind/))}"

@@ -9,8 +9,12 @@ target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTes
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/cli_[a-z_]*test.cpp$")
-add_executable(sparsum_tests graph_cases.cpp graph_checks.cpp graph_reference.cpp native.cpp patterns.cpp
-                             reference.cpp ${test_sources})
+set(references graph_cases.cpp graph_checks.cpp graph_reference.cpp patterns.cpp reference.cpp)
+add_executable(sparsum_tests native.cpp ${references} ${test_sources})
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # These go through all the data, which unoptimised and sanitized takes fifty times as long.
+  set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endif()
 target_link_libraries(sparsum_tests PRIVATE test_support sparsum_objects)
 precompile_headers(sparsum_tests ${gtest})
 # Most of the time goes to PoCL's compiler, which uses one core. The small tests have the most kinds
@@ -23,6 +27,7 @@ foreach(shard 0 1)
   set_tests_properties(large-${shard} PROPERTIES ENVIRONMENT "${environment}")
   set_tests_properties(small-${shard} PROPERTIES ENVIRONMENT "${environment};${quick_pocl}")
 endforeach()
+add_subdirectory(stress)
 
 if(SPARSUM_BUILD_CLI)
   find_package(nlohmann_json REQUIRED)
@@ -42,7 +47,8 @@ if(SPARSUM_BUILD_CLI)
   add_test(NAME package
            COMMAND ${CMAKE_COMMAND} -D BUILD=${PROJECT_BINARY_DIR}
                    -D EXAMPLES=${PROJECT_SOURCE_DIR}/examples -D COMPILER=${CMAKE_CXX_COMPILER}
-                   -D GENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+                   -D FLAGS=${CMAKE_CXX_FLAGS} -D GENERATOR=${CMAKE_GENERATOR}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
 endif()
 
 # Built here too, so that warnings and clang-tidy reach the examples.
@@ -67,6 +73,12 @@ if(TARGET sparsum::mpi)
   endif()
 elseif(DEFINED ENV{CI})
   add_test(NAME mpi COMMAND sh -c "echo CI requires an MPI; exit 1")
+endif()
+
+add_subdirectory(interface)
+
+if(SPARSUM_BUILD_FUZZ)
+  add_subdirectory(fuzz)
 endif()
 
 if(TARGET cusparse_engine)

@@ -67,7 +67,7 @@ class Interpreted {
     const auto* const next = static_cast<const T*>(add_.run_on(sums.values, terms, count));
     for (int64_t n = 0; sums.winners != nullptr && n < count; ++n) {
       const bool stays = (next[n] == sums.values[n]) & (sums.winners[n] >= 0);
-      sums.winners[n] = !stays & (next[n] == terms[n]) ? ks[n * step] : sums.winners[n];
+      sums.winners[n] = (!stays & (next[n] == terms[n])) ? ks[n * step] : sums.winners[n];
     }
     std::memmove(sums.values, next, count * sizeof(T));
   }

@@ -112,8 +112,8 @@ void move_entries(const Csr& a, const Csr& result, Item* const items, const Item
       emit(columns[entry], Entry{row, item_of(entry)});
     });
   };
-  const auto place = [items, rows = result.columns.as<int32_t>()](int64_t position,
-                                                                  const Entry& entry) {
+  const auto place = [=, rows = result.columns.as<int32_t>()](int64_t position,
+                                                              const Entry& entry) {
     rows[position] = entry.row;
     if constexpr (!std::same_as<Item, Nothing>) items[position] = entry.item;
   };

@@ -6,8 +6,16 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/math.hpp"
+#include "core/poison.hpp"
 
 namespace sparsum::io {
+namespace {
+
+/// All that is mapped for so many bytes.
+int64_t whole_pages(int64_t bytes) { return round_up(bytes, sysconf(_SC_PAGESIZE)); }
+
+}  // namespace
 
 void SizeLimit::check(int64_t size) const {
   if (size <= bytes) return;
@@ -23,6 +31,7 @@ Bytes Bytes::map(int descriptor, int64_t size) {
   }
   bytes.size_ = size;
   bytes.is_file_ = true;
+  poison_after(bytes.data_, size + padding, whole_pages(bytes.capacity_));
   return bytes;
 }
 
@@ -38,6 +47,7 @@ Bytes Bytes::collect(const SizeLimit& limit, FunctionRef<int64_t(char*, int64_t)
     count = read(bytes.data_ + bytes.size_, block);
   }
   bytes.data_[bytes.size_] = '\0';
+  poison_after(bytes.data_, bytes.size_ + padding, bytes.capacity_);
   return bytes;
 }
 
@@ -50,7 +60,9 @@ Bytes& Bytes::operator=(Bytes&& other) noexcept {
 }
 
 Bytes::~Bytes() {
-  if (data_ != nullptr) munmap(data_, capacity_);
+  if (data_ == nullptr) return;
+  poison_after(data_, whole_pages(capacity_), whole_pages(capacity_));
+  munmap(data_, capacity_);
 }
 
 void Bytes::rest(std::string_view part) const {

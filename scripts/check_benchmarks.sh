@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs each benchmark once on a tiny problem. They verify their results; the times mean nothing.
+# Usage: check_benchmarks.sh BUILD_DIR
+set -euo pipefail
+bin=$(realpath "$1")/bin
+cd "$(dirname "$0")/.."
+
+for suite in spmv spmm assembly spgemm algebra; do
+  "$bin"/sparsum-bench-cpu $suite --rounds 1 fem3:12 rmat:12
+done
+"$bin"/sparsum-bench-cpu vectors --rounds 1 vectors:10000
+.venv/bin/python bench/python/benchmark.py overhead
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py --rounds 1 rmat:10
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/files.py --rounds 1 --megabytes 1
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/top_k.py --rounds 1 --rows 2000
+"$bin"/sparsum-bench-cpu solve --rounds 1 poisson:12
+.venv/bin/python bench/python/solvers.py scipy poisson:12 --rounds 1
+if [[ -x $bin/sparsum-bench-mpi ]]; then
+  for suite in spmv cg spgemm reuse; do
+    build/peers-petsc/bin/mpiexec -n 2 "$bin"/sparsum-bench-mpi $suite --rounds 1 poisson:24
+  done
+fi
