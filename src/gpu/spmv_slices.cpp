@@ -93,6 +93,7 @@ void SlicedPanel::compile() {
   if (is_scattered_) shape = scattered;
   Program program{"values", "merge_path", "scaling", "spmv_result", "slices", "slices_spmv"};
   program.over(algebra_).type("Offset", offset_type_).registers(shape.registers);
+  program.type("WordIndex", offset_type(plane_count_ * team_size / 2));
   program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
   module_ = &device_of(blocks_).load(reading(program.constant("CODES", codes_ ? 1 : 0), {values_}));
 }

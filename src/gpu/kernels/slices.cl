@@ -26,20 +26,12 @@ FUNCTION Step make_step(i32 base, u32 lanes, bool wide, bool last, u32 slice, u3
 FUNCTION bool is_active(Step step) { return (u32)lane_index() < (step.bits & 63); }
 FUNCTION bool is_wide(Step step) { return step.bits & 64; }
 FUNCTION bool is_last(Step step) { return step.bits & 128; }
-// Both count from the start of the block.
-FUNCTION i32 slot_of(Step step) { return (step.bits >> 8 & 511) * TEAM_SIZE + lane_index(); }
+// These count from the start of the block.
+FUNCTION i32 slice_of(Step step) { return step.bits >> 8 & 511; }
+FUNCTION i32 slot_of(Step step) { return slice_of(step) * TEAM_SIZE + lane_index(); }
 FUNCTION i32 plane_of(Step step) { return step.bits >> 17; }
 FUNCTION Step idle(Step step) {
   return make_step(step.base, 0, is_wide(step), false, 0, plane_of(step));
-}
-
-// Narrow or wide, a lane finds its offset in one word. An idle lane's is a valid one.
-#define PLANE_WORDS (TEAM_SIZE / 2)
-FUNCTION u32 word_of(Step step) {
-  return plane_of(step) * PLANE_WORDS + (is_wide(step) ? lane_index() : lane_index() / 2);
-}
-FUNCTION u32 column_of(Step step, u32 word) {
-  return step.base + (is_wide(step) ? word : word >> (lane_index() % 2 * 16) & 0xffff);
 }
 
 #define NO_SLOT 0xffff  // The slot of an empty row.

@@ -3,9 +3,82 @@
 // A team sees its share of the block as one flat run of steps, and loads BATCH of them before it
 // uses any. So it has as many loads in flight on rows of two entries as on rows of a thousand.
 // Idle lanes load like the others, since a condition on each load makes the compiler wait for each.
-// The host defines BATCH, WINDOWS if blocks have them, and CODES if they may be coded.
+// The host defines BATCH, WINDOWS if blocks have them, CODES if they may be coded, and the type
+// WordIndex, which can count the words of all planes.
 
 DEFINE_STREAMED_LOAD(stream_codes, u32)
+
+// Narrow or wide, a lane finds its offset in one word. An idle lane's is a valid one.
+#define PLANE_WORDS (TEAM_SIZE / 2)
+FUNCTION WordIndex word_of(Step step, WordIndex first) {
+  return plane_of(step) * PLANE_WORDS +
+         (is_wide(step) ? first + lane_index() : first + lane_index() / 2);
+}
+FUNCTION u32 column_of(Step step, u32 word) {
+  return step.base + (is_wide(step) ? word : word >> (lane_index() % 2 * 16) & 0xffff);
+}
+
+// Indexed as these, the sums take fewer instructions to reach than by slot.
+typedef struct {
+  Value lanes[TEAM_SIZE];
+} Slice;
+
+// Stores the sums of the slices that end in these steps, and returns what is left over.
+FUNCTION Value sum_steps(LOCAL const Step* steps, i32 begin, i32 end, Block block,
+                         GLOBAL const u32* planes, GLOBAL const Value* values,
+                         LOCAL const Value* palette, LOCAL const Value* window,
+                         GLOBAL const Value* x, LOCAL Value* sums, bool is_coded) {
+  GLOBAL const u32* const codes = (GLOBAL const u32*)(values + GROUP_SIZE);
+  const WordIndex first_word = (WordIndex)block.first_plane * PLANE_WORDS;
+  LOCAL Slice* const own_sums = (LOCAL Slice*)(sums + lane_index());
+  Value sum = identity();
+  UNROLL_BY(1)
+  for (i32 first = begin; first < end; first += BATCH) {
+    Step step[BATCH];
+    u32 word[BATCH];
+    Value value[BATCH];
+    Value operand[BATCH];
+    u32 code[BATCH / CODES_PER_WORD];
+    if (is_coded) {
+      UNROLL
+      for (i32 k = 0; k < BATCH / CODES_PER_WORD; ++k) {
+        code[k] = stream_codes(codes + word_of_codes(first) + k * TEAM_SIZE);
+      }
+    } else {
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) {
+        value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
+      }
+    }
+    UNROLL
+    for (i32 k = 0; k < BATCH; ++k) {
+      step[k] = steps[first + k];
+      word[k] = planes[word_of(step[k], first_word)];
+    }
+    UNROLL
+    for (i32 k = 0; k < BATCH; ++k) word[k] = column_of(step[k], word[k]);
+    UNROLL
+    for (i32 k = 0; k < BATCH; ++k) {
+      const u32 within = word[k] - block.window_start;
+      operand[k] = WINDOWS && within < (u32)block.window_length ? window[within] : x[word[k]];
+    }
+    if (is_coded) {
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) {
+        value[k] = palette[code[k / CODES_PER_WORD] >> k % CODES_PER_WORD * 8 & (GROUP_SIZE - 1)];
+      }
+    }
+    UNROLL
+    for (i32 k = 0; k < BATCH; ++k) {
+      if (is_active(step[k])) sum = add(sum, multiply(value[k], operand[k]));
+      if (is_last(step[k])) {
+        own_sums[slice_of(step[k])].lanes[0] = sum;
+        sum = identity();
+      }
+    }
+  }
+  return sum;
+}
 
 KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
@@ -50,57 +123,13 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   }
   finish_copies();
 
-  planes += block.first_plane * PLANE_WORDS;
-  GLOBAL const u32* const codes = (GLOBAL const u32*)(values + GROUP_SIZE);
   const i32 begin = first_step_of_team(block.steps, team_in_group(), BATCH);
   const i32 end = first_step_of_team(block.steps, team_in_group() + 1, BATCH);
-  Value sum = identity();
-  UNROLL_BY(1)
-  for (i32 first = begin; first < end; first += BATCH) {
-    Step step[BATCH];
-    u32 word[BATCH];
-    Value value[BATCH];
-    Value operand[BATCH];
-    u32 code[BATCH / CODES_PER_WORD];
-    if (is_coded) {
-      UNROLL
-      for (i32 k = 0; k < BATCH / CODES_PER_WORD; ++k) {
-        code[k] = stream_codes(codes + word_of_codes(first) + k * TEAM_SIZE);
-      }
-    } else {
-      UNROLL
-      for (i32 k = 0; k < BATCH; ++k) {
-        value[k] = value_of(values + first * TEAM_SIZE + lane_index(), 0, k * TEAM_SIZE, true);
-      }
-    }
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) {
-      step[k] = steps[first + k];
-      word[k] = planes[word_of(step[k])];
-    }
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) word[k] = column_of(step[k], word[k]);
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) {
-      const u32 within = word[k] - block.window_start;
-      operand[k] = WINDOWS && within < (u32)block.window_length ? window[within] : x[word[k]];
-    }
-    if (is_coded) {
-      UNROLL
-      for (i32 k = 0; k < BATCH; ++k) {
-        value[k] =
-            unfinished[code[k / CODES_PER_WORD] >> k % CODES_PER_WORD * 8 & (GROUP_SIZE - 1)];
-      }
-    }
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) {
-      if (is_active(step[k])) sum = add(sum, multiply(value[k], operand[k]));
-      if (is_last(step[k])) {
-        sums[slot_of(step[k])] = sum;
-        sum = identity();
-      }
-    }
-  }
+  // Coded blocks are bound by their instructions, so they get a copy of the loop to themselves.
+  Value sum =
+      is_coded
+          ? sum_steps(steps, begin, end, block, planes, values, unfinished, window, x, sums, true)
+          : sum_steps(steps, begin, end, block, planes, values, unfinished, window, x, sums, false);
   if (CODES) group_sync();
   unfinished[thread_index()] = sum;
   group_sync();
