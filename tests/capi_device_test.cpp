@@ -45,7 +45,7 @@ TEST(CBoundary, StructsOfOtherReleases) {
     OK(sparsum_array_describe(x, &info));
     EXPECT_EQ(info.read_only, size == sizeof options);
   }
-  info = {offsetof(sparsum_array_info, rank), nullptr, -1, -1, {}, {}, -1};
+  info = {offsetof(sparsum_array_info, ndim), nullptr, -1, -1, {}, {}, -1};
   OK(sparsum_array_describe(x, &info));
   EXPECT_EQ((Integers{info.size, info.dtype, info.ndim}), (Integers{24, SPARSUM_FLOAT64, -1}));
   options.later = 1;
