@@ -2,7 +2,7 @@
 // that dies leaves a trace that opens, and ends inside the step that killed it.
 #include "core/trace.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -27,15 +27,14 @@ class TraceFile {
 
   void write(std::string_view members) {
     if (getpid() != process_) return;
-    const std::chrono::duration<double, std::micro> now =
-        std::chrono::steady_clock::now().time_since_epoch();
+    const long long now =
+        std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
     const std::lock_guard lock(mutex_);
     if (file_ == nullptr) return;
-    // The end of a span, which a destructor writes, fits this buffer without the heap.
-    fmt::memory_buffer text;
-    fmt::format_to(std::back_inserter(text), ",\n{{{},\"ts\":{:.3f},\"pid\":{},\"tid\":{}}}",
-                   members, now.count(), process_, gettid());
-    std::fwrite(text.data(), 1, text.size(), file_);
+    // Destructors come here, so nothing may throw. Integers print the same in any locale.
+    std::fprintf(file_, ",\n{%.*s,\"ts\":%lld.%03lld,\"pid\":%d,\"tid\":%d}",
+                 static_cast<int>(members.size()), members.data(), now / 1000, now % 1000, process_,
+                 gettid());
     if (std::fflush(file_) != 0) give_up();
   }
 
