@@ -63,9 +63,12 @@ void fail_in_turn(const Call& call, const Operands& originals, Device device, Sh
       ASSERT_EQ(contents(call.run(in)), expected);
     }
     ASSERT_EQ(held(device, originals), before);
-    if (refusals.began()) continue;
-    ASSERT_GT(first, 0) << "the shortage has no effect";
-    return;
+    if (!refusals.began()) {
+      ASSERT_GT(first, 0) << "the shortage has no effect";
+      return;
+    }
+    // Only the tiles of a large product take so many blocks, and each tile is like the last.
+    if (shortage == Shortage::of_device_memory && first > 128) first += first / 2;
   }
 }
 

@@ -166,7 +166,8 @@ std::vector<Call> calls_for(Device device) {
       CHANGE(in.v, matmul(it, in.b, {.mask = Mask(in.u, {.complement = true}), .out = it})),
       CALL(matmul(in.wide, in.wide.T(), {.mask = in.b})),
       SAMPLED(matmul(in.b, in.a)),
-      SAMPLED(matmul(in.b.T(), in.a, {.memory_limit = 1 << 18})),
+      // At the large side, the transpose does not fit, and the product goes by tiles.
+      SAMPLED(matmul(in.b.T(), in.a, {.memory_limit = (1 << 18) + 12 * in.b.nnz()})),
       CALL(matmul(in.a, in.b, {.semiring = "min_plus"})),
       SAMPLED(matmul(in.a, in.b.T(), {.mask = in.b})),
       CALL(matmul(in.a, in.a, {.mask = Mask(in.b, {.complement = true})})),
