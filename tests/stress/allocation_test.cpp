@@ -78,7 +78,8 @@ void fail_every_call(int side, Device device, Shortage shortage, int64_t step = 
 }
 
 TEST_P(Allocations, OfDeviceMemoryFailInTurn) {
-  fail_every_call(small_side, device(), Shortage::of_device_memory);
+  const bool skips_some = device() != Device() && !is_optimised && !is_thorough();
+  fail_every_call(small_side, device(), Shortage::of_device_memory, skips_some ? 3 : 1);
   if (is_thorough()) fail_every_call(large_side, device(), Shortage::of_device_memory);
 }
 

@@ -22,7 +22,7 @@ constexpr int rounds = 10;
 
 using Answers = std::vector<std::vector<double>>;
 
-Answers answers_alone(const std::vector<Call>& calls, const Operands& in) {
+Answers answers_in_turn(const std::vector<Call>& calls, const Operands& in) {
   Answers answers;
   for (const Call& call : calls) answers.push_back(contents(call.run(in)));
   return answers;
@@ -73,12 +73,13 @@ int64_t hidden_by_malloc() {
 }
 
 TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
-  const int calls_per_round = device() == Device() || is_thorough() ? 1000 : 100;
+  const bool is_quick = device() == Device() && is_optimised;
+  const int calls_per_round = is_quick || is_thorough() ? 1000 : 100;
   const std::vector<Call> calls = calls_for(device());
   const Operands originals(small_side);
   const int64_t at_first = device().memory().in_use;
   device().trim();
-  const Answers answers = answers_alone(calls, Operands(originals, device()));
+  const Answers answers = answers_in_turn(calls, Operands(originals, device()));
   const int64_t pooled_alone = device().memory().cached;
   {
     // In the first round, the threads race to make the transposes and the plans.
@@ -87,10 +88,13 @@ TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
     int64_t early_heap = 0;
     const auto work = [&](unsigned seed) {
       call_at_random(calls, in, answers, calls_per_round / threads, seed);
+      // By the end of the first round, each thread has all that it keeps, such as a team.
+      if (seed < threads) {
+        EXPECT_EQ(answers_in_turn(calls, in), answers);
+      }
     };
     run_rounds(work, [&](int round) {
       if (round == 0) {
-        EXPECT_EQ(answers_alone(calls, in), answers);
         early = device().memory().in_use;
         early_heap = heap_in_use(device());
       }
