@@ -1,3 +1,6 @@
+# The time goes in the library, and is not worth compiling for here.
+add_compile_options($<$<CONFIG:Sanitize>:-O0>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
 add_library(cli_objects OBJECT ${cli_sources})

@@ -37,6 +37,7 @@ if(SPARSUM_BUILD_CLI)
   target_link_libraries(sparsum_cli_tests PRIVATE test_support sparsum_objects
                                                   nlohmann_json::nlohmann_json PNG::PNG)
   precompile_headers(sparsum_cli_tests ${gtest} nlohmann/json.hpp)
+  target_compile_options(sparsum_cli_tests PRIVATE -O0)  # They wait for the tool.
   target_compile_definitions(sparsum_cli_tests PRIVATE SPARSUM_TOOL="$<TARGET_FILE:sparsum_cli>")
   file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/captures/h100-spgemm.tar.xz DESTINATION captures)
   set_source_files_properties(cli_replay_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -148,7 +148,12 @@ TEST(CliInfo, TakesEmptyAndVeryWideMatrices) {
     EXPECT_EQ(Picture(shell.path("e.png")).height, 40 * empty_rows);
   }
   shell.write("w.mtx", "coordinate pattern", "1 2147483647 2\n1 1\n1 2147483647\n");
-  const Outcome wide = shell.run("info w.mtx --spy w.png", "ulimit -v 1000000; OMP_NUM_THREADS=1");
+#ifdef __SANITIZE_ADDRESS__  // It reserves terabytes of addresses, and has a limit of its own.
+  const char* const within_a_gigabyte = "ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=1000";
+#else
+  const char* const within_a_gigabyte = "ulimit -v 1000000; OMP_NUM_THREADS=1";
+#endif
+  const Outcome wide = shell.run("info w.mtx --spy w.png", within_a_gigabyte);
   EXPECT_THAT(wide.out, HasSubstr("bandwidth    2,147,483,646")) << wide.err;
   EXPECT_THAT(wide.out, HasSubstr("│██" + std::string(36, ' ') + "██│"));
   EXPECT_LT(Picture(shell.path("w.png")).at(0, 1199), 64);

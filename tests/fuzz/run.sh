@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
-# Fuzzes each parser, or those named, for so many seconds. With 0 it only runs their seeds.
+# Fuzzes each parser, or those named, for so many seconds. With 0 it only replays their inputs.
 # FOLDER keeps each one's corpus, log and findings. `SPARSUM_FUZZ=TARGET FUZZER FINDING` repeats one.
 # Usage: run.sh FUZZER SECONDS FOLDER [TARGET...]
 set -euo pipefail
 fuzzer=$1 seconds=$2 folder=$3
 shift 3
 (($# > 0)) || mapfile -t all < <("$fuzzer")
+
+# The inputs that reached new code in earlier runs, as TARGET/corpus/*.
+mkdir -p "$folder"
+tar -xf "$(dirname "$0")/corpus.tar.xz" -C "$folder"
 
 fuzz() {
   local here=$folder/$1 length=(-max_total_time="$seconds")
