@@ -1,5 +1,5 @@
 // Operators, monoids and semirings. They are plain descriptions, which the verb that takes them
-// checks against its operands. docs/semirings.md lists the names and the expression language.
+// checks against its operands. docs/operations.md lists the names and the expression language.
 #pragma once
 
 #include <map>

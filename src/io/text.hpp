@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -137,10 +138,18 @@ class Records {
  private:
   struct Piece {
     template <class Parse>
-    FOR_EACH_PROCESSOR [[gnu::flatten]] void for_each(const Parse& parse) const {
+    void for_each(const Parse& parse) const {
+      if (const std::exception_ptr fault = try_each(parse)) std::rethrow_exception(fault);
+    }
+
+    template <class Parse>
+    FOR_EACH_PROCESSOR [[gnu::flatten]] std::exception_ptr try_each(const Parse& parse) const try {
       Lines cursor = lines;
       for (int64_t index = first_record; cursor.next_record(); ++index) parse(index, cursor.line());
       rest();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
     }
 
     void rest() const { lines.line_.source->rest({lines.at_, lines.end_}); }
