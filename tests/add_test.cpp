@@ -127,36 +127,57 @@ HostPattern disturbed(const HostPattern& pattern) {
   return other;
 }
 
-void check_sum(const HostPattern& left, const HostPattern& right, DType dtype, Device device) {
-  SCOPED_TRACE(testing::Message() << left.name << " + " << right.name << ", " << dtype);
+/// The sum, and the product by entry.
+void check_merges(const HostPattern& left, const HostPattern& right, DType dtype, Device device) {
+  SCOPED_TRACE(testing::Message() << left.name << " and " << right.name << ", " << dtype);
   const Numbers u = whole_numbers(left.nnz(), dtype, 1);
   const Numbers v = whole_numbers(right.nnz(), dtype, 2);
-  EntryMap expected;
-  for (const auto& [position, value] : entry_map(left, u)) expected[position] += 2.0 * value;
-  for (const auto& [position, value] : entry_map(right, v)) expected[position] -= value;
-  EXPECT_TRUE(is_csr_of(add(to_matrix(left, u, dtype, device), to_matrix(right, v, dtype, device),
-                            {.alpha = 2, .beta = -1}),
-                        expected));
+  EntryMap sums = entry_map(left, u);
+  EntryMap products;
+  const EntryMap others = entry_map(right, v);
+  for (auto& [position, value] : sums) {
+    if (others.contains(position)) products[position] = value * others.at(position);
+    value *= 2.0;
+  }
+  for (const auto& [position, value] : others) sums[position] -= value;
+  const SparseMatrix a = to_matrix(left, u, dtype, device);
+  const SparseMatrix b = to_matrix(right, v, dtype, device);
+  EXPECT_TRUE(is_csr_of(add(a, b, {.alpha = 2, .beta = -1}), sums));
+  EXPECT_TRUE(is_csr_of(multiply(a, b), products));
+}
+
+// The CPU halves even these, so its cut falls between twins, at a row's end and at the last entry.
+TEST_P(Sums, EveryPairOfTwoByTwoPatterns) {
+  const std::vector<std::vector<int32_t>> rows = {{}, {0}, {1}, {0, 1}};
+  std::vector<HostPattern> patterns;
+  for (size_t n = 0; n < 16; ++n) {
+    patterns.push_back({std::to_string(n), 2});
+    patterns.back().add_row(rows[n / 4]);
+    patterns.back().add_row(rows[n % 4]);
+  }
+  for (const HostPattern& left : patterns) {
+    for (const HostPattern& right : patterns) check_merges(left, right, DType::float64, device());
+  }
 }
 
 TEST_P(Sums, AwkwardPatterns) {
   for (const HostPattern& pattern : awkward_patterns()) {
-    check_sum(pattern, pattern, DType::float64, device());
-    check_sum(pattern, disturbed(pattern), DType::float64, device());
-    check_sum(disturbed(pattern), pattern, DType::float64, device());
+    check_merges(pattern, pattern, DType::float64, device());
+    check_merges(pattern, disturbed(pattern), DType::float64, device());
+    check_merges(disturbed(pattern), pattern, DType::float64, device());
   }
 }
 
 TEST_P(Sums, LargePatterns) {
   for (const char* name : {"giant row", "million empty rows", "large stencil", "large power law"}) {
-    check_sum(pattern_named(name), disturbed(pattern_named(name)), DType::float64, device());
+    check_merges(pattern_named(name), disturbed(pattern_named(name)), DType::float64, device());
   }
 }
 
 TEST_P(Sums, OtherTypesAndOffsets) {
   const HostPattern& pattern = pattern_named("power law");
   for (const DType dtype : {DType::int32, DType::complex128}) {
-    check_sum(pattern, disturbed(pattern), dtype, device());
+    check_merges(pattern, disturbed(pattern), dtype, device());
   }
 
   const SparseMatrix narrow = to_matrix({"narrow", 2, {0, 1}, {0}}, device());

@@ -9,7 +9,7 @@
 namespace sparsum::cpu {
 
 /// Both matrices' entries and their row ends form one path, which is cut evenly into tiles, inside
-/// rows too.
+/// rows too. A thread takes two tiles at a time.
 class MergeNotes {
  public:
   /// A union notes these for each entry.
@@ -41,14 +41,16 @@ class MergeNotes {
   void finish(const Csr& result, FunctionRef<void(const Tile&)> fill) const;
 
  private:
+  template <bool IsUnion>
+  class Walk;
+
   int64_t tiles() const { return std::ssize(cuts_) - 1; }
   Cut cut(int64_t distance) const;
   template <bool IsUnion>
-  int64_t note(Cut from, Cut to) const;
+  void note_pair(int64_t tile);
 
   const Csr a_;
   const Csr b_;
-
   std::vector<Cut> cuts_;
   std::vector<int64_t> first_entries_;
   Buffer notes_;
