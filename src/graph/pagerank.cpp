@@ -19,8 +19,9 @@ namespace sparsum::graph {
 namespace {
 
 constexpr double default_tolerance = 1e-8;
+
 /// The iterations that repay the making of an `SpmvPlan`.
-constexpr double worth_a_plan = 32;
+double worth_a_plan(const Runtime& runtime) { return runtime.is_cpu() ? 16 : 32; }
 
 /// With a tolerance, those after which exact arithmetic must have met it, since the change starts
 /// at 2 or less and shrinks by the damping. Rounding may keep it above for ever.
@@ -139,7 +140,7 @@ Array pagerank(const View& graph, const PagerankOptions& options, const Spread* 
   double to_come = options.iterations ? limit : 0;
   const auto pass_on = [&] {
     if (spread != nullptr) return spread->pass_on(edges, wrap(shares), wrap(next));
-    if (!plan && to_come >= worth_a_plan) plan = SpmvPlan(edges.T(), {.dtype = dtype});
+    if (!plan && to_come >= worth_a_plan(runtime)) plan = SpmvPlan(edges.T(), {.dtype = dtype});
     const MatmulOptions into_next = {.out = wrap(next)};
     plan ? (*plan)(wrap(shares), into_next) : matmul(edges.T(), wrap(shares), into_next);
   };
