@@ -127,23 +127,28 @@ HostPattern disturbed(const HostPattern& pattern) {
   return other;
 }
 
+EntryMap products_by_entry(const EntryMap& left, const EntryMap& right) {
+  EntryMap products;
+  for (const auto& [position, value] : left) {
+    if (right.contains(position)) products[position] = value * right.at(position);
+  }
+  return products;
+}
+
 /// The sum, and the product by entry.
 void check_merges(const HostPattern& left, const HostPattern& right, DType dtype, Device device) {
   SCOPED_TRACE(testing::Message() << left.name << " and " << right.name << ", " << dtype);
   const Numbers u = whole_numbers(left.nnz(), dtype, 1);
   const Numbers v = whole_numbers(right.nnz(), dtype, 2);
-  EntryMap sums = entry_map(left, u);
-  EntryMap products;
-  const EntryMap others = entry_map(right, v);
-  for (auto& [position, value] : sums) {
-    if (others.contains(position)) products[position] = value * others.at(position);
-    value *= 2.0;
-  }
-  for (const auto& [position, value] : others) sums[position] -= value;
+  const EntryMap lefts = entry_map(left, u);
+  const EntryMap rights = entry_map(right, v);
+  EntryMap sums;
+  for (const auto& [position, value] : lefts) sums[position] += 2.0 * value;
+  for (const auto& [position, value] : rights) sums[position] -= value;
   const SparseMatrix a = to_matrix(left, u, dtype, device);
   const SparseMatrix b = to_matrix(right, v, dtype, device);
   EXPECT_TRUE(is_csr_of(add(a, b, {.alpha = 2, .beta = -1}), sums));
-  EXPECT_TRUE(is_csr_of(multiply(a, b), products));
+  EXPECT_TRUE(is_csr_of(multiply(a, b), products_by_entry(lefts, rights)));
 }
 
 // The CPU halves even these, so its cut falls between twins, at a row's end and at the last entry.
@@ -221,11 +226,7 @@ TEST_P(Sums, ProductsByEntryKeepTheIntersection) {
   const HostPattern right = disturbed(left);
   const Numbers u = whole_numbers(left.nnz(), DType::float64, 1);
   const Numbers v = whole_numbers(right.nnz(), DType::float64, 2);
-  const EntryMap others = entry_map(right, v);
-  EntryMap expected;
-  for (const auto& [position, value] : entry_map(left, u)) {
-    if (others.contains(position)) expected[position] = value * others.at(position);
-  }
+  const EntryMap expected = products_by_entry(entry_map(left, u), entry_map(right, v));
   const SparseMatrix a = to_matrix(left, u, DType::float64, device());
   const SparseMatrix b = to_matrix(right, v, DType::float64, device());
   EXPECT_TRUE(is_csr_of(multiply(a, to_csc(b)), expected));
