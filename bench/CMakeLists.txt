@@ -51,8 +51,15 @@ endif()
 if(CUDAToolkit_FOUND)
   add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp
                                    gpu/cusparse_spgemm.cpp gpu/cusparse_spmm.cpp gpu/graphs.cpp)
-  target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cusparse CUDA::cublas
-                                                  CUDA::cudart_static)
+  # The peer is the newest cuSPARSE if that is installed, and otherwise the toolkit's.
+  set(newest ${SPARSUM_PEERS}-cusparse/nvidia/cu13)
+  if(EXISTS ${newest}/include/cusparse.h AND CUDAToolkit_VERSION_MAJOR EQUAL 13)
+    target_include_directories(sparsum-bench-gpu SYSTEM BEFORE PRIVATE ${newest}/include)
+    target_link_libraries(sparsum-bench-gpu PRIVATE ${newest}/lib/libcusparse.so.12)
+  else()
+    target_link_libraries(sparsum-bench-gpu PRIVATE CUDA::cusparse)
+  endif()
+  target_link_libraries(sparsum-bench-gpu PRIVATE bench_common CUDA::cublas CUDA::cudart_static)
 
   # The primitives are private, so this program links the library's objects.
   add_custom_command(

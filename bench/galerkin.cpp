@@ -29,11 +29,11 @@ Suite galerkin_suite(Suite suite, const std::string& peers, const EnterProduct& 
     suite.figures.push_back(milliseconds(job, "sparsum " + job));
     suite.comparisons.push_back({job, "sparsum " + job, fmt::format("{}.* {}", peers, job)});
   }
-  suite.enter = [=, device = suite.device](const Problem& problem, Field& field, Json&) {
+  suite.enter = [=, device = suite.device](const Problem& problem, Field& field, Json& notes) {
     const auto enter = [&](const std::string& job, const SparseMatrix& a, const SparseMatrix& b) {
       const Factors factors(a, b, problem, device);
       field.push_back(first_product("sparsum", job, factors));
-      enter_peers(factors, job, field);
+      enter_peers(factors, job, field, notes);
     };
     const SparseMatrix t = boxes(problem.rows);
     const SparseMatrix p = matmul(problem.a, t);

@@ -6,7 +6,8 @@
 namespace bench {
 
 /// Enters the peers' whole products under the job's name.
-using EnterProduct = std::function<void(const Factors&, const std::string& job, Field&)>;
+using EnterProduct =
+    std::function<void(const Factors&, const std::string& job, Field&, Json& notes)>;
 
 /// T joins each 3 x 3 x 3 box of the grid into one column, and P is A · T. The jobs are A · P,
 /// Pᵀ · (A · P), and the same two with T. `peers` is a regular expression for the peers' names.

@@ -31,13 +31,14 @@ if [[ -x $bin/sparsum-mpi ]]; then
   scripts/bench_ranks.sh "$bin" "${ranks[@]}" | tee "$1/ranks.jsonl"
 fi
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
-  for suite in spmv repeats spmm sddmm assembly spgemm algebra vectors graphs; do
+  for suite in spmv repeats spmm sddmm assembly spgemm galerkin algebra vectors graphs; do
     "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"
     "$bin/sparsum-bench-gpu" $suite --small --commit "$commit" --json "$1/$suite-small-gpu.json"
   done
   "$bin/sparsum-bench-primitives"
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
+    .venv/bin/python bench/python/small_calls.py --json "$1/small-calls-gpu.json"
     for suite in drop_in drop_in_calls; do
       .venv/bin/python bench/python/$suite.py "$1/lib/libsparsum_cusparse.so" --json "$1/$suite-gpu.json"
     done

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Installs MKL, GraphBLAS, PETSc, NetworKit, pandas and sparse_dot_topn for the benchmarks alone.
+# Installs the benchmarks' peers: MKL, GraphBLAS, PETSc, NetworKit, pandas, sparse_dot_topn and, where
+# there is a CUDA toolkit, the newest cuSPARSE.
 # Usage: install_peers.sh PREFIX
-# PETSc, which brings a BLAS of its own, goes to PREFIX-petsc, and the wheels to PREFIX-python.
+# PETSc, which brings a BLAS of its own, goes to PREFIX-petsc, and the wheels to PREFIX-python and
+# PREFIX-cusparse.
 set -euo pipefail
 peers=$(realpath -m "$1")
 
@@ -16,6 +18,12 @@ if [[ ! -e $peers-python/installed || ! -e $peers-python/sparse_dot_topn ]]; the
     suitesparse-graphblas==10.5.1.1 networkit==11.3 pandas==3.1.2 pyarrow==27.0.0 python-dateutil==4.0.0 six \
     sparse_dot_topn==1.2.1 psutil
   touch "$peers-python/installed"
+fi
+
+if command -v nvcc >/dev/null && [[ ! -e $peers-cusparse/installed ]]; then
+  .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers-cusparse" \
+    nvidia-cusparse==12.9.8.2
+  touch "$peers-cusparse/installed"
 fi
 
 install_into "$peers" mkl-devel 'graphblas>=9'

@@ -122,12 +122,15 @@ Suite galerkin_against_peers() {
   Suite suite = spgemm_suite();
   suite.matrices = {"stencil7:96", "stencil27:64"};
   suite.small_class = SmallClass::grids;
-  return galerkin_suite(suite, "(mkl|graphblas)", []([[maybe_unused]] auto&... arguments) {
+  const auto enter = []([[maybe_unused]] const Factors& factors,
+                        [[maybe_unused]] const std::string& job, [[maybe_unused]] Field& field,
+                        Json& /*notes*/) {
 #ifdef WITH_MKL_AND_GRAPHBLAS
-    enter_mkl(arguments...);
-    enter_graphblas(arguments...);
+    enter_mkl(factors, job, field);
+    enter_graphblas(factors, job, field);
 #endif
-  });
+  };
+  return galerkin_suite(suite, "(mkl|graphblas)", enter);
 }
 
 Suite spmm_against_mkl() {

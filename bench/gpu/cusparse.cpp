@@ -20,6 +20,15 @@ Vector describe(const Array& array, int64_t length) {
   return {vector, [array](cusparseDnVecDescr_t done) { cusparseDestroyDnVec(done); }};
 }
 
+Matrix describe(const sparsum::SparseMatrix& a) {
+  return describe_sparse({1, a.offsets(), a.indices(), a.values().value()},
+                         [&](auto* made, void* offsets, void* columns, void* values) {
+                           return cusparseCreateCsr(made, a.rows(), a.cols(), a.nnz(), offsets,
+                                                    columns, values, index_type, index_type,
+                                                    index_base, CUDA_R_64F);
+                         });
+}
+
 Padded on_device(const Padded& form, sparsum::Device device) {
   return {form.size, form.offsets.to(device), form.columns.to(device), form.values.to(device)};
 }
@@ -54,17 +63,43 @@ class Entries {
          {std::pair{1, CUSPARSE_SPMV_CSR_ALG1}, {2, CUSPARSE_SPMV_CSR_ALG2}}) {
       for (const bool preprocesses : {false, true}) {
         // Preprocessing belongs to a descriptor, so each contender gets its own.
-        const Matrix described = describe_sparse(
-            {1, a.offsets(), a.indices(), a.values().value()},
-            [&](auto* made, void* offsets, void* columns, void* values) {
-              return cusparseCreateCsr(made, a.rows(), a.cols(), a.nnz(), offsets, columns, values,
-                                       index_type, index_type, index_base, CUDA_R_64F);
-            });
         generic(fmt::format("{} alg{}{}", name, number, preprocesses ? " preprocessed" : ""),
-                described, algorithm, preprocesses, op);
+                describe(a), algorithm, preprocesses, op);
       }
     }
   }
+
+#if CUSPARSE_VERSION >= 12908
+  /// SpMVOp, which makes a plan. An algorithm that refuses the matrix is left out.
+  void planned(const sparsum::SparseMatrix& matrix, cusparseSpMVOpAlg_t algorithm) try {
+    const auto name = fmt::format("cusparse csr op alg{}", static_cast<int>(algorithm));
+    field_.push_back(writing_to_array(name, device_, problem_.product, [&](const Array& out) {
+      const Matrix a = describe(matrix);
+      const Vector x = describe(x_, problem_.cols);
+      const Vector y = describe(out, out.size());
+      size_t bytes = 0;
+      check(cusparseSpMVOp_bufferSize(handle(), plain, a.get(), x.get(), y.get(), y.get(),
+                                      CUDA_R_64F, algorithm, &bytes));
+      const Array buffer =
+          Array::empty({static_cast<int64_t>(bytes)}, sparsum::DType::boolean, device_);
+      cusparseSpMVOpDescr_t analysis = nullptr;
+      check(cusparseSpMVOp_createDescr(handle(), &analysis, plain, a.get(), x.get(), y.get(),
+                                       y.get(), CUDA_R_64F, algorithm, buffer.data()));
+      cusparseSpMVOpPlan_t made = nullptr;
+      check(cusparseSpMVOp_createPlan(handle(), analysis, &made, nullptr, 0));
+      const std::shared_ptr<cusparseSpMVOpPlan> plan(made, [a, buffer, analysis](auto* done) {
+        cusparseSpMVOp_destroyPlan(done);
+        cusparseSpMVOp_destroyDescr(analysis);
+      });
+      return [=] {
+        check(cusparseSpMVOp(handle(), plan.get(), &one, &zero, x.get(), y.get(), y.get()));
+      };
+    }));
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "SpMVOp's ALG{} is left out. {}\n", static_cast<int>(algorithm),
+               error.what());
+  }
+#endif
 
   void blocks(const Padded& form) {
     const auto rows = static_cast<int>(form.offsets.size() - 1);
@@ -124,6 +159,11 @@ void enter_cusparse_csr(const Problem& problem, const sparsum::SparseMatrix& a, 
 void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Field& field) {
   Entries entries(problem, a.device(), field);
   entries.csr("csr", a, plain);
+#if CUSPARSE_VERSION >= 12908
+  for (const auto algorithm : {CUSPARSE_SPMVOP_ALG1, CUSPARSE_SPMVOP_ALG2}) {
+    entries.planned(a, algorithm);
+  }
+#endif
   entries.csr("transposed", a, CUSPARSE_OPERATION_TRANSPOSE);
   for (const int32_t slice : {32, 64}) {
     const auto form = sliced_ell(problem, slice);

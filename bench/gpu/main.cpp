@@ -2,6 +2,7 @@
 #include <cublas_v2.h>
 
 #include "algebra.hpp"
+#include "galerkin.hpp"
 #include "gpu/peers.hpp"
 #include "matrices.hpp"
 
@@ -127,12 +128,20 @@ Suite spgemm_suite() {
                     const Problem& problem, Field& field, Json& notes) {
     if (opencl) opencl->trim();
     const Factors square(problem, cuda);
-    enter_cusparse(square, field, notes);
+    enter_cusparse_reuse(square, field, notes);
+    enter_cusparse_whole(square, "whole", field, notes);
     enter_sparsum("sparsum", square, field, notes);
     cuda.trim();
     if (opencl) enter_sparsum("opencl", Factors(problem, *opencl), field, notes);
   };
   return suite;
+}
+
+Suite galerkin_against_cusparse() {
+  Suite suite = spgemm_suite();
+  suite.matrices = {"stencil7:192", "stencil27:96"};
+  suite.small_class = SmallClass::grids;
+  return galerkin_suite(suite, "cusparse", enter_cusparse_whole);
 }
 
 Suite on_graphs() {
@@ -167,6 +176,7 @@ int main(int argc, char** argv) {
        {"repeats", bench::repeats_suite},
        {"assembly", bench::assembly_suite},
        {"spgemm", bench::spgemm_suite},
+       {"galerkin", bench::galerkin_against_cusparse},
        {"spmm",
         [] { return spmm_suite(bench::spmv_suite(), "cusparse", bench::enter_cusparse_spmm); }},
        {"sddmm",

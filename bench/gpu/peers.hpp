@@ -1,6 +1,7 @@
 #pragma once
 
 #define DISABLE_CUSPARSE_DEPRECATED
+#define CUSPARSE_ENABLE_EXPERIMENTAL_API
 #include <cusparse.h>
 
 #include "assembly.hpp"
@@ -19,7 +20,9 @@ void enter_cusparse(const Problem& problem, const sparsum::SparseMatrix& a, Fiel
 /// Only the plain product in CSR.
 void enter_cusparse_csr(const Problem& problem, const sparsum::SparseMatrix& a, Field& field);
 void enter_cusparse(const Operands& operands, Field& field);
-void enter_cusparse(const Factors& square, Field& field, Json& notes);
+void enter_cusparse_whole(const Factors& factors, const std::string& job, Field& field,
+                          Json& notes);
+void enter_cusparse_reuse(const Factors& factors, Field& field, Json& notes);
 void enter_cusparse_spmm(const Panels& panels, Field& field);
 void enter_cusparse_sddmm(const Panels& panels, Field& field);
 std::string cusparse_version();
