@@ -33,7 +33,29 @@ constinit Contention contention;
 struct alignas(64) Share {
   int64_t next;
   int64_t end;
-  int64_t nanoseconds;  ///< The working time of the threads that began on this share.
+};
+
+/// Adds up the time for which threads work. A report costs a cache miss, so a thread that ends soon
+/// makes none, and is taken to have worked as long as the calling thread.
+class alignas(64) WorkTotal {
+ public:
+  void note(Contention::Duration time, bool is_caller) {
+    if (is_caller) callers_ = time;
+    if (time <= brief) return;
+    nanoseconds_ += time.count();
+    ++reports_;
+  }
+
+  Contention::Duration of(int64_t threads) const {
+    return Contention::Duration(nanoseconds_) + (threads - reports_) * std::min(callers_, brief);
+  }
+
+ private:
+  static constexpr Contention::Duration brief = std::chrono::microseconds(20);
+
+  Contention::Duration callers_{};
+  std::atomic<int64_t> nanoseconds_ = 0;
+  std::atomic<int64_t> reports_ = 0;
 };
 
 class FirstFailure {
@@ -95,28 +117,35 @@ struct Loop {
 
 Contention::Duration Loop::share_out(int64_t first, int threads) const {
   const int64_t left = count - first;
-  const int64_t share_count = std::min<int64_t>({threads, max_shares, left});
+  // If each task has a thread, shares would only cost cache misses.
+  const int64_t share_count = left > threads ? std::min(threads, max_shares) : 0;
   std::array<Share, max_shares> shares;
   for (int64_t s = 0; s < share_count; ++s) {
-    shares[s] = {first + left * s / share_count, first + left * (s + 1) / share_count, 0};
+    shares[s] = {first + left * s / share_count, first + left * (s + 1) / share_count};
   }
   FirstFailure failure;
   std::atomic<int64_t> begun = first;
+  // Returns false if an earlier task has failed.
+  const auto attempt = [&](int64_t i) {
+    if (failure.precedes(i)) return false;
+    int64_t blamed = -1;  // An interruption takes precedence over any task's exception.
+    try {
+      poll(stage != nullptr ? begun++ : 0);
+      blamed = i;
+      task(i);
+    } catch (...) {
+      failure.record(blamed);
+    }
+    return true;
+  };
   const auto drain = [&](Share& share) {
     const std::atomic_ref next(share.next);
     while (next.load(std::memory_order_relaxed) < share.end) {
       const int64_t i = next.fetch_add(1, std::memory_order_relaxed);
-      if (i >= share.end || failure.precedes(i)) return;
-      int64_t blamed = -1;  // An interruption takes precedence over any task's exception.
-      try {
-        poll(stage != nullptr ? begun++ : 0);
-        blamed = i;
-        task(i);
-      } catch (...) {
-        failure.record(blamed);
-      }
+      if (i >= share.end || !attempt(i)) return;
     }
   };
+  WorkTotal worked;
   const char* const caller = Operation::current();
   const femode_t mode = FloatingPointMode::current();
 
@@ -128,12 +157,14 @@ Contention::Duration Loop::share_out(int64_t first, int threads) const {
     const FloatingPointMode as_the_caller(mode);
     const WorkTimer timer;
     for (int64_t turn = 0; turn < share_count; ++turn) drain(shares[(me + turn) % share_count]);
-    std::atomic_ref(shares[me % share_count].nanoseconds) += timer.elapsed().count();
+    // OpenMP may grant fewer threads than were asked for.
+    for (int64_t i = me; share_count == 0 && i < left; i += omp_get_num_threads()) {
+      attempt(first + i);
+    }
+    worked.note(timer.elapsed(), me == 0);
   }
   failure.rethrow();
-  Contention::Duration worked{};
-  for (int64_t s = 0; s < share_count; ++s) worked += Contention::Duration(shares[s].nanoseconds);
-  return worked;
+  return worked.of(std::min<int64_t>(left, threads));
 }
 
 }  // namespace

@@ -2,23 +2,21 @@
 #include "cpu/spmv/spmv.hpp"
 
 #include "algebra/compiled.hpp"
-#include "core/parallel.hpp"
 #include "cpu/primitives/locality.hpp"
 #include "cpu/primitives/simd.hpp"
 #include "cpu/primitives/values.hpp"
 #include "cpu/spmv/spmv_interpreted.hpp"
 #include "cpu/spmv/spmv_result.hpp"
+#include "cpu/spmv/spmv_schedule.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-MergePath merge_path(const Csr& a) { return {a, tile_cost(a, 64, 1 << 15), 2}; }
+MergePath merge_path(const Csr& a) { return {a, spmv_tile_cost(a, 64, 1 << 15), 2}; }
 
 /// What a tile prefetches. The choice never changes the sums.
 enum class Fetch { nothing, matrix, matrix_and_x };
 
-/// A matrix of this many entries stays in the second-level cache between products.
-constexpr int64_t cached_entries = 1 << 15;
 /// The number of rows whose sums are stored together.
 constexpr int64_t row_batch = 1024;
 /// Where x misses the cache, it is fetched this many entries early.
@@ -119,9 +117,8 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
 
 template <class Semiring, class Reader, class T = Semiring::Value>
 Carry<T> multiply_as_suits(const Csr& a, const Reader& values, const SpmvVectors& vectors,
-                           const Tile& tile) {
-  if (a.nnz <= cached_entries)
-    return multiply_tile<Semiring, Fetch::nothing>(a, values, vectors, tile);
+                           const Tile& tile, bool is_cached) {
+  if (is_cached) return multiply_tile<Semiring, Fetch::nothing>(a, values, vectors, tile);
   const bool has_room = tile.end + gather_lookahead <= a.nnz;
   const bool fetches_x = has_room && jumps(a, tile, sizeof(T));
   if constexpr (std::floating_point<T> && std::same_as<Semiring, PlusTimes<T>> &&
@@ -146,12 +143,14 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& /*algebra*/) {
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch) {
   const MergePath path = merge_path(a);
+  const bool is_cached = stays_cached(a);
   const bool is_done = with_compiled(algebra, [&]<class Semiring>() {
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());
     with_reader<T>(values, [&](const auto& reader) {
-      parallel_for(path.tiles(), [&](int64_t index) {
-        carries[index] = multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index));
+      for_each_tile(a, path.tiles(), [&](int64_t index) {
+        carries[index] =
+            multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index), is_cached);
       });
     });
     SpmvResult<Semiring>(vectors).join(carries);

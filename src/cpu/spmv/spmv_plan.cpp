@@ -8,6 +8,7 @@
 #include "cpu/spmv/spmv.hpp"
 #include "cpu/spmv/spmv_blocks.hpp"
 #include "cpu/spmv/spmv_result.hpp"
+#include "cpu/spmv/spmv_schedule.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -46,7 +47,7 @@ class BlockLayout final : public SpmvLayout {
               Arena& arena)
       : a_(a), algebra_(algebra), format_(format), multiply_(format.multiply(algebra, has_values)) {
     if (has_values) values_ = arena.take(a.nnz * size_of(algebra.dtype));
-    const int64_t cost = tile_cost(a, format.wanted_blocks, format.max_cost);
+    const int64_t cost = spmv_tile_cost(a, format.wanted_blocks, format.max_cost);
     const MergePath path(a, cost, ceil_div(cost, format.max_rows));
     block_count_ = path.tiles();
     blocks_ = arena.take<PlannedBlock>(block_count_);
@@ -83,8 +84,8 @@ class BlockLayout final : public SpmvLayout {
   void run(const SpmvVectors& vectors) override {
     dispatch(algebra_, [&]<class Semiring>() {
       const std::span carries(carries_.as<Carry<typename Semiring::Value>>(), block_count_);
-      parallel_for(block_count_,
-                   [&](int64_t b) { carries[b] = run_block<Semiring>(blocks()[b], vectors); });
+      for_each_tile(a_, block_count_,
+                    [&](int64_t b) { carries[b] = run_block<Semiring>(blocks()[b], vectors); });
       SpmvResult<Semiring>(vectors).join(carries);
     });
   }
