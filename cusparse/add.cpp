@@ -1,5 +1,6 @@
 // The sum of two matrices, in cuSPARSE's two steps: the offsets, and then the entries.
 #include "call.hpp"
+#include "engine/small_sum.hpp"
 #include "ops/primitives/copy.hpp"
 #include "sparsum/error.hpp"
 
@@ -33,10 +34,15 @@ cusparseStatus_t add_entries(const Real<Signature>& real, DType dtype, cusparseH
                              beta, b_kind, b_nnz, b_values, b_offsets, b_columns, c_kind, c_values,
                              c_offsets, c_columns, buffer);
   return serve(real, arguments, [&](const Call& call) {
-    const Result c =
-        sum_of(call.csr(m, n, a_nnz, a_offsets, a_columns, a_values, dtype, base_of(a_kind)),
-               call.csr(m, n, b_nnz, b_offsets, b_columns, b_values, dtype, base_of(b_kind)),
-               call.scalar(alpha, dtype), call.scalar(beta, dtype), base_for(base_of(c_kind)));
+    const Foreign a = call.csr(m, n, a_nnz, a_offsets, a_columns, a_values, dtype, base_of(a_kind));
+    const Foreign b = call.csr(m, n, b_nnz, b_offsets, b_columns, b_values, dtype, base_of(b_kind));
+    // The result's size is not given. This one serves only to check its pointers.
+    const Foreign to = call.csr(m, n, std::max(a_nnz, b_nnz), c_offsets, c_columns, c_values, dtype,
+                                base_of(c_kind));
+    const Scalar a_factor = call.scalar(alpha, dtype);
+    const Scalar b_factor = call.scalar(beta, dtype);
+    if (write_small_sum(a, b, a_factor, b_factor, to)) return;
+    const Result c = sum_of(a, b, a_factor, b_factor, to.base);
     store_entries(call.csr(m, n, c.csr.nnz, c_offsets, c_columns, c_values, dtype, base_of(c_kind)),
                   c);
   });
@@ -53,15 +59,19 @@ ENTRY_POINT cusparseXcsrgeam2Nnz(cusparseHandle_t handle, int m, int n, cusparse
                              b_offsets, b_columns, c_kind, c_offsets, nnz, buffer);
   return serve(REAL(cusparseXcsrgeam2Nnz), arguments, [&](const Call& call) {
     const Foreign to = call.csr(m, n, 0, c_offsets, nullptr, nullptr, {}, base_of(c_kind));
-    const Result c = sum_of(
-        call.csr(m, n, a_nnz, a_offsets, a_columns, nullptr, {}, base_of(a_kind)),
-        call.csr(m, n, b_nnz, b_offsets, b_columns, nullptr, {}, base_of(b_kind)), 1, 1, to.base);
-    store_offsets(to, c);
+    const Foreign a = call.csr(m, n, a_nnz, a_offsets, a_columns, nullptr, {}, base_of(a_kind));
+    const Foreign b = call.csr(m, n, b_nnz, b_offsets, b_columns, nullptr, {}, base_of(b_kind));
+    std::optional<int64_t> entries = count_small_sum(a, b, to);
+    if (!entries) {
+      const Result c = sum_of(a, b, 1, 1, to.base);
+      store_offsets(to, c);
+      entries = c.csr.nnz;
+    }
     if (nnz == nullptr) return;
     if (call.scalars_are_on_device()) {
-      fill(call.vector(nnz, 1), c.csr.nnz);
+      fill(call.vector(nnz, 1), *entries);
     } else {
-      *nnz = static_cast<int>(c.csr.nnz);
+      *nnz = static_cast<int>(*entries);
     }
   });
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "core/dtype.hpp"
 #include "core/error.hpp"
@@ -130,6 +131,25 @@ Dense Call::vector(cusparseConstDnVecDescr_t descriptor) const {
   return vector(values, size, dtype_for(type));
 }
 
+Dense Call::matrix(cusparseConstDnMatDescr_t descriptor) const {
+  int64_t rows = 0;
+  int64_t cols = 0;
+  int64_t pitch = 0;
+  const void* values = nullptr;
+  cudaDataType type{};
+  cusparseOrder_t order = CUSPARSE_ORDER_ROW;
+  require(REAL(cusparseConstDnMatGet)(descriptor, &rows, &cols, &pitch, &values, &type, &order));
+  int batches = 0;
+  int64_t batch_stride = 0;
+  require(REAL(cusparseDnMatGetStridedBatch)(descriptor, &batches, &batch_stride));
+  decline_unless(batches == 1, "the matrix is a batch");
+  for (const int64_t size : {rows, cols, pitch}) check_size(size);
+  Dense dense{.dtype = dtype_for(type), .rank = 2, .shape = {rows, cols}, .strides = {pitch, 1}};
+  if (order == CUSPARSE_ORDER_COL) dense.strides = {1, pitch};
+  dense.buffer = buffer(values, dense.extent().end / size_of(dense.dtype), dense.dtype);
+  return dense;
+}
+
 Described Call::matrix(cusparseConstSpMatDescr_t descriptor, bool has_arrays) const {
   Described a;
   const void* starts = nullptr;
@@ -215,6 +235,11 @@ int base_for(cusparseIndexBase_t base) {
   decline_unless(base == CUSPARSE_INDEX_BASE_ZERO || base == CUSPARSE_INDEX_BASE_ONE,
                  "the base is invalid");
   return base == CUSPARSE_INDEX_BASE_ONE ? 1 : 0;
+}
+
+bool is_below(int64_t least, int64_t size) {
+  static const bool serves_any_size = std::getenv("SPARSUM_CUSPARSE_ANY_SIZE") != nullptr;
+  return size < least && !serves_any_size;
 }
 
 void check_size(int64_t size) {

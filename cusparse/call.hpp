@@ -53,6 +53,7 @@ class Call {
   }
   Dense vector(cusparseConstDnVecDescr_t descriptor) const;
 
+  Dense matrix(cusparseConstDnMatDescr_t descriptor) const;
   /// Without `has_arrays`, only the shape and the types are taken.
   Described matrix(cusparseConstSpMatDescr_t descriptor, bool has_arrays = true) const;
   /// Without a type, there are no values.
@@ -87,5 +88,22 @@ cusparseStatus_t serve(const Real<Signature>& real, const std::tuple<Arguments..
       real.name, [&] { unless_out_of_memory([&] { work(Call(std::get<0>(arguments))); }); });
   return status ? *status : std::apply(real, arguments);
 }
+
+/// Whether a call on so many elements is below its `least` size. SPARSUM_CUSPARSE_ANY_SIZE makes
+/// none so.
+bool is_below(int64_t least, int64_t size);
+
+/// Like `serve`, but leaves a call below the `least` size to the real library, which is faster
+/// there. The real function must give the same bits on every run.
+template <class Signature, class... Arguments, class Work>
+cusparseStatus_t serve_from(int64_t least, int64_t size, const Real<Signature>& real,
+                            const std::tuple<Arguments...>& arguments, const Work& work) {
+  if (!is_below(least, size)) return serve(real, arguments, work);
+  record(real.name, "cusparse", "it is small");
+  return std::apply(real, arguments);
+}
+
+/// Below this many elements, a single pass over an array takes about as long as its launch.
+constexpr int64_t least_pass = 1 << 21;
 
 }  // namespace sparsum::dropin

@@ -24,15 +24,15 @@ ENTRY_POINT cusparseCsr2cscEx2(cusparseHandle_t handle, int m, int n, int nnz, c
 
 ENTRY_POINT cusparseXcoo2csr(cusparseHandle_t handle, const int* rows, int nnz, int m, int* offsets,
                              cusparseIndexBase_t base) {
-  return serve(REAL(cusparseXcoo2csr), std::tuple(handle, rows, nnz, m, offsets, base),
-               [&](const Call& call) {
-                 for (const int size : {m, nnz}) check_size(size);
-                 compress_into(call.buffer(offsets, m + 1), {.rows = m,
-                                                             .nnz = nnz,
-                                                             .starts = call.buffer(rows, nnz),
-                                                             .base = base_for(base),
-                                                             .is_coo = true});
-               });
+  return serve_from(least_pass, nnz, REAL(cusparseXcoo2csr),
+                    std::tuple(handle, rows, nnz, m, offsets, base), [&](const Call& call) {
+                      for (const int size : {m, nnz}) check_size(size);
+                      compress_into(call.buffer(offsets, m + 1), {.rows = m,
+                                                                  .nnz = nnz,
+                                                                  .starts = call.buffer(rows, nnz),
+                                                                  .base = base_for(base),
+                                                                  .is_coo = true});
+                    });
 }
 
 ENTRY_POINT cusparseXcoosortByRow(cusparseHandle_t handle, int m, int n, int nnz, int* rows,
@@ -46,8 +46,9 @@ ENTRY_POINT cusparseXcoosortByRow(cusparseHandle_t handle, int m, int n, int nnz
 }
 
 ENTRY_POINT cusparseCreateIdentityPermutation(cusparseHandle_t handle, int n, int* order) {
-  return serve(REAL(cusparseCreateIdentityPermutation), std::tuple(handle, n, order),
-               [&](const Call& call) { map_into(call.vector(order, n), position()); });
+  return serve_from(least_pass / 4, n, REAL(cusparseCreateIdentityPermutation),
+                    std::tuple(handle, n, order),
+                    [&](const Call& call) { map_into(call.vector(order, n), position()); });
 }
 
 }  // namespace sparsum::dropin

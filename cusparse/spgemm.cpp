@@ -1,7 +1,8 @@
 // cuSPARSE's SpGEMM steps. The work estimation decides whether Sparsum or the real library computes
 // a product, and the later steps follow that decision. The program's buffers are not used.
-// `compute` builds the product in Sparsum's memory, where it stays until `copy` reads it.
+// What `compute` makes stays in Sparsum's memory until `copy` writes the result.
 #include "call.hpp"
+#include "engine/product.hpp"
 #include "registry.hpp"
 #include "shadows.hpp"
 
@@ -29,7 +30,7 @@ struct Job {
 
   Device device;
   int64_t products;  ///< Counted at once, since the program may ask when its arrays are gone.
-  std::optional<Result> product;
+  std::optional<SparseProduct> product;
 };
 
 /// The arguments that every step begins with.
@@ -135,13 +136,12 @@ ENTRY_POINT cusparseSpGEMM_compute(STEP_PARAMETERS, size_t* bytes, void* buffer)
   const auto work = [&](const Call&, const Operands& all, Job& job) {
     if (is_query(bytes, buffer)) return;
     job.product.reset();
-    const Result made = product(all.a, all.b, all.c.base);
-    check_countable(made, all.c.base);
-    if (const cusparseStatus_t status = resize(c, made.csr.nnz);
+    SparseProduct made(all.a, all.b, all.c.base, job.products);
+    if (const cusparseStatus_t status = resize(c, made.entries());
         status != CUSPARSE_STATUS_SUCCESS) {
       throw Refused{status, "the result's descriptor cannot be made"};
     }
-    job.product = made;
+    job.product = std::move(made);
   };
   return STEP.follow(REAL(cusparseSpGEMM_compute), work, bytes, buffer);
 }
@@ -150,10 +150,9 @@ ENTRY_POINT cusparseSpGEMM_copy(STEP_PARAMETERS) {
   return STEP.follow(REAL(cusparseSpGEMM_copy), [&](const Call& call, const Operands&, Job& job) {
     const Described to = call.matrix(c);
     decline_unless(
-        job.product && job.product->csr.nnz == to.nnz && job.product->csr.rows == to.rows,
+        job.product && job.product->entries() == to.nnz && job.product->rows() == to.rows,
         "this result has not been computed");
-    store_offsets(to, *job.product);
-    store_entries(to, *job.product, call.scalar(alpha, to.dtype), call.scalar(beta, to.dtype));
+    job.product->store(to, call.scalar(alpha, to.dtype), call.scalar(beta, to.dtype));
   });
 }
 

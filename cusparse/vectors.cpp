@@ -20,22 +20,36 @@ Picks picks_of(const Call& call, cusparseConstSpVecDescr_t x, const Dense& y) {
   return {call.vector(values, nnz, y.dtype), call.buffer(places, nnz), base_for(base)};
 }
 
+int64_t entries_of(cusparseConstSpVecDescr_t x) {
+  int64_t size = 0;
+  int64_t nnz = 0;
+  const void* array = nullptr;
+  cusparseIndexType_t index_type = CUSPARSE_INDEX_32I;
+  cusparseIndexBase_t base{};
+  cudaDataType type{};
+  if (x != nullptr)
+    REAL(cusparseConstSpVecGet)(x, &size, &nnz, &array, &array, &index_type, &base, &type);
+  return nnz;
+}
+
 }  // namespace
 
 ENTRY_POINT cusparseGather(cusparseHandle_t handle, cusparseConstDnVecDescr_t y,
                            cusparseSpVecDescr_t x) {
-  return serve(REAL(cusparseGather), std::tuple(handle, y, x), [&](const Call& call) {
-    const Dense from = call.vector(y);
-    gather_into(picks_of(call, x, from), from);
-  });
+  return serve_from(least_pass, entries_of(x), REAL(cusparseGather), std::tuple(handle, y, x),
+                    [&](const Call& call) {
+                      const Dense from = call.vector(y);
+                      gather_into(picks_of(call, x, from), from);
+                    });
 }
 
 ENTRY_POINT cusparseScatter(cusparseHandle_t handle, cusparseConstSpVecDescr_t x,
                             cusparseDnVecDescr_t y) {
-  return serve(REAL(cusparseScatter), std::tuple(handle, x, y), [&](const Call& call) {
-    const Dense to = call.vector(y);
-    scatter_into(to, picks_of(call, x, to));
-  });
+  return serve_from(least_pass, entries_of(x), REAL(cusparseScatter), std::tuple(handle, x, y),
+                    [&](const Call& call) {
+                      const Dense to = call.vector(y);
+                      scatter_into(to, picks_of(call, x, to));
+                    });
 }
 
 /// NVIDIA has removed this function, but programs still look it up by name. The length of y is not

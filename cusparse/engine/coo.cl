@@ -4,15 +4,16 @@
 
 // Each thread handles one cut.
 KERNEL cut_or_multiply(GLOBAL const i64* disorder, i64 stamp, GLOBAL const Offset* offsets,
-                       i32 rows, i64 tiles, i32 tile_cost, GLOBAL Cut* cuts, i64 nnz,
-                       GLOBAL const i32* row_of, GLOBAL const i32* columns,
+                       i32 rows, i64 tiles, i32 slack, GLOBAL Cut* cuts, GLOBAL u32* arrivals,
+                       i64 nnz, GLOBAL const i32* row_of, GLOBAL const i32* columns,
                        GLOBAL const Value* values, GLOBAL const Order* order, GLOBAL const Value* x,
                        GLOBAL Value* y, Value alpha, Value beta, i32 scales,
                        i32 old_y EXPR_PARAMETERS) {
   const i64 tile = global_index();
   if (tile > tiles) return;
   if (*disorder != stamp) {
-    cuts[tile] = find_cut(offsets, rows, tile * tile_cost, 1, 0);
+    cuts[tile] = find_cut(offsets, rows, tile * TILE_COST, 1, slack);
+    if (JOINS && tile < tiles) arrivals[tile] = 0;
     return;
   }
   const Cut empty = {0, 0, 0};

@@ -13,7 +13,6 @@
 #include "ops/structure/assemble.hpp"
 #include "ops/structure/compressed.hpp"
 #include "sparsum/elementwise.hpp"
-#include "sparsum/spgemm.hpp"
 
 namespace sparsum::dropin {
 namespace {
@@ -31,16 +30,6 @@ Buffer shifted(const Dense& from, int shift, int lead = 0) {
   return to.buffer;
 }
 
-bool is_same(const Buffer& a, const Buffer& b) {
-  if (!a || !b) return !a && !b;
-  return a.allocation->block.handle == b.allocation->block.handle && a.offset == b.offset;
-}
-
-bool is_same(const Foreign& a, const Foreign& b) {
-  return a.rows == b.rows && a.cols == b.cols && a.base == b.base && is_same(a.starts, b.starts) &&
-         is_same(a.columns, b.columns) && is_same(a.values, b.values);
-}
-
 bool is_canonical(const Csr& csr, const Foreign& a) {
   const CsrFaults faults = gpu::find_faults(csr.offset_array(), csr.column_array(), csr.cols);
   if (faults.out_of_range != CsrFaults::none) {
@@ -48,18 +37,6 @@ bool is_canonical(const Csr& csr, const Foreign& a) {
          faults.out_of_range - (csr.rows - a.rows) + a.base, a.cols);
   }
   return faults.not_ascending == CsrFaults::none;
-}
-
-/// Returns a rebased pattern with its values, sorted and without duplicates. The result is a view
-/// if the input is already in that form.
-SparseMatrix canonical(const Csr& csr, const Foreign& a) {
-  const std::optional<Dense> values = a.values ? std::optional(a.value_array()) : std::nullopt;
-  return is_canonical(csr, a) ? wrap(csr, values) : assemble_rows(csr, values);
-}
-
-Result result_of(const SparseMatrix& made) {
-  const auto [csr, values] = stored(unwrap(made));
-  return {csr, values ? each(*values) : Expr::scalar(true)};
 }
 
 /// A factor of one is left out, since it would turn a complex infinity into NaN.
@@ -99,10 +76,14 @@ int64_t count_products(const Foreign& a, const Foreign& b) {
   return sparsum::count_products(rebased(a, 0, a.base), rebased(b, a.base, b.base));
 }
 
-Result product(const Foreign& a, const Foreign& b, int base) {
-  const SparseMatrix left = canonical(rebased(a, 0, a.base), a);
-  const bool is_square = is_same(a, b) && a.base == 0 && base == 0;
-  return result_of(matmul(left, is_square ? left : canonical(rebased(b, a.base, base), b)));
+SparseMatrix canonical(const Csr& csr, const Foreign& a) {
+  const std::optional<Dense> values = a.values ? std::optional(a.value_array()) : std::nullopt;
+  return is_canonical(csr, a) ? wrap(csr, values) : assemble_rows(csr, values);
+}
+
+Result result_of(const SparseMatrix& made) {
+  const auto [csr, values] = stored(unwrap(made));
+  return {csr, values ? each(*values) : Expr::scalar(true)};
 }
 
 Result sum(const Foreign& a, const Foreign& b, const Scalar& alpha, const Scalar& beta, int base) {
@@ -118,14 +99,13 @@ Result sum(const Foreign& a, const Foreign& b, const Scalar& alpha, const Scalar
   return result_of(add(canonical(left, a), canonical(right, b), options));
 }
 
-void check_countable(const Result& result, int base) {
-  if (result.csr.nnz <= max_dimension - base) return;
-  fail(ErrorKind::memory, "the result has {} entries, which 32-bit offsets cannot count",
-       result.csr.nnz);
+void check_countable(int64_t entries, int base) {
+  if (entries <= max_dimension - base) return;
+  fail(ErrorKind::memory, "the result has {} entries, which 32-bit offsets cannot count", entries);
 }
 
 void store_offsets(const Foreign& to, const Result& from) {
-  check_countable(from, to.base);
+  check_countable(from.csr.nnz, to.base);
   shift_into(indices(to.starts, to.rows + 1), from.csr.offset_array(), to.base);
 }
 

@@ -52,14 +52,16 @@ struct Result {
   Expr values;
 };
 
-/// a · b.
-Result product(const Foreign& a, const Foreign& b, int base);
+/// Returns a rebased pattern with the values of `a`, sorted and without duplicates. The result is a
+/// view if the input is already in that form.
+SparseMatrix canonical(const Csr& csr, const Foreign& a);
+Result result_of(const SparseMatrix& made);
 
 /// alpha · a + beta · b. Operands without values give a pattern.
 Result sum(const Foreign& a, const Foreign& b, const Scalar& alpha, const Scalar& beta, int base);
 
 /// Refuses a result whose entries 32-bit offsets cannot count.
-void check_countable(const Result& result, int base);
+void check_countable(int64_t entries, int base);
 
 /// These write a result to the caller's arrays.
 void store_offsets(const Foreign& to, const Result& from);

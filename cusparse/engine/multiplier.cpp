@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "gpu/primitives/copy.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/primitives/evaluate.hpp"
 #include "ops/structure/transpose.hpp"
@@ -20,7 +21,8 @@ Multiplier::Multiplier(const Foreign& given, bool transposes, bool repeats)
       csr_ = rebased(a, 0, a.base);
     }
   }
-  scratch_ = given.runtime().allocate(gpu::spmv_scratch_bytes(csr_, dtype_));
+  const gpu::MergePath path = gpu::spmv_path(csr_, dtype_);
+  tiling_ = {csr_, path, given.runtime().allocate(path.scratch_bytes(csr_))};
 }
 
 void Multiplier::compress_without_waiting(const Foreign& a) {
@@ -61,25 +63,27 @@ void Multiplier::run(const Buffer& values, bool conjugates, const SpmvVectors& v
   Values read{values, order_, DType::int32, conjugates};
   if (follower_) read = {.data = follower_->follow(values), .conjugate = conjugates};
 
-  gpu::Program program =
-      row_of_
-          ? gpu::Program{"values", "merge_path", "scaling", "loaders", "spmv_result", "coo", "spmv"}
-          : gpu::Program{"values", "merge_path", "scaling", "loaders", "spmv_result", "spmv"};
-  program.constant("BASE", base_).constant("LOADS_SCALING", alpha ? 1 : 0);
-  program.define({.parameters = ", GLOBAL const Value* alpha_at, GLOBAL const Value* beta_at"});
-  const gpu::TiledSpmv product(std::move(program), csr_, read, dtype_, scratch_);
+  const int64_t variant = 2 * gpu::form_of(read) + (alpha ? 1 : 0);
+  gpu::Module& module = tiling_.module(dtype_, variant, [&]() -> gpu::Module& {
+    gpu::Program program =
+        row_of_ ? gpu::Program{"values",      "merge_path", "scaling", "loaders",
+                               "spmv_result", "coo",        "spmv"}
+                : gpu::Program{"values", "merge_path", "scaling", "loaders", "spmv_result", "spmv"};
+    program.constant("BASE", base_).constant("LOADS_SCALING", alpha ? 1 : 0);
+    program.define({.parameters = ", GLOBAL const Value* alpha_at, GLOBAL const Value* beta_at"});
+    return gpu::load_spmv(std::move(program), csr_, read, dtype_, tiling_.path);
+  });
 
-  if (const gpu::Tiling& tiling = product.tiling; row_of_) {
-    product.module.launch("cut_or_multiply", gpu::threads(tiling.tiles + 1), disorder_.place,
-                          disorder_.stamp, csr_.offsets, static_cast<int32_t>(csr_.rows),
-                          tiling.tiles, product.path.tile_cost, tiling.cuts, csr_.nnz, row_of_,
-                          csr_.columns, read.data, read.order, vectors.x, vectors.y, vectors.alpha,
-                          vectors.beta, vectors.scales, vectors.old, alpha, beta);
-  } else if (!is_cut_) {
-    product.cut();
+  if (row_of_) {
+    module.launch("cut_or_multiply", gpu::threads(tiling_.tiles + 1), disorder_.place,
+                  disorder_.stamp, csr_.offsets, static_cast<int32_t>(csr_.rows), tiling_.tiles,
+                  tiling_.path.slack, tiling_.cuts, tiling_.arrivals, csr_.nnz, row_of_,
+                  csr_.columns, read.data, read.order, vectors.x, vectors.y, vectors.alpha,
+                  vectors.beta, vectors.scales, vectors.old, alpha, beta);
+  } else {
+    tiling_.cut(module, csr_);
   }
-  product.multiply(vectors, alpha, beta);
-  is_cut_ = true;
+  gpu::multiply_tiles(module, tiling_, csr_, read, vectors, alpha, beta);
 }
 
 }  // namespace sparsum::dropin

@@ -29,8 +29,7 @@ class Multiplier {
   /// For COO, each entry's row. The offsets of `csr_` are valid unless `disorder_` is set.
   Buffer row_of_;
   gpu::Flag disorder_{};
-  Buffer scratch_;
-  bool is_cut_ = false;  ///< True if the scratch holds the cuts of an earlier product.
+  gpu::Tiling tiling_;
   /// For a transpose or a sorted copy, the index of each value in the caller's array.
   Buffer order_;
   /// A copy of the values in the transpose's order, used if reads through `order_` are scattered.

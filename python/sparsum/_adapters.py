@@ -57,6 +57,11 @@ class Adapter:
         """Returns a dense array whose memory holds the values of `array`."""
         return array
 
+    def cuda_capsule(self, array: Any) -> tuple[Any, int] | None:
+        """Returns a CUDA array's capsule and device, if the library has a way that is quicker than
+        `__dlpack__`. The library must have `streams`."""
+        return None
+
     def on_write(self, array: Any) -> Callable[[], None] | None:
         """Returns the function to call whenever Sparsum writes to the borrowed array."""
         return None
@@ -131,7 +136,7 @@ class _Torch(Adapter):
         return _is_among(kind, "torch", "Tensor")
 
     def is_sparse(self, x: Any) -> bool:
-        return "sparse" in str(x.layout)
+        return x.layout is not sys.modules["torch"].strided and "sparse" in str(x.layout)
 
     def compressed(self, matrix: Any) -> tuple[str, Arrays]:
         tensor = _torch.detached(matrix)
@@ -152,6 +157,11 @@ class _Torch(Adapter):
 
     def as_stored(self, array: Any, *, may_copy: bool) -> Any:
         return _torch.as_stored(array, may_copy=may_copy)
+
+    def cuda_capsule(self, array: Any) -> tuple[Any, int] | None:
+        if not array.is_cuda or self.is_sparse(array):
+            return None
+        return sys.modules["torch"].utils.dlpack.to_dlpack(array), array.get_device()
 
     def on_write(self, array: Any) -> Callable[[], None] | None:
         return _torch.write_counter(array)

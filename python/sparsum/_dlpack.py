@@ -45,21 +45,24 @@ def borrow(x: Any, *, may_copy: bool = True) -> _core.Array:
     x = adapter.as_stored(x, may_copy=may_copy)
     owner, on_write = adapter.streams, adapter.on_write(x)
 
-    device_type, index = x.__dlpack_device__()
-    if device_type not in _KINDS:
-        raise ValueError(
-            f"only CPU and CUDA memory can be borrowed, not DLPack's kind {device_type}"
-        )
-    if _KINDS[device_type] == "cpu":
-        return borrow_numpy(np.from_dlpack(x), may_copy=may_copy, on_write=on_write)
+    capsule, index = adapter.cuda_capsule(x) or (None, 0)
+    if capsule is None:
+        device_type, index = x.__dlpack_device__()
+        if device_type not in _KINDS:
+            raise ValueError(
+                f"only CPU and CUDA memory can be borrowed, not DLPack's kind {device_type}"
+            )
+        if _KINDS[device_type] == "cpu":
+            return borrow_numpy(np.from_dlpack(x), may_copy=may_copy, on_write=on_write)
     # An array of another class may wrap one of any library.
     libraries = _streams.meet(index, [owner] if owner else _streams.started_libraries())
-    stream = _NO_STREAM if owner else _streams.working_stream(index) or _streams.LEGACY
-    try:
-        capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:  # An older producer rejects max_version.
-        capsule = x.__dlpack__(stream=stream)
-    handle = _core.Array.borrow(capsule, _core.Device(f"cuda:{index}"), on_write)
+    if capsule is None:
+        stream = _NO_STREAM if owner else _streams.working_stream(index) or _streams.LEGACY
+        try:
+            capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # An older producer rejects max_version.
+            capsule = x.__dlpack__(stream=stream)
+    handle = _core.Array.borrow(capsule, _streams.cuda_device(index), on_write)
     if handle is None:
         raise TypeError(f"Sparsum has no type {x.dtype}; it has {', '.join(DTYPES)}")
     handle.share(libraries, None, None)

@@ -70,6 +70,10 @@ def started_libraries() -> list[Library]:
     return [library for library in (TORCH, CUPY) if library.is_started()]
 
 
+def cuda_device(index: int) -> _core.Device:
+    return _partners[index][0] if index in _partners else _core.Device(f"cuda:{index}")
+
+
 def meet(index: int, libraries: Iterable[Library]) -> int:
     """Records an exchange with `libraries` on a device, and returns them as a bit mask for C++."""
     global _partners
@@ -78,7 +82,7 @@ def meet(index: int, libraries: Iterable[Library]) -> int:
         bits |= 1 << library.place
         if not _partners:
             _core.follow_streams(_current_streams)
-        device, known = _partners.get(index) or (_core.Device(f"cuda:{index}"), ())
+        device, known = _partners.get(index) or (cuda_device(index), ())
         if known[:1] != (library,):
             others = tuple(other for other in known if other is not library)
             _partners = {**_partners, index: (device, (library, *others))}

@@ -25,7 +25,11 @@ uint32_t bit_of(Variable variable) { return 1U << static_cast<int>(variable); }
 Expr::Node folded(Expr::Node node) {
   node.variables = node.form == Form::variable ? bit_of(node.variable) : 0;
   if (node.form == Form::element) node.variables = bit_of(Variable::row) | bit_of(Variable::column);
-  for (const Expr& input : node.inputs) node.variables |= input->variables;
+  node.has_arguments = node.form == Form::scalar || !node.arrays.empty();
+  for (const Expr& input : node.inputs) {
+    node.variables |= input->variables;
+    node.has_arguments |= input->has_arguments;
+  }
   const Loop loop = node.variables == 0 ? loop_of(node) : nullptr;
   if (loop == nullptr || !std::ranges::all_of(node.inputs, &Expr::is_constant)) return node;
   Expr::Node constant{.form = Form::literal, .dtype = node.dtype, .has_width = node.has_width};
@@ -34,6 +38,7 @@ Expr::Node folded(Expr::Node node) {
     inputs[n] = node.inputs[n]->value.bytes.data();
     if (node.inputs[n]->form == Form::scalar) constant.form = Form::scalar;
   }
+  constant.has_arguments = constant.form == Form::scalar;
   loop(1, inputs.data(), constant.value.bytes.data());
   constant.value.size = static_cast<int>(size_of(node.dtype));
   return constant;

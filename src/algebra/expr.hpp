@@ -82,6 +82,8 @@ struct Expr::Node {
   bool has_width = true;
   /// One bit for each variable that the node depends on. An element depends on `row` and `column`.
   uint32_t variables = 0;
+  /// Whether the node or one of its inputs holds a scalar or an array.
+  bool has_arguments = false;
 };
 
 /// One node of an expression. `steps_of` lists the distinct nodes, each after its inputs, so the

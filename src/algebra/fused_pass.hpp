@@ -23,9 +23,12 @@ struct FusedPass {
     std::vector<size_t> results;
   };
   Joined joined() const;
+  /// The epilogue as a pass of its own.
+  FusedPass epilogue_pass() const { return {1, stop_flag, epilogue}; }
 
   int64_t count = 0;
-  /// One int64. If it is nonzero, a run does nothing. Only a pass whose `count` is 1 may write it.
+  /// One int64. If it is nonzero, a run does nothing. Only the epilogue may write it, or a pass
+  /// whose `count` is 1.
   Dense stop_flag;
   std::vector<Store> stores{};
   std::vector<Expr> summands{};
@@ -34,6 +37,8 @@ struct FusedPass {
   Dense totals{};
   /// Reverses the direction. A pass that begins where the last one ended finds its data cached.
   bool backwards = false;
+  /// Stores of single numbers, which run once the totals are written. The pass must have summands.
+  std::vector<Store> epilogue{};
 };
 
 /// Runs a fused pass, without allocating or waiting.
@@ -42,9 +47,11 @@ using PreparedPass = std::function<void()>;
 /// Returns the array of an expression that `each(array)` made.
 inline const Dense& array_of(const Expr& element) { return element->arrays.front(); }
 
-/// Returns the definitions that gpu/primitives/fused_pass.cl needs. Calls `scalar` or `buffer` with
-/// the argument for each parameter, in order.
-KernelText print_pass(const FusedPass& fused, FunctionRef<void(const Element&)> scalar,
+/// Returns the definitions that gpu/primitives/fused_pass.cl needs for the pass without its
+/// epilogue, with names that begin with `name`. Calls `scalar` or `buffer` with the argument for
+/// each parameter, in order.
+KernelText print_pass(std::string_view name, const FusedPass& fused,
+                      FunctionRef<void(const Element&)> scalar,
                       FunctionRef<void(const Buffer&)> buffer);
 
 }  // namespace sparsum

@@ -38,8 +38,8 @@ std::string cast_text(DType to, DType from, const std::string& value) {
   return fmt::format("({}){}", kernel_type(to), real);
 }
 
-/// Step n's result is `tn`, and its parameters begin with `pn`.
-std::string step_text(const Step& step, size_t n) {
+/// Step n's result is `tn`. The names of its parameters begin with `p`.
+std::string step_text(const Step& step, const std::string& p) {
   const Expr::Node& node = *step.expr;
   const auto [a, b, c] = step.inputs;
   // In a user's array of bools, any byte but zero is true.
@@ -48,18 +48,18 @@ std::string step_text(const Step& step, size_t n) {
     case Form::literal:
       return kernel_literal(node.value, node.dtype);
     case Form::scalar:
-      return fmt::format("p{}", n);
+      return p;
     case Form::variable:
       return node.variable == Variable::x || node.variable == Variable::row ? "x" : "y";
     case Form::element:
-      return fmt::format("p{0}a0[x * p{0}s0 + y * p{0}s1]{1}", n, as_truth);
+      return fmt::format("{0}a0[x * {0}s0 + y * {0}s1]{1}", p, as_truth);
     case Form::at:
-      return fmt::format("t{1} < 0 ? {2} : p{0}a0[t{1} * p{0}s0]{3}", n, a,
+      return fmt::format("t{1} < 0 ? {2} : {0}a0[t{1} * {0}s0]{3}", p, a,
                          kernel_literal({}, node.dtype), as_truth);
     case Form::search:
-      return fmt::format("find_key(p{}a0, t{}, t{}, t{})", n, a, b, c);
+      return fmt::format("find_key({}a0, t{}, t{}, t{})", p, a, b, c);
     case Form::rank:
-      return fmt::format("rank_of(p{0}a0, p{0}a1, t{1})", n, a);
+      return fmt::format("rank_of({0}a0, {0}a1, t{1})", p, a);
     case Form::cast:
       return cast_text(node.dtype, node.inputs[0].dtype(), fmt::format("t{}", a));
     case Form::choice:
@@ -84,15 +84,16 @@ KernelText print_steps(std::string_view name, const std::vector<Step>& steps, DT
   };
   for (size_t n = 0; n < steps.size(); ++n) {
     const Expr::Node& node = *steps[n].expr;
-    if (node.form == Form::scalar) declare(kernel_type(node.dtype), fmt::format("p{}", n));
+    const std::string p = fmt::format("{}_{}", name, n);
+    if (node.form == Form::scalar) declare(kernel_type(node.dtype), p);
     for (size_t a = 0; a < node.arrays.size(); ++a) {
       declare(fmt::format("GLOBAL const {}*", kernel_type(node.arrays[a].dtype)),
-              fmt::format("p{}a{}", n, a));
+              fmt::format("{}a{}", p, a));
     }
-    for (size_t s = 0; s < strides_of(node.form); ++s) declare("i64", fmt::format("p{}s{}", n, s));
+    for (size_t s = 0; s < strides_of(node.form); ++s) declare("i64", fmt::format("{}s{}", p, s));
     if (node.form == Form::call) text.types |= 1U << static_cast<int>(node.inputs[0].dtype());
     body +=
-        fmt::format("  const {} t{} = {};\n", kernel_type(node.dtype), n, step_text(steps[n], n));
+        fmt::format("  const {} t{} = {};\n", kernel_type(node.dtype), n, step_text(steps[n], p));
   }
   text.definitions =
       fmt::format(R"(FUNCTION {0} {1}_of({2} x, {2} y{3}) {{
@@ -166,10 +167,11 @@ KernelText print_function(std::string_view name, const Expr& expr, DType operand
 
 void for_each_argument(const Expr& expr, FunctionRef<void(const Element&)> scalar,
                        FunctionRef<void(const Buffer&)> buffer) {
-  for_each_argument(steps_of(expr), scalar, buffer);
+  if (expr->has_arguments) for_each_argument(steps_of(expr), scalar, buffer);
 }
 
-KernelText print_pass(const FusedPass& fused, FunctionRef<void(const Element&)> scalar,
+KernelText print_pass(std::string_view name, const FusedPass& fused,
+                      FunctionRef<void(const Element&)> scalar,
                       FunctionRef<void(const Buffer&)> buffer) {
   const auto [steps, results] = fused.joined();
   const size_t stores = fused.stores.size();
@@ -181,17 +183,18 @@ KernelText print_pass(const FusedPass& fused, FunctionRef<void(const Element&)> 
     const std::string_view type = kernel_type(fused.stores[n].to.dtype());
     members += fmt::format("{} stored{}; ", type, n);
     values += fmt::format("t{}, ", results[n]);
-    targets += fmt::format(", GLOBAL {}* to{}", type, n);
-    assignments += fmt::format(" to{0}[place] = (results).stored{0};", n);
+    targets += fmt::format(", GLOBAL {}* {}_to{}", type, name, n);
+    assignments += fmt::format(" {1}_to{0}[place] = (results).stored{0};", n, name);
   }
   if (!fused.summands.empty()) {
     members += "Sum summands[SUMS]; ";
     values += fmt::format("{{t{}}}", fmt::join(std::span(results).subspan(stores), ", t"));
   }
 
-  KernelText text{fmt::format("typedef struct {{ {}}} Results;\n#define store(place, results){}\n",
-                              members, assignments)};
-  text += print_steps("compute", steps, DType::int64, "Results", "{" + values + "}");
+  const std::string type = fmt::format("{}_results", name);
+  KernelText text{fmt::format("typedef struct {{ {}}} {};\n#define {}_store(place, results){}\n",
+                              members, type, name, assignments)};
+  text += print_steps(name, steps, DType::int64, type, "{" + values + "}");
   text.parameters += targets;
   for_each_argument(steps, scalar, buffer);
   for (const FusedPass::Store& store : fused.stores) buffer(array_of(store.to).buffer);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "algebra/key.hpp"
 #include "algebra/parser.hpp"
 #include "core/error.hpp"
 
@@ -126,25 +127,32 @@ Algebra Algebra::flipped() const {
           multiply()(Expr::variable(Variable::y, dtype), Expr::variable(Variable::x, dtype))};
 }
 
-const KernelText& Algebra::kernel_text() const {
-  std::call_once(parts_->printed, [&] {
-    KernelText& text = parts_->text;
-    text.types = 1U << static_cast<int>(dtype);
-    text.definitions =
-        fmt::format(R"(typedef {} Value;
+const std::string& Algebra::key() const {
+  std::call_once(parts_->has_key, [&] {
+    Key key;
+    key.add(dtype, fold().start, fold().identity, fold().add, multiply());
+    parts_->key = std::move(key).bytes();
+  });
+  return parts_->key;
+}
+
+KernelText Algebra::kernel_text() const {
+  KernelText text;
+  text.types = 1U << static_cast<int>(dtype);
+  text.definitions =
+      fmt::format(R"(typedef {} Value;
 #define VALUE(function) function##{}
 #define READS_Y {:d}
 FUNCTION Value identity() {{ return {}; }}
 FUNCTION Value empty_sum() {{ return {}; }}
 FUNCTION Value one() {{ return {}; }}
 )",
-                    kernel_type(dtype), name_of(dtype), multiply().reads(Variable::y),
-                    kernel_literal(fold().start, dtype), kernel_literal(fold().identity, dtype),
-                    kernel_literal(Element::from(1, dtype), dtype));
-    text += print_function("add", fold().add, dtype);
-    text += print_function("multiply", multiply(), dtype);
-  });
-  return parts_->text;
+                  kernel_type(dtype), name_of(dtype), multiply().reads(Variable::y),
+                  kernel_literal(fold().start, dtype), kernel_literal(fold().identity, dtype),
+                  kernel_literal(Element::from(1, dtype), dtype));
+  text += print_function("add", fold().add, dtype);
+  text += print_function("multiply", multiply(), dtype);
+  return text;
 }
 
 }  // namespace sparsum

@@ -56,7 +56,9 @@ class Algebra {
 
   /// Kernel source that defines the type `Value`, its functions `identity` (the fold's start),
   /// `empty_sum`, `one`, `add` and `multiply`, and the macro `VALUE(name)` for the primitives.
-  const KernelText& kernel_text() const;
+  KernelText kernel_text() const;
+  /// Bytes that are equal for two algebras only if their kernel texts are.
+  const std::string& key() const;
 
   DType dtype;
 
@@ -64,8 +66,8 @@ class Algebra {
   struct Parts {
     Fold fold;
     Expr multiply;
-    mutable std::once_flag printed{};
-    mutable KernelText text{};
+    mutable std::once_flag has_key{};
+    mutable std::string key{};
   };
 
   std::shared_ptr<const Parts> parts_;

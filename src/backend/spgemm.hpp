@@ -30,6 +30,8 @@ struct SpgemmOperands {
   Csr a;
   Csr b;
   ScratchLimit limit;
+  /// Whether a plan will run many times, and so may spend time and memory to run faster.
+  bool is_repeated = false;
 };
 
 struct OperandValues {

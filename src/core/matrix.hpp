@@ -7,6 +7,7 @@
 #include "core/csr.hpp"
 #include "core/fork.hpp"
 #include "core/function_ref.hpp"
+#include "core/memo.hpp"
 #include "sparsum/matrix.hpp"
 
 namespace sparsum {
@@ -20,7 +21,10 @@ class Pattern {
 
   const Transpose& transpose(FunctionRef<Transpose(const Csr&)> compute) const {
     const std::lock_guard lock(mutex_);
-    if (!transpose_) transpose_ = compute(csr_);
+    if (!transpose_) {
+      csr_.runtime().refuse_capture("the first use of a matrix against its storage order");
+      transpose_ = compute(csr_);
+    }
     return *transpose_;
   }
 
@@ -34,8 +38,13 @@ class Pattern {
   /// caller builds it. This is for work where one use of the transpose saves less than it costs.
   bool transpose_pays() const { return was_wanted_.exchange(true) || kept_transpose() != nullptr; }
 
+  /// What products have kept for the pattern, or for its transpose.
+  Memo& memo(bool transposed) const { return transposed ? transposed_memo_ : memo_; }
+
  private:
   Csr csr_;
+  mutable Memo memo_;
+  mutable Memo transposed_memo_;
   mutable std::atomic<bool> was_wanted_ = false;
   mutable ForkSafeMutex mutex_;
   mutable std::optional<Transpose> transpose_;
@@ -49,6 +58,9 @@ struct detail::Matrix {
     const Csr& csr = pattern->csr();
     return transposed ? MatrixShape{csr.cols, csr.rows} : MatrixShape{csr.rows, csr.cols};
   }
+
+  /// The memo of the pattern by rows.
+  Memo& memo() const { return pattern->memo(transposed); }
 
   std::shared_ptr<const Pattern> pattern;
   std::optional<Dense> values{};  ///< Contiguous.

@@ -35,6 +35,12 @@ void Runtime::require(DType dtype) const {
        info_.name, info_.model, name_of(dtype));
 }
 
+void Runtime::refuse_capture(std::string_view what) {
+  if (!is_capturing()) return;
+  fail(ErrorKind::value,
+       "{} cannot be captured in a CUDA graph; do that before or after the capture", what);
+}
+
 Buffer Runtime::allocate(int64_t bytes) {
   if (bytes > info_.largest_allocation) {
     fail(ErrorKind::memory, "{} bytes are needed in one piece, and {} allows {}", bytes, info_.name,
@@ -66,12 +72,15 @@ Buffer Runtime::allocate(int64_t bytes) {
   raise_to(peak_since_trim_, in_use);
   block.resets = resets_so_far;
   const auto source = allocator ? Allocation::Source::allocator : Allocation::Source::pool;
+  Buffer buffer;
   try {
-    return {std::make_shared<Allocation>(*this, block, bytes, source, owner)};
+    buffer = {std::make_shared<Allocation>(*this, block, bytes, source, owner)};
   } catch (const std::bad_alloc&) {
     give_back(std::move(block), source, std::move(owner));
     throw;
   }
+  lend_to_capture(buffer);
+  return buffer;
 }
 
 Buffer Runtime::borrow(void* handle, int64_t bytes, std::shared_ptr<const void> owner) {
@@ -95,6 +104,12 @@ void Runtime::trim() {
 }
 
 Block Runtime::pooled_block(int64_t bytes) {
+  // Reusing or releasing a block may wait for the whole device, which would spoil a capture.
+  if (is_capturing()) {
+    if (void* const handle = acquire(bytes)) return {handle, bytes};
+    trim();
+    return {acquire(bytes), bytes};
+  }
   while (auto cached = pool_.take(bytes)) {
     try {
       if (recycle(*cached)) return std::move(*cached);
@@ -106,6 +121,7 @@ Block Runtime::pooled_block(int64_t bytes) {
   // A host, and some OpenCL drivers, overcommit memory and end the process that touches it. So the
   // pool shrinks before the device runs out, and a block that cannot fit is never requested.
   const int64_t total = usable_bytes();
+  if (bytes > total - in_use_) reclaim();
   if (bytes > total - in_use_) return {};
   limit_pool();
   shrink_pool(std::max<int64_t>(total - total / pool_share - in_use_ - bytes, 0));

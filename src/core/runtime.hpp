@@ -66,6 +66,19 @@ class detail::Runtime {
   /// Sets this thread's library streams, and returns the previous ones.
   virtual LibraryStreams exchange_library_streams(const LibraryStreams& /*streams*/) { return {}; }
 
+  /// Returns a function that repeats `work`. A GPU notes the launches of the first call, and
+  /// replays them in later calls. So `work` must launch the same kernels with the same arguments
+  /// every time. Work that waits for the device is never replayed.
+  virtual std::function<void()> recorded(std::function<void()> work) { return work; }
+
+  /// True if the caller is capturing this thread's work in a CUDA graph. The work then runs only
+  /// when the graph is replayed.
+  virtual bool is_capturing() { return false; }
+  /// Fails during such a capture. `what` is the subject of the message.
+  void refuse_capture(std::string_view what);
+  /// A graph's replays are not seen, so memory that it writes counts as lent while it exists.
+  virtual void lend_to_capture(const Buffer& /*buffer*/) {}
+
  protected:
   /// The pool gives up a block that has waited this long.
   static constexpr std::chrono::seconds longest_wait{10};

@@ -88,6 +88,10 @@ void prepare(State& state, const LinearOperator& a, const Preconditioner& precon
   krylov::precondition(prepared.system, preconditioner, a, vectors);
 
   const auto* const matrix = std::get_if<SparseMatrix>(&a);
+  // A replay would bypass the lock and the checks of a plan that the caller can reach.
+  prepared.system.is_replayable =
+      matrix != nullptr &&
+      (named != nullptr || std::holds_alternative<std::monostate>(preconditioner));
   std::optional<SpmvPlan> earlier = state.prepared ? state.prepared->plan : std::nullopt;
   if (matrix != nullptr) {
     prepared.operator_guard = guard(*matrix, "the solver");

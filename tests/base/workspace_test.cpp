@@ -12,6 +12,7 @@ Array workspace_of(int64_t bytes, Device device) {
 }
 
 TEST_P(Workspaces, HoldAllOfASpgemmPlan) {
+  const AsLarge large;  // On a GPU, the plan of so small a product would hold nothing.
   const HostMatrix left = with_values(pattern_named("blocks"));
   const HostMatrix right =
       with_values(scattered(static_cast<int32_t>(left.pattern.cols), 90, 40, 1));

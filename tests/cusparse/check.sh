@@ -28,8 +28,9 @@ ln -s "$(realpath "$real")" "$scratch/libcusparse.so"
 run "cuSPARSE, linked" linked
 run "cuSPARSE, by name" by_name LD_LIBRARY_PATH="$scratch:${LD_LIBRARY_PATH:-}"
 run "The drop-in, preloaded" linked SPARSUM_CUSPARSE_LOG="$scratch/1.log" LD_PRELOAD="$drop_in"
-run "The drop-in, by name and repeatable" by_name SPARSUM_CUSPARSE_LOG="$scratch/2.log" \
-  SPARSUM_CUSPARSE_REPEATABLE=1 LD_LIBRARY_PATH="$build/lib/sparsum_cusparse:${LD_LIBRARY_PATH:-}"
+run "The drop-in, by name, repeatable and at any size" by_name SPARSUM_CUSPARSE_LOG="$scratch/2.log" \
+  SPARSUM_CUSPARSE_REPEATABLE=1 SPARSUM_CUSPARSE_ANY_SIZE=1 \
+  LD_LIBRARY_PATH="$build/lib/sparsum_cusparse:${LD_LIBRARY_PATH:-}"
 run "The drop-in, by its versioned name" linked SPARSUM_CUSPARSE_LOG="$scratch/3.log" \
   LD_LIBRARY_PATH="$build/lib/sparsum_cusparse:${LD_LIBRARY_PATH:-}"
 

@@ -2,8 +2,12 @@
 #include <numeric>
 #include <random>
 
+#include "engine/dense_products.hpp"
 #include "engine/multiplier.hpp"
-#include "support/support.hpp"
+#include "engine/product.hpp"
+#include "engine/small_sum.hpp"
+#include "ops/primitives/copy.hpp"
+#include "support/reference.hpp"
 
 namespace sparsum::dropin {
 namespace {
@@ -142,9 +146,15 @@ TEST_P(Engine, ProductsAndSumsAreCanonical) {
   const Foreign a = untidy();
   EXPECT_EQ(count_products(a, a), 5);
   const Foreign c = room(3);
-  store_offsets(c, product(a, a, 1));
-  store_entries(c, product(a, a, 1), 2, 3);
-  EXPECT_EQ(arrays_of(c), std::tuple(Indices{1, 4, 4, 4}, Indices{1, 2, 3}, Reals{11, 83, 23}));
+  // The count of products decides whether the result or the operands are kept.
+  for (const int64_t products : {5, 500}) {
+    const Foreign given = untidy();
+    const SparseProduct product(given, given, 1, products);
+    fill(given.value_array(), 0);
+    fill(c.value_array(), 1);
+    product.store(c, 2, 3);
+    EXPECT_EQ(arrays_of(c), std::tuple(Indices{1, 4, 4, 4}, Indices{1, 2, 3}, Reals{11, 83, 23}));
+  }
 
   const Foreign d = room(4);
   store_offsets(d, sum(a, c, 1, -1, 1));
@@ -160,7 +170,67 @@ TEST_P(Engine, ProductsAndSumsAreCanonical) {
 
   Foreign outside = a;
   outside.columns = put<int32_t>({3, 1, 3, 4});
-  EXPECT_ERROR(product(outside, a, 1), index, "row 3");
+  EXPECT_ERROR(SparseProduct(outside, a, 1, 5), index, "row 3");
+}
+
+TEST_P(Engine, OneOfEachKindOfSmallSum) {
+  const test::HostPattern& pattern = test::pattern_named("power law");
+  const int64_t order = std::min(pattern.rows(), pattern.cols);
+  const SparseMatrix whole = to_matrix(
+      pattern, test::whole_numbers(pattern.nnz(), DType::float32, 1), DType::float32, Device());
+  const Array kept =
+      sparsum::apply(Array::full({order}, 0, DType::int32), "i").astype(DType::int32);
+  const SparseMatrix left = extract(whole, {kept, kept});
+  const SparseMatrix right = sparsum::transpose(left);
+  const auto foreign = [](const SparseMatrix& a, int base) -> Foreign {
+    const auto from_base = [&](const Array& indices) {
+      Indices items = indices.to_vector<int32_t>();
+      for (int32_t& item : items) item += base;
+      return put(items);
+    };
+    return {a.rows(),
+            a.cols(),
+            a.nnz(),
+            from_base(a.offsets()),
+            from_base(a.indices()),
+            put(a.values()->to_vector<float>()),
+            DType::float32,
+            base};
+  };
+  const Foreign expected = foreign(add(left, right, {.alpha = 2, .beta = -3}), 1);
+  const Foreign a = foreign(left, 1);
+  const Foreign b = foreign(right, 0);
+  const Foreign c{order,
+                  order,
+                  expected.nnz,
+                  put(Indices(order + 1)),
+                  put(Indices(expected.nnz)),
+                  put(Reals(expected.nnz)),
+                  DType::float32,
+                  1};
+  EXPECT_EQ(count_small_sum(a, b, c), expected.nnz);
+  ASSERT_TRUE(write_small_sum(a, b, 2, -3, c));
+  EXPECT_EQ(arrays_of(c), arrays_of(expected));
+
+  const Foreign unsorted = untidy();
+  const Foreign to = room(8);
+  EXPECT_EQ(count_small_sum(unsorted, unsorted, to), std::nullopt);
+  EXPECT_FALSE(write_small_sum(unsorted, unsorted, 1, 1, to));
+
+  Indices all(9000);
+  std::iota(all.begin(), all.end(), 0);
+  const Foreign long_row{1, 9000, 9000, put(Indices{0, 9000}), put(all)};
+  EXPECT_EQ(count_small_sum(long_row, long_row, {1, 9000, 0, put(Indices(2))}), std::nullopt);
+}
+
+TEST_P(Engine, DenseProductsTakeEitherOrder) {
+  const Foreign a = untidy();
+  const Dense x = unwrap(array<float>({1, 2, 3, 10, 20, 30}).reshape({2, 3})).transposed();
+  const Array y = array<float>({1, 1, 1, 1, 1, 1}).reshape({3, 2});
+  multiply_dense(a, x, unwrap(y), Scaling::of(2, 3, a.dtype));
+  EXPECT_EQ(y.to_vector<float>(), (Reals{37, 343, 3, 3, 35, 323}));
+  sample_product(x, x.transposed(), a, Scaling::of(1, 1, a.dtype));
+  EXPECT_EQ(get<float>(a.values, 4), (Reals{304, 103, 307, 614}));
 }
 
 TEST_P(Engine, TransposesKeepRepeats) {

@@ -110,6 +110,10 @@ testing::AssertionResult served(const std::string& function, const std::string& 
          << "the log says '" << last << "'";
 }
 
+const char* server_of_small_calls() {
+  return std::getenv("SPARSUM_CUSPARSE_ANY_SIZE") != nullptr ? "sparsum" : "cusparse";
+}
+
 void Gpu::SetUp() {
   if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess)
     GTEST_SKIP() << "needs a CUDA device";

@@ -52,6 +52,8 @@ testing::AssertionResult near(const Numbers& actual, const Numbers& expected, cu
 /// drop-in, which the tests know by its log.
 testing::AssertionResult served(const std::string& function, const std::string& server = "sparsum");
 bool has_drop_in();
+/// The server of the calls that the drop-in passes on when they are small.
+const char* server_of_small_calls();
 
 /// A handle on a stream that does not wait for the default one. Memory lasts as long as the test.
 class Gpu : public testing::Test {

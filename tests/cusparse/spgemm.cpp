@@ -147,12 +147,12 @@ TEST_F(Spgemm, TheResultGoesOnToAForwardedSpmm) {
   };
   const auto call = [&, from = describe(put(x, type)), to = describe(y)](auto function, auto last) {
     return function(handle, plain, plain, scalar(1, type), result, from, scalar(0, type), to, type,
-                    CUSPARSE_SPMM_ALG_DEFAULT, last);
+                    CUSPARSE_SPMM_CSR_ALG3, last);
   };
   size_t bytes = 0;
   OK(call(api().SpMM_bufferSize, &bytes));
   OK(call(api().SpMM, allocate(bytes)));
-  EXPECT_TRUE(served("SpMM", "cusparse"));
+  EXPECT_TRUE(served("SpMM", server_of_small_calls()));
   Numbers sums(x.size());
   for (const auto& [at, value] : expected) {
     for (int c = 0; c < width; ++c) sums[at.first * width + c] += value * x[at.second * width + c];

@@ -150,8 +150,9 @@ TEST_F(Structure, FromShuffledTriplets) {
     EXPECT_TRUE(get(offsets, order + 1) == plus(tidy.offsets(), base));
     EXPECT_TRUE(get(columns, a.nnz()) == expected_columns);
     EXPECT_TRUE(get(values, a.nnz(), type) == expected_values);
-    for (const char* name : {"CreateIdentityPermutation", "XcoosortByRow", "Gather", "Xcoo2csr"})
-      EXPECT_TRUE(served(name));
+    EXPECT_TRUE(served("XcoosortByRow"));
+    for (const char* name : {"CreateIdentityPermutation", "Gather", "Xcoo2csr"})
+      EXPECT_TRUE(served(name, server_of_small_calls()));
   }
 }
 
@@ -166,7 +167,7 @@ TEST_F(Structure, GatherAndScatter) {
       OK(api().Gather(handle, dense(y, 5, type),
                       picks(5, 3, put(plus({3, 4, 0}, base)), values, type, base)));
       EXPECT_EQ(get(values, 3, type), (Numbers{4, 7, 8}));
-      EXPECT_TRUE(served("Scatter"));
+      EXPECT_TRUE(served("Scatter", server_of_small_calls()));
     }
   }
 }
@@ -188,8 +189,9 @@ TEST_F(Structure, TheScatterThatNvidiaRemoved) {
 TEST_F(Structure, CallsGoOnAfterADeviceReset) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto counts = [&](const char* server) {
-    int* const order = put(Indices(3));
-    api().CreateIdentityPermutation(handle, 3, order);
+    constexpr int count = 1 << 22;  // Too many to be passed on.
+    int* const order = put(Indices(count));
+    api().CreateIdentityPermutation(handle, count, order);
     return get(order, 3) == Indices{0, 1, 2} && served("CreateIdentityPermutation", server);
   };
   const auto survives = [&] {
@@ -218,7 +220,7 @@ TEST(WithoutAGpu, CallsReachTheRealLibrary) {
   EXPECT_THAT(size, testing::ElementsAre(2, 3, 0));
   OK(api().DestroySpMat(a));
   EXPECT_TRUE(served("SpMatGetSize", "cusparse"));
-  EXPECT_EQ(api().Xcoo2csr(nullptr, nullptr, 0, 0, nullptr, CUSPARSE_INDEX_BASE_ZERO),
+  EXPECT_EQ(api().Xcoo2csr(nullptr, nullptr, 1 << 30, 0, nullptr, CUSPARSE_INDEX_BASE_ZERO),
             CUSPARSE_STATUS_NOT_INITIALIZED);
   EXPECT_TRUE(served("Xcoo2csr", "cusparse: there is no handle"));
 }

@@ -28,11 +28,12 @@ TEST_P(PublicGraphs, LargeOnesGiveTheirAnswers) {
         expected.file.starts_with("graphs/") ||
         (expected.file.starts_with("matrices/") && expected.file.find(".mtx") != std::string::npos);
     if (!is_read || expected.triangles == "-") continue;
+    if (std::cmp_greater(file_size(*folder / expected.file), sized(INT32_MAX, 120'000))) continue;
     SCOPED_TRACE(expected.file);
     expect_answers(read(*folder / expected.file).to(device()), expected);
     ++tested;
   }
-  EXPECT_GT(tested, 25);
+  EXPECT_GT(tested, sized(25, 5));
 }
 
 /// One of LDBC's graphs and outputs. Its vertices are those that the output lists.

@@ -47,8 +47,9 @@ TEST_P(Graphs, WideOffsets) {
 
 TEST_P(Graphs, LargeOnes) {
   for (const HostGraph& host :
-       {random_graph(60'000, 400'000, 3, true), random_graph(100'000, 500'000, 1, false),
-        grid_graph(sized(5000, 300), 12)}) {
+       {random_graph(sized(60'000, 5000), sized(400'000, 30'000), 3, true),
+        random_graph(sized(100'000, 8000), sized(500'000, 40'000), 1, false),
+        grid_graph(sized(5000, 100), 12)}) {
     check_all(host, host.matrix(device()));
   }
 }

@@ -39,8 +39,8 @@ np.savez(sys.argv[1], *(result.cpu().numpy() for result in results))
 @pytest.mark.parametrize(
     ("script", "served"),
     [
-        (CUPY, ["SpGEMM_compute", "SpMV", "Dcsrgeam2", "Csr2cscEx2"]),
-        (TORCH, ["SpGEMM_compute", "Dcsrgeam2"]),
+        (CUPY, ["SpGEMM_compute", "SpMV", "Dcsrgeam2", "Csr2cscEx2", "SpMM"]),
+        (TORCH, ["SpGEMM_compute", "Dcsrgeam2", "SpMM"]),
     ],
     ids=["cupy", "torch"],
 )
@@ -57,4 +57,4 @@ def test_the_results_are_the_same(script, served, tmp_path):
         np.testing.assert_allclose(actual, expected, rtol=1e-12, strict=True)
     lines = log.read_text().splitlines()
     assert {f"cusparse{name} sparsum" for name in served} <= set(lines)
-    assert "cusparseSpMM cusparse" in lines
+    assert "cusparseSpMM_bufferSize cusparse" in lines

@@ -57,6 +57,7 @@ class Captures : public testing::Test {
 
 /// As if the compiler had got one kernel wrong: the capture has the right text, and wrong results.
 TEST_F(Captures, ReplayFindsAWrongKernelInTheMiddleOfAProduct) {
+  const AsLarge large;
   const HostMatrix a = with_values(scattered(120, 120, 40, 1));
   const HostMatrix expected = reference_product(a, a, DType::float64);
   const auto square = [&](Device device) {

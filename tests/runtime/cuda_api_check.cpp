@@ -38,7 +38,16 @@ consteval bool same_call(Status (* /*ours*/)(Ours...), Result (* /*theirs*/)(The
   static_assert(same_call(static_cast<Status (*)(__VA_ARGS__)>(nullptr), &(::name)));
 SPARSUM_CUDA_FUNCTIONS(CHECK_FUNCTION)
 SPARSUM_LATER_CUDA_FUNCTIONS(CHECK_FUNCTION)
+SPARSUM_CUDA_GRAPH_FUNCTIONS(CHECK_FUNCTION)
 SPARSUM_NVRTC_FUNCTIONS(CHECK_FUNCTION)
+
+#define CHECK_STRUCT(ours, member, theirs, their_member) \
+  static_assert(sizeof(ours) == sizeof(theirs) &&        \
+                offsetof(ours, member) == offsetof(theirs, their_member))
+CHECK_STRUCT(LaunchAttribute, value, CUlaunchAttribute, value);
+CHECK_STRUCT(LaunchConfig, attribute_count, CUlaunchConfig, numAttrs);
+CHECK_STRUCT(KernelNode, parameters, CUDA_KERNEL_NODE_PARAMS, kernelParams);
+CHECK_STRUCT(GraphEdge, type, CUgraphEdgeData, type);
 
 #define CHECK_CONSTANT(name, theirs, value) static_assert((name) == (theirs));
 SPARSUM_CUDA_CONSTANTS(CHECK_CONSTANT)

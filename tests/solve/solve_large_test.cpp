@@ -7,7 +7,7 @@ namespace {
 TEST_ON(LargeSolve, test_devices());
 
 TEST_P(LargeSolve, RepeatsItsBitsOnAnyThreads) {
-  const HostSystem system = HostSystem::tridiagonal(300'007, -1, 6, -1, 1);
+  const HostSystem system = HostSystem::tridiagonal(sized(300'007, 10'007), -1, 6, -1, 1);
   for (const SolverMethod method : all_methods) {
     if (takes_a_sample(device()) && method != SolverMethod::cg) continue;
     const Solver solver(system.matrix(device()), {method, Jacobi()});
@@ -43,7 +43,7 @@ constexpr std::array<Count, 8> scipy_counts = {{
 TEST_P(LargeSolve, TakesTheIterationsThatScipyDoes) {
   SKIP_WITHOUT(data_folder(), "SPARSUM_DATA");
   for (const auto& [file, plain, with_jacobi] : scipy_counts) {
-    if (takes_a_sample(device()) && with_jacobi > 100) continue;
+    if (with_jacobi > sized(takes_a_sample(device()) ? 100 : INT32_MAX, 100)) continue;
     const SparseMatrix a = read(*data_folder() / "matrices" / file).to(device());
     std::vector<double> x(a.rows());
     for (size_t i = 0; i < x.size(); ++i) x[i] = static_cast<double>(1 + i % 3);
@@ -60,7 +60,7 @@ TEST_P(LargeSolve, TakesTheIterationsThatScipyDoes) {
       EXPECT_LE(by_default.backward_error, 1e-8) << file;
     };
     expect(Jacobi(), with_jacobi);
-    if (plain > 0 && !takes_a_sample(device())) expect({}, plain);
+    if (plain > 0 && plain < sized(INT32_MAX, 200) && !takes_a_sample(device())) expect({}, plain);
   }
 }
 

@@ -52,8 +52,8 @@ TEST_P(SpgemmMemory, TransposesThatDoNotFitGoByPanels) {
 }
 
 TEST_P(SpgemmMemory, LargeViewsAndConversionsUnderAnyLimit) {
-  const HostMatrix a = with_values(scattered(sized(6000, 400), 2500, 12, 1), DType::float32);
-  const HostMatrix b = with_values(scattered(2500, 9000, 16, 2), DType::float32);
+  const HostMatrix a = with_values(scattered(sized(6000, 100), 2500, 12, 1), DType::float32);
+  const HostMatrix b = with_values(scattered(2500, 9000, sized(16, 6), 2), DType::float32);
   const HostMatrix c = reference_product(a, b, DType::float64);
   for (const int views : {0, 1, 2, 3}) {
     for (const int64_t limit : {300'000, 800'000, 1'500'000, 3'000'000}) {
@@ -126,7 +126,7 @@ TEST_P(SpgemmMemory, LargeOutsAreWrittenByTiles) {
 TEST_P(SpgemmMemory, LargeFloorsAreRefusedWithBytesThatSuffice) {
   // One column is dense, so no panel of the transpose can be small.
   HostPattern pattern{.name = "busy", .cols = 3000};
-  for (int32_t row = 0; row < sized(30'000, 3000); ++row) {
+  for (int32_t row = 0; row < sized(30'000, 1200); ++row) {
     std::vector<int32_t> columns = {0};
     for (int32_t i = 1; i < 16; ++i) columns.push_back((row * 7 + i * 191) % 3000);
     pattern.add_row(columns);

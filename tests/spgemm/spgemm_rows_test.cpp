@@ -56,7 +56,7 @@ void check_factors(const std::pair<HostPattern, HostPattern>& patterns, Device d
   const HostMatrix c = reference_product(a, b, dtype);
   const SparseMatrix left = on_device(a, device, dtype);
   const SparseMatrix right = on_device(b, device, dtype);
-  check_product(left, right, c);
+  as_small_and_as_large(device, [&] { check_product(left, right, c); });
   SCOPED_TRACE("under the least limit");
   check_product(left, right, c, least_limit);
 }
@@ -86,8 +86,34 @@ TEST_P(SpgemmRows, OneOfEachKind) {
   const auto [left, right] = factors_with(one_of_each, widest);
   const HostMatrix a = with_values(left);
   const HostMatrix b = with_values(right);
-  EXPECT_TRUE(is_exactly(matmul(on_device(a, device()), on_device(b, device())),
-                         reference_product(a, b, DType::float64)));
+  as_small_and_as_large(device(), [&] {
+    EXPECT_TRUE(is_exactly(matmul(on_device(a, device()), on_device(b, device())),
+                           reference_product(a, b, DType::float64)));
+  });
+}
+
+/// Rows at the limits of the tables: in their lengths, their counts of columns and their steps.
+TEST_P(SpgemmRows, OneOfEachKindOfWideRowTimesThinOnes) {
+  std::vector<RowKind> kinds = {{27, 1, 8}, {81, 7, 33}, {1100, 1, 5}, {200, 0, 1}, {12, 40, 50}};
+  for (const int32_t span : {63, 64, 65, 96, 97, 128, 129}) kinds.push_back({250, 3, span});
+  const auto [left, right] = factors_with(kinds, 3000);
+  const HostMatrix a = with_values(left);
+  const HostMatrix b = with_values(right);
+  as_small_and_as_large(device(), [&] {
+    check_product(on_device(a, device()), on_device(b, device()),
+                  reference_product(a, b, DType::float64));
+  });
+}
+
+/// The limit leaves a plan room to list its products, but not to sort them all at once.
+TEST_P(SpgemmRows, LargePlanListsItsProductsInBatches) {
+  const HostMatrix a = with_values(scattered(900, 900, 90, 1));
+  const SparseMatrix matrix = on_device(a, device());
+  const SpgemmPlan plan(matrix, matrix, {.memory_limit = 30 << 20});
+  EXPECT_TRUE(is_exactly(plan(matrix, matrix), reference_product(a, a, DType::float64)));
+  if (device().kind() != DeviceKind::cpu) {
+    EXPECT_GT(plan.bytes(), 6 << 20);
+  }
 }
 
 /// Runs of rows that have the columns of the row before, or those plus one, but for a flaw now
@@ -114,6 +140,7 @@ std::pair<HostPattern, HostPattern> repeating_factors(int32_t rows, int32_t leng
 }
 
 TEST_P(SpgemmRows, OneOfEachKindOfRepeat) {
+  const AsLarge large;
   for (const int32_t length : {2, 18}) {
     const auto [left, right] = repeating_factors(70, length, 4);
     const HostMatrix a = with_values(left);
@@ -126,7 +153,7 @@ TEST_P(SpgemmRows, OneOfEachKindOfRepeat) {
 TEST_P(SpgemmRows, LargeRunsOfRepeatedRows) {
   for (const int32_t stride : {3, 100'000}) {
     for (const int32_t length : {1, 3, 10, 20}) {
-      check_factors(repeating_factors(sized(2500, 250), length, stride), device());
+      check_factors(repeating_factors(sized(2500, 70), length, stride), device());
     }
     check_factors(repeating_factors(sized(100, 40), 70, stride), device());
     check_factors(repeating_factors(30, 70, stride), device());  // B has many more rows than A.
@@ -149,7 +176,7 @@ TEST_P(SpgemmRows, LargeGridOfKinds) {
   std::vector<RowKind> kinds;
   for (const int32_t picks : {1, 3, 10, 33, 130, 1100, 20'000}) {
     for (const int32_t length : {0, 1, 4, 31, 260, 3000, 40'000}) {
-      if (picks * length > sized(130'000, 10'000)) continue;
+      if (picks * length > sized(130'000, 3500)) continue;
       kinds.push_back({picks, length, 2 * length + 1});
       kinds.push_back({picks, length, 4 * length + 50, true});
       kinds.push_back({picks, length, 8 * picks * length + 1});
@@ -185,7 +212,7 @@ TEST_P(SpgemmRows, LargeRowsAroundPowersOfTwo) {
 TEST_P(SpgemmRows, LargeGiantRows) {
   check_factors(
       factors_with(
-          {{4, sized(200'000, 30'000), 1'000'000}, {2, 3, 9}, {3, sized(100'000, 15'000), widest}},
+          {{4, sized(200'000, 8000), 1'000'000}, {2, 3, 9}, {3, sized(100'000, 4000), widest}},
           widest),
       device());
 }
@@ -193,7 +220,7 @@ TEST_P(SpgemmRows, LargeGiantRows) {
 TEST_P(SpgemmRows, LargeRunsOfEmptyRows) {
   const HostPattern& tall = pattern_named("million empty rows");
   check_factors({tall, scattered(10, 3000, 500, 1)}, device());
-  check_factors({scattered(3, static_cast<int32_t>(tall.rows()), sized(600'000, 10'000), 2), tall},
+  check_factors({scattered(3, static_cast<int32_t>(tall.rows()), sized(600'000, 3000), 2), tall},
                 device());
 }
 
@@ -214,8 +241,8 @@ void check_with_transposes(const std::vector<HostPattern>& patterns, int64_t lea
       if (products <= least || products > most) continue;
       SCOPED_TRACE(pattern.name + (transpose_first ? ", transpose first" : ""));
       const SparseMatrix left = transpose_first ? matrix.T() : matrix;
-      check_product(left, left.T(),
-                    reference_product(transpose_first ? t : a, right, DType::float64));
+      const HostMatrix c = reference_product(transpose_first ? t : a, right, DType::float64);
+      as_small_and_as_large(device, [&] { check_product(left, left.T(), c); });
     }
   }
 }
@@ -244,7 +271,7 @@ TEST_P(SpgemmRows, LargeSquaresOfTheCollection) {
     std::istringstream fields(line);
     if (!(fields >> file >> skipped >> skipped >> skipped >> skipped >> nnz)) continue;
     if (!file.starts_with("matrices/") && !file.starts_with("graphs/")) continue;
-    if (!is_fast && nnz > 600'000) continue;
+    if (nnz > sized(is_fast ? INT32_MAX : 600'000, 30'000)) continue;
     SCOPED_TRACE(file);
     const SparseMatrix a = read(*folder / file).with_values(std::nullopt).to(device());
     EXPECT_EQ(SpgemmPlan::count(a, a), nnz);
@@ -253,7 +280,7 @@ TEST_P(SpgemmRows, LargeSquaresOfTheCollection) {
     }
     ++squared;
   }
-  EXPECT_GT(squared, 15);
+  EXPECT_GT(squared, sized(15, 5));
 }
 
 }  // namespace

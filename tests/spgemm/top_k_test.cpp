@@ -256,7 +256,8 @@ TEST_P(TopK, LargeTiesGoToTheLowerColumn) {
 }
 
 TEST_P(TopK, LargeRowsOfA) {
-  const Case c(scattered(5, 20'000, 60'000, 7), scattered(20'000, 20'000, 40, 8), device());
+  const Case c(scattered(sized(5, 2), 20'000, sized(60'000, 10'000), 7),
+               scattered(20'000, 20'000, sized(40, 4), 8), device());
   EXPECT_TRUE(is_exactly(matmul(c.a, c.b, {.top_k = 10}), best_of(c.whole, 10)));
 }
 

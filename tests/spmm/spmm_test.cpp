@@ -57,7 +57,10 @@ void check_spmm(const HostPattern& pattern, int64_t width, DType dtype, Device d
   const Numbers expected = product_of(view(stored, op), numbers, width);
   const Array x = laid_out(numbers, a.cols(), width, dtype, device, layout);
   const Array y = laid_out(Numbers(expected.size(), 7), a.rows(), width, dtype, device, layout);
-  EXPECT_TRUE(holds(matmul(a, x, {.out = y}), expected));
+  test::as_small_and_as_large(device, [&] {
+    assign(y, 7);
+    EXPECT_TRUE(holds(matmul(a, x, {.out = y}), expected));
+  });
   if (layout != Layout::by_rows) {
     EXPECT_TRUE(holds(matmul(x.T(), a.T()).T(), expected));
   }

@@ -67,6 +67,7 @@ void check_repeating_values(const HostPattern& pattern, DType dtype, Device devi
 }
 
 TEST_P(Plans, LargePatternsStoreRepeatedValuesAsBytes) {
+  const AsLarge large;
   for (const char* name : {"large stencil", "large band", "large power law", "giant rows"}) {
     SCOPED_TRACE(name);
     check_repeating_values(pattern_named(name), DType::float64, device(), {2, 224, 225, 5000, 9});
@@ -75,6 +76,7 @@ TEST_P(Plans, LargePatternsStoreRepeatedValuesAsBytes) {
 }
 
 TEST_P(Plans, LargePatternsKeepApartValuesThatHashAlike) {
+  const AsLarge large;
   // The high word undoes what the low word adds to the hash in slices_code.cl.
   const auto with_low_word = [](uint32_t low) {
     const uint32_t tag = low * 0x9e3779b1U;
@@ -157,6 +159,7 @@ TEST_P(Plans, RunWithoutAllocating) {
 }
 
 TEST_P(Plans, ObeyTheirMemoryLimit) {
+  const AsLarge large;
   const Case given("blocks", device(), Op::transpose);
   const int64_t wanted = SpmvPlan(given.a, {.memory_limit = 1 << 30}).bytes();
   const int64_t values_alone = 8 * given.a.nnz();
@@ -204,6 +207,7 @@ TEST_P(Plans, LiveInTheCallersWorkspace) {
 }
 
 TEST_P(Plans, LargePatternsLiveInTheCallersWorkspace) {
+  const AsLarge large;
   for (const HostPattern& pattern : large_patterns()) check_in_workspace(pattern, device());
 }
 

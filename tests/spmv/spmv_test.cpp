@@ -34,17 +34,19 @@ void check_products(const HostPattern& pattern, DType dtype, Op op, Device devic
 
   const Array operand = to_array(x, dtype, device);
   const auto poisoned = [&] { return to_array(Numbers(a.rows(), NAN), dtype, device); };
-  EXPECT_TRUE(holds(matmul(a, operand, {.out = poisoned()}), product));
-  EXPECT_TRUE(holds(
-      matmul(a, operand, {.alpha = alpha, .beta = beta, .out = to_array(before, dtype, device)}),
-      updated));
+  as_small_and_as_large(device, [&] {
+    EXPECT_TRUE(holds(matmul(a, operand, {.out = poisoned()}), product));
+    EXPECT_TRUE(holds(
+        matmul(a, operand, {.alpha = alpha, .beta = beta, .out = to_array(before, dtype, device)}),
+        updated));
 
-  const SpmvPlan plan = roomy_plan(a, dtype);
-  SCOPED_TRACE(plan.layout());
-  EXPECT_TRUE(holds(plan(operand, {.out = poisoned()}), product));
-  EXPECT_TRUE(
-      holds(plan(operand, {.alpha = alpha, .beta = beta, .out = to_array(before, dtype, device)}),
-            updated));
+    const SpmvPlan plan = roomy_plan(a, dtype);
+    SCOPED_TRACE(plan.layout());
+    EXPECT_TRUE(holds(plan(operand, {.out = poisoned()}), product));
+    EXPECT_TRUE(
+        holds(plan(operand, {.alpha = alpha, .beta = beta, .out = to_array(before, dtype, device)}),
+              updated));
+  });
 }
 
 void check_both_ways(const std::vector<HostPattern>& patterns, DType dtype, Device device) {
@@ -110,6 +112,7 @@ TEST_P(Spmv, LargePatternsWithoutValues) {
 }
 
 TEST_P(Spmv, LargePatternsBringOutEachLayout) {
+  const AsLarge large;
   const auto layout = [](const char* name) {
     return roomy_plan(to_matrix(pattern_named(name), device()), DType::float64).layout();
   };
@@ -136,17 +139,19 @@ TEST_P(Spmv, EveryLayoutRepeatsItsBits) {
       };
       const Numbers x = fractions(matrix().cols(), 2);
       const Array operand = to_array(x, DType::float32, device());
-      const Numbers unplanned = to_numbers(matmul(matrix(), operand));
-      const Numbers planned = to_numbers(SpmvPlan(matrix())(operand));
       const Numbers exact = reference_product(pattern, values, op, x);
-      EXPECT_TRUE(holds(Array(unplanned), exact, 1e-3));
-      EXPECT_TRUE(holds(Array(planned), exact, 1e-3));
-      for (const int threads : {1, 3, 8, 0}) {
-        set_thread_count(threads);
-        const SparseMatrix a = matrix();
-        EXPECT_TRUE(holds(matmul(a, operand), unplanned));
-        EXPECT_TRUE(holds(SpmvPlan(a)(operand), planned));
-      }
+      as_small_and_as_large(device(), [&] {
+        const Numbers unplanned = to_numbers(matmul(matrix(), operand));
+        const Numbers planned = to_numbers(SpmvPlan(matrix())(operand));
+        EXPECT_TRUE(holds(Array(unplanned), exact, 1e-3));
+        EXPECT_TRUE(holds(Array(planned), exact, 1e-3));
+        for (const int threads : {1, 3, 8, 0}) {
+          set_thread_count(threads);
+          const SparseMatrix a = matrix();
+          EXPECT_TRUE(holds(matmul(a, operand), unplanned));
+          EXPECT_TRUE(holds(SpmvPlan(a)(operand), planned));
+        }
+      });
     }
   }
 }
@@ -171,6 +176,7 @@ TEST_P(Spmv, UnusedInfinityStaysOut) {
 }
 
 TEST_P(Spmv, LargePatternsKeepAComplexInfinityAcrossPanels) {
+  const AsLarge large;
   const SparseMatrix a = to_matrix(pattern_named("uniform"), device());
   const SparseMatrix huge =
       a.with_values(Array::full({a.nnz()}, 1e308, DType::complex128, device()));

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/csr.hpp"
+#include "gpu/primitives/small.hpp"
 
 namespace sparsum::test {
 
@@ -85,5 +86,17 @@ std::filesystem::path TemporaryFolder::write(const std::string& name,
 WideOffsets::WideOffsets() : limit_(set_narrow_offset_limit(0)) {}
 
 WideOffsets::~WideOffsets() { set_narrow_offset_limit(limit_); }
+
+AsLarge::AsLarge() { gpu::nothing_is_small = true; }
+
+AsLarge::~AsLarge() { gpu::nothing_is_small = false; }
+
+void as_small_and_as_large(Device device, const std::function<void()>& check) {
+  check();
+  if (device.kind() == DeviceKind::cpu) return;
+  SCOPED_TRACE("as a large input");
+  const AsLarge large;
+  check();
+}
 
 }  // namespace sparsum::test

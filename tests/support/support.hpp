@@ -112,4 +112,16 @@ class WideOffsets {
   int64_t limit_;
 };
 
+/// While this exists, GPUs use their methods for large inputs on inputs of any size.
+class AsLarge {
+ public:
+  AsLarge();
+  ~AsLarge();
+  AsLarge(const AsLarge&) = delete;
+  AsLarge& operator=(const AsLarge&) = delete;
+};
+
+/// Runs `check`, and on a GPU runs it again under `AsLarge`.
+void as_small_and_as_large(Device device, const std::function<void()>& check);
+
 }  // namespace sparsum::test

@@ -19,5 +19,10 @@ bool equal(const Dense& a, const Dense& b);
 
 /// Adds what values.cl needs to know about these values.
 Program& reading(Program& program, const Values& values);
+/// A number below 2^16 that differs for values for which `reading` adds different things.
+inline int64_t form_of(const Values& values) {
+  return 8 * static_cast<int64_t>(values.order_type) + (values.data ? 4 : 0) +
+         (values.order ? 2 : 0) + (values.conjugate ? 1 : 0);
+}
 
 }  // namespace sparsum::gpu

@@ -1,56 +1,69 @@
 #pragma once
 
-#include "backend/spmv.hpp"
+#include "core/csr.hpp"
 #include "core/math.hpp"
+#include "core/memo.hpp"
 #include "gpu/runtime/runtime.hpp"
 
 namespace sparsum::gpu {
 
-/// How to cut a matrix into tiles: see merge_path.cl.
+/// Up to this many entries and rows, short tiles spread a matrix over more of the device.
+constexpr int64_t most_cost_for_short_tiles = 1 << 19;
+
+/// How to cut a matrix into tiles (see merge_path.cl), and the scratch that each tile needs.
 struct MergePath {
   static constexpr int64_t cut_bytes = 16;
 
-  int64_t tiles(int64_t rows, int64_t nnz) const {
-    return ceil_div(nnz + rows * row_cost, tile_cost);
+  int64_t tiles(const Csr& a) const { return ceil_div(a.nnz + a.rows * row_cost, tile_cost); }
+  /// The counters follow the carries, and must be aligned however narrow the values are.
+  int64_t all_carry_bytes(const Csr& a) const { return round_up(tiles(a) * carry_bytes, 4); }
+  int64_t scratch_bytes(const Csr& a) const {
+    return (tiles(a) + 1) * cut_bytes + all_carry_bytes(a) + tiles(a) * 4 * counters;
   }
-
-  /// Writes `tiles + 1` cuts. The module must include merge_path.cl.
-  void cut(Module& module, const Buffer& offsets, int64_t rows, int64_t nnz,
-           const Buffer& cuts) const {
-    module.launch("cut_path", threads(tiles(rows, nnz) + 1), offsets, static_cast<int32_t>(rows),
-                  tiles(rows, nnz), tile_cost, row_cost, slack, cuts);
-  }
+  bool operator==(const MergePath&) const = default;
 
   int32_t tile_cost;
   int32_t row_cost = 1;
   int32_t slack = 0;
+  /// The bytes of a tile's partial sums of the rows that it shares with other tiles.
+  int64_t carry_bytes = 0;
+  /// Counters let the last tile of a shared row finish it. Without them, that takes another launch.
+  int32_t counters = 0;
 };
 
-/// The cuts of a merge path and the carries of its tiles (see spmv_result.cl), in one buffer.
-struct Tiling {
-  static int64_t bytes(int64_t tiles, DType dtype) {
-    return (tiles + 1) * MergePath::cut_bytes + 2 * tiles * size_of(dtype);
-  }
-
+/// A matrix's tiles and their scratch, in one buffer.
+class Tiling {
+ public:
   Tiling() = default;
-  Tiling(const Buffer& memory, int64_t tiles, DType dtype)
-      : tiles(tiles),
+  Tiling(const Csr& a, const MergePath& path, const Buffer& memory)
+      : path(path),
+        tiles(path.tiles(a)),
         cuts(memory),
-        first_carries(cuts + (tiles + 1) * MergePath::cut_bytes),
-        last_carries(first_carries + tiles * size_of(dtype)) {}
+        carries(cuts + (tiles + 1) * MergePath::cut_bytes),
+        arrivals(carries + path.all_carry_bytes(a)) {}
 
-  /// Finishes the rows that span several tiles. The module must include spmv_result.cl. `reads` are
-  /// the arguments for the program's EXPR_PARAMETERS.
-  template <class... Reads>
-  void join(Module& module, const SpmvVectors& v, const Reads&... reads) const {
-    module.launch("join_rows", threads(tiles), cuts, tiles, first_carries, last_carries, v.y,
-                  v.alpha, v.beta, v.scales, v.old, reads...);
-  }
+  /// Writes the cuts, unless that has been done. The module must include merge_path.cl.
+  void cut(Module& module, const Csr& a);
 
+  /// Returns the module of the last call if that had the same algebra and `variant`, and otherwise
+  /// the module that `load` returns.
+  Module& module(const Algebra& algebra, int64_t variant, FunctionRef<Module&()> load);
+
+  MergePath path{};
   int64_t tiles = 0;
   Buffer cuts;
-  Buffer first_carries;
-  Buffer last_carries;
+  Buffer carries;
+  Buffer arrivals;
+  bool is_cut = false;
+
+ private:
+  Module* module_ = nullptr;
+  std::string algebra_;
+  int64_t variant_ = 0;
 };
+
+/// Calls `use` with a tiling of `a`. The pattern's `memo`, if given, keeps a few tilings for later
+/// calls. Work that the caller captures in a graph gets a tiling of its own.
+void with_tiling(const Csr& a, const MergePath& path, Memo* memo, FunctionRef<void(Tiling&)> use);
 
 }  // namespace sparsum::gpu

@@ -1,18 +1,18 @@
 // Exclusive prefix sums in three steps: sum each tile, scan those totals, and scan each tile
-// starting from its scanned total. The host defines the integer type Item, and ITEMS. ITEMS is odd,
-// so that threads reading their own parts of the tile use different memory banks.
+// starting from its scanned total. The host defines the integer types Count and Item, and ITEMS.
+// ITEMS is odd, so that threads reading their own parts of the tile use different memory banks.
 
 #define TILE (GROUP_SIZE * ITEMS)
 
 DEFINE_COLLECTIVES(item, Item, PLUS, 0)
 
-KERNEL total_tiles(GLOBAL const Item* items, i64 count, GLOBAL Item* totals) {
+KERNEL total_tiles(GLOBAL const Count* counts, i64 count, GLOBAL Item* totals) {
   USE_COLLECTIVES;
   Item sum = 0;
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i64 i = group_index() * TILE + k * GROUP_SIZE + thread_index();
-    if (i < count) sum += items[i];
+    if (i < count) sum += counts[i];
   }
   Item total;
   group_scan_item(temp, sum, false, &total);
@@ -43,17 +43,19 @@ FUNCTION Item look_back(TempStorage temp, volatile GLOBAL u64* posts, i64 tile, 
 }
 #endif
 
-// Scans the items in place. Item `count` is not read, and receives the total. `tile_starts` holds
-// the scanned totals of the tiles. If GROUPS_MAY_WAIT, it holds the posts instead, which start at
-// zero.
+// Scans the counts into the items, which may be the same memory. Item `count` receives the total.
+// `tile_starts` holds the scanned totals of the tiles. If GROUPS_MAY_WAIT, it holds the posts
+// instead, which start at zero. A single tile needs neither.
 // @vendor
-KERNEL scan_tiles(GLOBAL Item* items, i64 count, i64 start, GLOBAL u64* tile_starts) {
+KERNEL scan_tiles(GLOBAL const Count* counts, GLOBAL Item* items, i64 count, i64 start,
+                  GLOBAL u64* tile_starts) {
   USE_COLLECTIVES;
   SHARED Item tile[TILE];
 #if GROUPS_MAY_WAIT
   SHARED u32 ticket;
   SHARED Item before;
-  if (thread_index() == 0) ticket = atomic_add((GLOBAL u32*)tile_starts, 1u);
+  if (thread_index() == 0)
+    ticket = group_count() > 1 ? atomic_add((GLOBAL u32*)tile_starts, 1u) : 0;
   group_sync();
   const i64 first = (i64)ticket * TILE;
 #else
@@ -62,7 +64,7 @@ KERNEL scan_tiles(GLOBAL Item* items, i64 count, i64 start, GLOBAL u64* tile_sta
   UNROLL
   for (i32 k = 0; k < ITEMS; ++k) {
     const i32 i = k * GROUP_SIZE + thread_index();
-    tile[i] = first + i < count ? items[first + i] : 0;
+    tile[i] = first + i < count ? counts[first + i] : 0;
   }
   group_sync();
 
@@ -74,7 +76,7 @@ KERNEL scan_tiles(GLOBAL Item* items, i64 count, i64 start, GLOBAL u64* tile_sta
   sum = (Item)start + group_scan_item(temp, sum, false, &total);
 #if GROUPS_MAY_WAIT
   if (warp_in_group() == 0) {
-    const Item found = look_back(temp, tile_starts, ticket, total);
+    const Item found = group_count() > 1 ? look_back(temp, tile_starts, ticket, total) : 0;
     if (lane_index() == 0) before = found;
   }
   group_sync();

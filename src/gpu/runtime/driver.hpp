@@ -1,6 +1,7 @@
 // What a GPU vendor provides: load, allocate, compile, launch.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,6 +30,8 @@ struct Traits {
   int64_t cache_bytes = 0;  ///< The last cache before memory.
   int64_t compute_units = 1;
   bool has_wide_atomics = true;  ///< On 64-bit integers.
+  /// A fence makes a work-group's stores visible to the others within one launch.
+  bool has_device_fences = false;
 };
 
 /// Local memory whose size is set at the launch.
@@ -37,6 +40,24 @@ struct LocalBytes {
 };
 
 using Argument = std::variant<const Buffer*, Element, LocalBytes>;
+
+/// One launch.
+struct Command {
+  void* kernel;
+  int64_t groups;
+  int group_size;
+  std::span<const Argument> arguments;
+};
+
+/// Launches in a form that the vendor queues at once. It is called with a stream.
+using LaunchGraph = std::function<void(void*)>;
+
+/// A graph into which the caller is capturing the work of a stream.
+struct StreamCapture {
+  void* stream;
+  uint64_t id;
+  void* graph;
+};
 
 /// A point in a stream.
 using Event = std::shared_ptr<void>;
@@ -85,8 +106,15 @@ class Driver {
   /// Null if the device rejects the binary.
   virtual void* load(const std::string& binary, int registers) = 0;
   virtual void* kernel(void* module, const char* name) = 0;
-  virtual void launch(void* stream, void* kernel, int64_t groups, int group_size,
-                      std::span<const Argument> arguments) = 0;
+  virtual void launch(void* stream, const Command& command) = 0;
+  /// Returns a graph that runs the commands in order. It is empty if the vendor has no graphs.
+  virtual LaunchGraph make_graph(std::span<const Command> /*commands*/) { return {}; }
+
+  virtual std::optional<StreamCapture> capture_on(void* /*stream*/) { return std::nullopt; }
+  /// False if an event on the stream would enter a capture, or spoil one.
+  virtual bool takes_events(void* /*stream*/) { return true; }
+  /// Returns a pointer that expires when the graph can no longer run.
+  virtual std::weak_ptr<void> lifetime_of(const StreamCapture& /*capture*/) { return {}; }
 };
 
 /// The threads of a driver do not survive `fork`, and its calls would wait for them for ever.

@@ -62,3 +62,21 @@ FUNCTION void finish_copies() {
 FUNCTION void finish_copies() { group_sync(); }
 
 #endif
+
+#if NVIDIA
+#define device_fence() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#else
+#define device_fence() portable_fence()
+#endif
+
+// Counts one of the `expected` arrivals at a counter that starts at zero. Returns true for the last
+// arrival, and sets the counter back. After that call, a thread sees what all others stored before
+// they arrived, and so does its work-group after a barrier. The device must have fences: see
+// `Traits`.
+FUNCTION bool arrives_last(GLOBAL u32* counter, u32 expected) {
+  device_fence();
+  if (atomic_add(counter, 1u) + 1 < expected) return false;
+  device_fence();
+  *counter = 0;
+  return true;
+}

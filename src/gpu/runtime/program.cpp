@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "algebra/key.hpp"
 #include "core/error.hpp"
 
 namespace sparsum::gpu {
@@ -24,27 +25,27 @@ std::string Source::whole() const {
 }
 
 Program& Program::constant(std::string_view name, int64_t value) {
-  fmt::format_to(std::back_inserter(text_.definitions), "#define {} {}\n", name, value);
+  settings_.push_back({name, value});
   return *this;
 }
 
 Program& Program::type(std::string_view name, DType dtype) {
-  fmt::format_to(std::back_inserter(text_.definitions), "typedef {} {};\n", kernel_type(dtype),
-                 name);
+  settings_.push_back({name, dtype});
   return *this;
 }
 
 Program& Program::over(const Algebra& algebra) {
-  text_ += algebra.kernel_text();
+  definitions_.emplace_back(algebra);
   return *this;
 }
 
 Program& Program::function(std::string_view name, const Expr& expr, DType operands) {
-  return define(print_function(name, expr, operands));
+  definitions_.emplace_back(Function{name, expr, operands});
+  return *this;
 }
 
-Program& Program::define(const KernelText& text) {
-  text_ += text;
+Program& Program::define(KernelText text) {
+  definitions_.emplace_back(std::move(text));
   return *this;
 }
 
@@ -58,13 +59,64 @@ Program& Program::registers(int count) {
   return *this;
 }
 
+std::string Program::key() const {
+  if (!key_before_printing_.empty()) return key_before_printing_;
+  Key key;
+  key.add(registers_, files_.size(), settings_.size(), parameters_.size());
+  for (const std::string_view file : files_) key.add(file);
+  for (const auto& [name, value] : settings_) {
+    key.add(name, static_cast<char>(value.index()));
+    std::visit([&](auto number) { key.add(number); }, value);
+  }
+  for (const auto& [name, list] : parameters_) key.add(name, list);
+  for (const auto& definition : definitions_) {
+    key.add(static_cast<char>(definition.index()));
+    if (const auto* algebra = std::get_if<Algebra>(&definition)) {
+      key.add(algebra->key());
+    } else if (const auto* function = std::get_if<Function>(&definition)) {
+      key.add(function->name, function->operands, function->expr);
+    } else {
+      const auto& text = std::get<KernelText>(definition);
+      key.add(text.definitions, text.parameters, text.types);
+    }
+  }
+  return std::move(key).bytes();
+}
+
+KernelText Program::definitions() const {
+  KernelText text;
+  for (const auto& definition : definitions_) {
+    if (const auto* algebra = std::get_if<Algebra>(&definition)) {
+      text += algebra->kernel_text();
+    } else if (const auto* function = std::get_if<Function>(&definition)) {
+      text += print_function(function->name, function->expr, function->operands);
+    } else {
+      text += std::get<KernelText>(definition);
+    }
+  }
+  return text;
+}
+
+Program Program::printed() const {
+  Program copy = *this;
+  copy.key_before_printing_ = key();
+  copy.definitions_ = {definitions()};
+  return copy;
+}
+
 Source Program::source(const Traits& traits) const {
+  const KernelText defined = definitions();
   std::string text = file_text("dialect") + file_text("expr");
-  for (int type = 0; text_.types >> type != 0; ++type) {
-    if ((text_.types >> type) % 2 == 0) continue;
+  for (int type = 0; defined.types >> type != 0; ++type) {
+    if ((defined.types >> type) % 2 == 0) continue;
     text += arithmetic_macros(static_cast<DType>(type)) + file_text("arithmetic");
   }
-  text += text_.definitions + file_text("memory") + file_text("collectives");
+  for (const auto& [name, value] : settings_) {
+    const auto* const dtype = std::get_if<DType>(&value);
+    text += dtype != nullptr ? fmt::format("typedef {} {};\n", kernel_type(*dtype), name)
+                             : fmt::format("#define {} {}\n", name, std::get<int64_t>(value));
+  }
+  text += defined.definitions + file_text("memory") + file_text("collectives");
   std::string kernels;
   for (const std::string_view file : files_) kernels += file_text(file);
   // The lists are substituted here and are not macros, since the OpenCL driver reads the kernels'
@@ -74,7 +126,7 @@ Source Program::source(const Traits& traits) const {
       kernels.replace(at, name.size(), list);
     }
   };
-  expand(" EXPR_PARAMETERS", text_.parameters);
+  expand(" EXPR_PARAMETERS", defined.parameters);
   for (const auto& [name, list] : parameters_) expand(name, list);
   return {fmt::format("{}.cl", files_.back()), text + kernels, traits.group_size, traits.nvidia,
           registers_};

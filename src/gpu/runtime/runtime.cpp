@@ -11,6 +11,7 @@
 #include "core/trace.hpp"
 #include "gpu/runtime/capture/recorder.hpp"
 #include "gpu/runtime/disk_cache.hpp"
+#include "gpu/runtime/sequence.hpp"
 
 namespace sparsum::gpu {
 namespace {
@@ -66,7 +67,9 @@ GpuRuntime::GpuRuntime(DeviceInfo info, Traits traits, std::unique_ptr<Driver> d
       driver_(std::move(driver)),
       recorder_(recorder != nullptr ? recorder : Recorder::from_environment()),
       is_observed_(recorder_ != nullptr || is_tracing) {
-  if (std::getenv("SPARSUM_PORTABLE_KERNELS") != nullptr) traits_.nvidia = 0;
+  if (std::getenv("SPARSUM_PORTABLE_KERNELS") == nullptr) return;
+  traits_.nvidia = 0;
+  traits_.has_device_fences = false;
 }
 
 int64_t GpuRuntime::resets() {
@@ -102,9 +105,15 @@ void* GpuRuntime::native_context() {
 
 Module& GpuRuntime::load(const Program& program) {
   resets();
+  std::string key = program.key();
   const std::lock_guard lock(programs_mutex_);
-  if (const auto known = modules_.find(program); known != modules_.end()) return known->second;
-  return modules_.try_emplace(program, load(program.source(traits_))).first->second;
+  auto known = modules_.find(key);
+  if (known == modules_.end()) {
+    Program printed = program.printed();
+    Module module = load(printed.source(traits_));
+    known = modules_.emplace(std::move(key), Loaded{std::move(printed), std::move(module)}).first;
+  }
+  return known->second.module;
 }
 
 Module GpuRuntime::load(Source source, const std::optional<std::string>& binary) {
@@ -135,37 +144,96 @@ std::vector<Program> GpuRuntime::programs() {
   const std::lock_guard lock(programs_mutex_);
   std::vector<Program> all;
   all.reserve(modules_.size());
-  for (const auto& [program, module] : modules_) all.push_back(program);
+  for (const auto& [key, loaded] : modules_) all.push_back(loaded.program);
   return all;
 }
 
 void GpuRuntime::launch(Module& module, const char* kernel, Grid grid,
                         std::span<const Argument> arguments) {
   if (grid.count == 0) return;
+  if (Sequence* const sequence = Sequence::recording())
+    sequence->note(module, kernel, grid, arguments);
+  // An observer waits for each launch.
+  const bool observes = is_observed_ && !is_capturing();
+  enqueue(arguments, [&](void* stream) {
+    const auto queue = [&] { driver_->launch(stream, command(module, kernel, grid, arguments)); };
+    observes ? observe(module.source_, kernel, grid, arguments, queue) : queue();
+  });
+}
+
+Command GpuRuntime::command(Module& module, const char* kernel, Grid grid,
+                            std::span<const Argument> arguments) {
   const LaunchShape shape(grid, module.source_);
-  const auto stream = current_stream();
-  std::unique_lock lock(order_mutex_);
-  std::vector<void*> followers;
-  for (const Argument& argument : arguments) {
-    const auto* const buffer = std::get_if<const Buffer*>(&argument);
-    if (buffer != nullptr && **buffer) use((*buffer)->allocation->block, stream, followers);
-  }
+  const std::lock_guard lock(kernels_mutex_);
   auto known = module.kernels_.find(std::string_view(kernel));
   if (known == module.kernels_.end()) {
     known = module.kernels_.emplace(kernel, driver_->kernel(module.handle_, kernel)).first;
   }
-  const auto queue = [&] {
-    driver_->launch(stream->native, known->second, shape.groups, shape.group_size, arguments);
-  };
-  if (is_observed_) [[unlikely]] {
-    observe(module.source_, kernel, grid, arguments, queue);
-  } else {
-    queue();
+  return {known->second, shape.groups, shape.group_size, arguments};
+}
+
+void GpuRuntime::enqueue(std::span<const Argument> arguments, FunctionRef<void(void*)> queue) {
+  const auto stream = current_stream();
+  const std::optional<StreamCapture> captured = capture();
+  std::unique_lock lock(order_mutex_);
+  std::vector<void*> followers;
+  for (const Argument& argument : arguments) {
+    const auto* const buffer = std::get_if<const Buffer*>(&argument);
+    if (buffer == nullptr || !**buffer) continue;
+    Block& block = (*buffer)->allocation->block;
+    if (!captured) {
+      use(block, stream, followers);
+      continue;
+    }
+    require_alive(block);
+    graph_of(*captured).keep(**buffer);
+    if (const Event end = block.last_use ? end_of(*block.last_use) : nullptr) {
+      driver_->synchronize(end);
+      block.last_use.reset();
+    }
   }
+  queue(captured ? captured->stream : stream->native);
   lead(followers, *stream);
   const bool owners_wait = !retired_owners_.empty();
   lock.unlock();
-  if (owners_wait) drop_finished_owners();
+  // A program that captures again and again may never wait, and must not pile up its old graphs.
+  if (owners_wait || captured) drop_finished_owners(!captured);
+}
+
+std::function<void()> GpuRuntime::recorded(std::function<void()> work) {
+  return [sequence = std::make_shared<Sequence>(*this, std::move(work))] { sequence->run(); };
+}
+
+std::optional<StreamCapture> GpuRuntime::capture() {
+  const auto scope = innermost_scope(this);
+  void* const own = scope != open_scopes.rend() ? scope->stream->native : nullptr;
+  std::optional<StreamCapture> found = own != nullptr ? driver_->capture_on(own) : std::nullopt;
+  const auto libraries = library_streams.find(this);
+  if (libraries == library_streams.end()) return found;
+  for (const std::optional<void*>& other : libraries->second) {
+    if (!found && other && *other != own) found = driver_->capture_on(*other);
+  }
+  return found;
+}
+
+CallersGraph& GpuRuntime::graph_of(const StreamCapture& capture) {
+  const auto known = std::ranges::find(callers_graphs_, capture.id, &CallersGraph::id);
+  if (known != callers_graphs_.end()) return *known;
+  return callers_graphs_.emplace_front(capture.id, driver_->lifetime_of(capture));
+}
+
+void GpuRuntime::lend_to_capture(const Buffer& buffer) {
+  const std::optional<StreamCapture> captured = capture();
+  if (!captured) return;
+  std::unique_lock lock(order_mutex_);
+  const bool is_new = graph_of(*captured).keep(buffer, true);
+  lock.unlock();
+  if (is_new) buffer.allocation->begin_loan();
+}
+
+void GpuRuntime::begin_wait() {
+  refuse_capture("a call that waits for the device");
+  if (Sequence* const sequence = Sequence::recording()) sequence->give_up();
 }
 
 void GpuRuntime::observe(const Source& source, const char* kernel, Grid grid,
@@ -193,6 +261,7 @@ std::string GpuRuntime::transfer_details(int64_t bytes) const {
 
 void GpuRuntime::upload(const Buffer& to, const void* from, int64_t bytes) {
   const Span span("transfer", "upload", [&] { return transfer_details(bytes); });
+  begin_wait();
   await(to);
   wait_interruptibly();
   driver_->upload(native_stream(), to, from, bytes);
@@ -200,6 +269,7 @@ void GpuRuntime::upload(const Buffer& to, const void* from, int64_t bytes) {
 
 void GpuRuntime::download(void* to, const Buffer& from, int64_t bytes) {
   const Span span("transfer", "download", [&] { return transfer_details(bytes); });
+  begin_wait();
   await(from);
   wait_interruptibly();
   driver_->download(native_stream(), to, from, bytes);
@@ -207,17 +277,15 @@ void GpuRuntime::download(void* to, const Buffer& from, int64_t bytes) {
 }
 
 void GpuRuntime::synchronize() {
+  begin_wait();
   wait_interruptibly();
   driver_->synchronize(driver_->record(native_stream()));
   drop_finished_owners();
 }
 
 void GpuRuntime::await(const Buffer& buffer) {
-  const auto stream = current_stream();
-  const std::lock_guard lock(order_mutex_);
-  std::vector<void*> followers;
-  use(buffer.allocation->block, stream, followers);
-  lead(followers, *stream);
+  const Argument argument = &buffer;
+  enqueue({&argument, 1}, [](void* /*stream*/) {});
 }
 
 void GpuRuntime::share(const Buffer& buffer, const detail::Sharing& sharing) {
@@ -266,7 +334,11 @@ void GpuRuntime::pop_stream() noexcept {
   ignoring_failure([&] {
     resets();
     const std::lock_guard lock(order_mutex_);
-    scope->stream->end = driver_->record(scope->stream->native);
+    Stream& stream = *scope->stream;
+    stream.end = end_of(stream);
+    if (stream.end) return;
+    // The caller may soon destroy the native stream.
+    stream = {.native = driver_->default_stream(), .has_unknown_end = true};
   });
   open_scopes.erase(std::next(scope).base());
 }
@@ -278,7 +350,7 @@ void GpuRuntime::release(const Block& block) noexcept {
     std::unique_lock lock(order_mutex_);
     const Event end = end_of(*block.last_use);
     lock.unlock();
-    driver_->synchronize(end);
+    if (end) driver_->synchronize(end);
   });
   driver_->free(block.handle);
 }
@@ -288,12 +360,12 @@ void GpuRuntime::retire(const Block& block, std::shared_ptr<const void> owner) n
   ignoring_failure([&] {
     try {
       const std::lock_guard lock(order_mutex_);
-      retired_owners_.emplace_back(end_of(*block.last_use), std::move(owner));
+      retired_owners_.push_back({owner, block.last_use, end_of(*block.last_use)});
     } catch (const std::bad_alloc&) {
       // Even a wait allocates on the heap, and queued work may still use the memory.
       abandon(std::move(owner));
     }
-    drop_finished_owners();
+    drop_finished_owners(true);
   });
 }
 
@@ -301,7 +373,9 @@ void GpuRuntime::reclaim() {
   std::vector<Event> ends;
   std::unique_lock lock(order_mutex_);
   ends.reserve(retired_owners_.size());
-  for (const auto& [end, owner] : retired_owners_) ends.push_back(end);
+  for (const RetiredOwner& retired : retired_owners_) {
+    if (retired.end) ends.push_back(retired.end);
+  }
   lock.unlock();
   for (const Event& end : ends) driver_->synchronize(end);
   drop_finished_owners();
@@ -334,18 +408,31 @@ void GpuRuntime::wait_interruptibly() {
   }
 }
 
-Event GpuRuntime::end_of(const Stream& stream) {
-  return stream.end ? stream.end : driver_->record(stream.native);
+Event GpuRuntime::end_of(Stream& stream) {
+  if (stream.end) return stream.end;
+  if (stream.has_unknown_end) {
+    if (is_capturing()) return nullptr;
+    driver_->synchronize_all();
+    stream.has_unknown_end = false;
+  }
+  return driver_->takes_events(stream.native) ? driver_->record(stream.native) : nullptr;
+}
+
+void GpuRuntime::require_alive(const Block& block) const {
+  if (block.resets == resets_) return;
+  fail(ErrorKind::device, "an operand was made before {} was reset, which destroyed it",
+       info().name);
 }
 
 void GpuRuntime::use(Block& block, const std::shared_ptr<Stream>& stream,
                      std::vector<void*>& followers) {
-  if (block.resets != resets_) {
-    fail(ErrorKind::device, "an operand was made before {} was reset, which destroyed it",
-         info().name);
-  }
+  require_alive(block);
   if (block.last_use != stream) {
-    if (block.last_use) driver_->wait(stream->native, end_of(*block.last_use));
+    if (block.last_use) {
+      const Event end = end_of(*block.last_use);
+      if (!end) fail(ErrorKind::value, "an operand is in use on a stream that is being captured");
+      driver_->wait(stream->native, end);
+    }
     block.last_use = stream;
   }
   const auto follow = [&](const std::optional<void*>& other) {
@@ -367,15 +454,24 @@ void GpuRuntime::lead(const std::vector<void*>& followers, const Stream& stream)
   for (void* const follower : followers) driver_->wait(follower, done);
 }
 
-void GpuRuntime::drop_finished_owners() {
+void GpuRuntime::drop_finished_owners(bool only_oldest) {
   // An owner's destructor is the caller's code, so it runs after the lock is released.
-  decltype(retired_owners_) finished;
+  std::list<RetiredOwner> finished;
+  std::list<CallersGraph> gone;
   const std::lock_guard lock(order_mutex_);
-  const auto done = std::ranges::partition(
-      retired_owners_, [&](const auto& retired) { return !driver_->reached(retired.first); });
-  finished.reserve(done.size());  // A failure halfway would leave owners without their events.
-  std::ranges::move(done, std::back_inserter(finished));
-  retired_owners_.erase(done.begin(), done.end());
+  for (auto next = retired_owners_.begin(); next != retired_owners_.end();) {
+    const auto retired = next++;
+    if (!retired->end) retired->end = end_of(*retired->last_use);
+    if (retired->end && driver_->reached(retired->end)) {
+      finished.splice(finished.end(), retired_owners_, retired);
+    } else if (only_oldest) {
+      break;
+    }
+  }
+  for (auto next = callers_graphs_.begin(); !only_oldest && next != callers_graphs_.end();) {
+    if (const auto graph = next++; graph->is_gone())
+      gone.splice(gone.end(), callers_graphs_, graph);
+  }
 }
 
 }  // namespace sparsum::gpu

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <climits>
+#include <list>
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 #include "core/fork.hpp"
 #include "core/function_ref.hpp"
+#include "gpu/runtime/callers_graph.hpp"
 #include "gpu/runtime/driver.hpp"
 #include "gpu/runtime/program.hpp"
 
@@ -16,6 +19,8 @@ struct Stream {
   void* native = nullptr;
   /// Set when the scope ends, after which the caller may destroy the native stream.
   gpu::Event end{};
+  /// Set instead if the scope ended within a capture, where no event can mark its earlier work.
+  bool has_unknown_end = false;
 };
 
 }  // namespace sparsum
@@ -55,6 +60,8 @@ class Module {
   Module(GpuRuntime& runtime, void* handle, Source source)
       : runtime_(&runtime), handle_(handle), source_(std::move(source)) {}
 
+  GpuRuntime& runtime() const { return *runtime_; }
+
   /// Queues a kernel. The arguments are buffers, `Element`s, `LocalBytes`, and numbers of exactly
   /// the parameters' types; a bool is an i32. An `Expr` stands for EXPR_PARAMETERS.
   template <class... Args>
@@ -92,6 +99,10 @@ class Module {
 /// any other stream waits for that one first. This covers results that cross streams, kept
 /// transposes, plans and the pool alike. Another library does not follow that rule, so work on a
 /// block that it shares is ordered against that library's current stream, before and after.
+///
+/// Work that the caller captures in a graph is outside that rule, because it runs at times that
+/// only the caller knows. The host first waits for the earlier work on its memory, unless that
+/// work is on the default stream, which a capture on a blocking stream puts out of reach.
 class GpuRuntime final : public Runtime {
  public:
   /// If `recorder` is null, the runtime uses the recorder that SPARSUM_CAPTURE asks for, if any.
@@ -115,8 +126,19 @@ class GpuRuntime final : public Runtime {
   /// Returns all programs that have been loaded so far.
   std::vector<Program> programs();
 
-  /// Every launch passes through here.
+  /// Every launch passes through here, except for those in the graph of a `Sequence`.
   void launch(Module& module, const char* kernel, Grid grid, std::span<const Argument> arguments);
+  /// The two steps of a launch. `enqueue` calls `queue` with the stream to use, once that stream
+  /// waits for the other work on the buffers among the `arguments`.
+  Command command(Module& module, const char* kernel, Grid grid,
+                  std::span<const Argument> arguments);
+  void enqueue(std::span<const Argument> arguments, FunctionRef<void(void*)> queue);
+  /// Whether each launch is traced or recorded.
+  bool is_observed() const { return is_observed_; }
+
+  std::function<void()> recorded(std::function<void()> work) override;
+  bool is_capturing() override { return capture().has_value(); }
+  void lend_to_capture(const Buffer& buffer) override;
 
   void upload(const Buffer& to, const void* from, int64_t bytes) override;
   void download(void* to, const Buffer& from, int64_t bytes) override;
@@ -149,13 +171,38 @@ class GpuRuntime final : public Runtime {
   void wait_interruptibly();
   /// False after `fork`, or a reset of the device.
   bool is_alive(const Block& block) noexcept;
-  /// These three need `order_mutex_`.
-  Event end_of(const Stream& stream);
+  /// The capture of the current stream, or else of another library's current stream.
+  std::optional<StreamCapture> capture();
+  /// Called before the host waits for the device.
+  void begin_wait();
+
+  // These four need `order_mutex_`.
+
+  /// Null if the stream takes no events now, because of a capture.
+  Event end_of(Stream& stream);
   /// Makes the stream wait for the work on the block, and adds the other libraries' streams that
   /// must wait in turn to `followers`.
   void use(Block& block, const std::shared_ptr<Stream>& stream, std::vector<void*>& followers);
   void lead(const std::vector<void*>& followers, const Stream& stream);
-  void drop_finished_owners();
+  CallersGraph& graph_of(const StreamCapture& capture);
+
+  void require_alive(const Block& block) const;
+  /// Drops the owners whose work has ended, and the memory of graphs that are gone. With
+  /// `only_oldest`, it stops at the first owner that must still wait.
+  void drop_finished_owners(bool only_oldest = false);
+
+  struct Loaded {
+    Program program;
+    Module module;
+  };
+  using Modules = std::unordered_map<std::string, Loaded>;
+
+  /// The owner of foreign memory, which is kept until `end`.
+  struct RetiredOwner {
+    std::shared_ptr<const void> owner;
+    std::shared_ptr<Stream> last_use;
+    Event end;
+  };
 
   Traits traits_;
   std::unique_ptr<Driver> driver_;
@@ -166,14 +213,17 @@ class GpuRuntime final : public Runtime {
   std::atomic<int64_t> resets_ = 0;  ///< The device resets that have been handled.
 
   std::mutex programs_mutex_;
-  std::map<Program, Module> modules_;
+  Modules modules_;  ///< By the programs' keys.
   /// The modules from before a reset, to which a plan may still refer.
-  std::vector<std::map<Program, Module>> dead_modules_;
+  std::list<Modules> dead_modules_;
+
+  std::mutex kernels_mutex_;  ///< Guards the modules' lists of kernels.
 
   std::once_flag default_stream_made_;
   std::shared_ptr<Stream> default_stream_;
   std::mutex order_mutex_;
-  std::vector<std::pair<Event, std::shared_ptr<const void>>> retired_owners_;
+  std::list<RetiredOwner> retired_owners_;
+  std::list<CallersGraph> callers_graphs_;
 };
 
 template <class... Args>

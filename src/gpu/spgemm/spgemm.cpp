@@ -1,10 +1,11 @@
 // SpGEMM makes three passes over the scalar products. It counts each row's columns, lists those
 // columns, and then sums the values. No pass stores the products, so the scratch memory is a few
 // words for each row. If even that exceeds the limit, the rows are processed in batches. A plan
-// repeats only the last pass.
+// repeats only the last pass, unless it has room to list the products.
 #include "gpu/spgemm/spgemm.hpp"
 
 #include "core/function_ref.hpp"
+#include "gpu/spgemm/spgemm_list.hpp"
 #include "gpu/spgemm/spgemm_numeric.hpp"
 #include "gpu/spgemm/spgemm_repeats.hpp"
 #include "gpu/spgemm/spgemm_short.hpp"
@@ -31,12 +32,17 @@ class Batch {
         a_(some_rows(operands.a, first_row,
                      std::min(rows_within(bytes), operands.a.rows - first_row))),
         b_(operands.b),
-        survey_(a_, b_, operands.a.nnz / operands.a.rows),
-        by_products_(survey_.by_products()) {
-    count_columns(a_, b_, survey_, by_products_);
+        strategy_(Strategy::of(operands.a, b_, bytes)),
+        survey_(a_, b_, operands.a.nnz / operands.a.rows, strategy_) {
+    if (strategy_.is_blind) {
+      count_blindly(a_, b_, survey_);
+    } else {
+      by_products_ = survey_.by_products();
+      count_columns(a_, b_, survey_, by_products_);
+    }
     by_length_ = survey_.by_length(piece_entries(a_, dtype), bytes / 64);
+    if (strategy_.is_blind) by_products_ = survey_.by_products();
     by_products_.tally.longest = by_length_.tally.longest;
-    by_length_.tally.sizes[merge] = by_products_.tally.sizes[merge];
   }
 
   int64_t entries() const { return by_length_.tally.entries; }
@@ -47,7 +53,8 @@ class Batch {
     survey_.write_offsets(c.offset_array(), first_entry);
     list_columns(a_, b_, survey_, by_products_, c);
     const Tasks leaders = by_products_.tasks(hash_warp, bitmap_group);
-    if (by_length_.tasks(sums_small, sums_group).count > leaders.count && leaders.list) {
+    if (survey_.repeats() && leaders.list &&
+        by_length_.tasks(sums_small, sums_group).count > leaders.count) {
       repeat_columns(leaders.list, leaders.count, survey_.repeats(), c);
     }
     return {a_, c, by_length_};
@@ -57,6 +64,7 @@ class Batch {
   int64_t first_row_;
   Csr a_;
   Csr b_;
+  Strategy strategy_;
   RowSurvey survey_;
   Bins by_products_;
   Bins by_length_;
@@ -84,7 +92,7 @@ class Batches {
   }
 
  private:
-  const SpgemmOperands& operands_;
+  SpgemmOperands operands_;
   int64_t bytes_;
   DType dtype_;
   std::optional<Batch> batch_;
@@ -108,6 +116,13 @@ class Layout final : public SpgemmLayout {
 
   const Csr& pattern() const override { return c_; }
   int64_t bytes() const override { return bytes_; }
+
+  /// Merging rows is about as fast as reading a list of their products, and takes no memory.
+  bool only_merges() const {
+    return std::ranges::all_of(rows_, [](const Rows& rows) {
+      return rows.bins.tasks(merge).count == rows.bins.tasks(table, sums_group).count;
+    });
+  }
 
   void relocate(FunctionRef<void(Buffer&, int64_t)> move) override {
     for (Rows& rows : rows_) move(rows.bins.list, rows.bins.bytes());
@@ -142,18 +157,34 @@ int64_t count_product(const SpgemmOperands& operands) {
   return Batches(operands, operands.limit.bytes, DType::int32).entries();
 }
 
+CountedProduct count_rows(const SpgemmOperands& operands, DType dtype) {
+  const auto batches = std::make_shared<Batches>(operands, operands.limit.bytes, dtype);
+  const auto write = [batches, b = operands.b](const Csr& c, const OperandValues& values,
+                                               const Buffer& result) {
+    batches->write_pattern(c, [&](const Rows& rows) {
+      sum_products(rows.a, b, rows.bins, rows.c, values, result);
+      write_short_rows(rows.a, b, rows.bins, rows.c, true, &values, result);
+    });
+  };
+  return {batches->entries(), write};
+}
+
 std::pair<Csr, Buffer> spgemm(const SpgemmOperands& operands, const OperandValues& values) {
-  Batches batches(operands, operands.limit.bytes, values.algebra.dtype);
-  auto product = allocate_product(operands, batches.entries(), values.algebra.dtype);
-  batches.write_pattern(product.first, [&](const Rows& rows) {
-    sum_products(rows.a, operands.b, rows.bins, rows.c, values, product.second);
-    write_short_rows(rows.a, operands.b, rows.bins, rows.c, true, &values, product.second);
-  });
+  const CountedProduct counted = count_rows(operands, values.algebra.dtype);
+  auto product = allocate_product(operands, counted.entries, values.algebra.dtype);
+  counted.write(product.first, values, product.second);
   return product;
 }
 
 std::unique_ptr<SpgemmLayout> plan_spgemm(const SpgemmOperands& operands, const Algebra& algebra) {
-  return std::make_unique<Layout>(operands, algebra.dtype);
+  auto binned = std::make_unique<Layout>(operands, algebra.dtype);
+  if (!operands.is_repeated || binned->only_merges()) return binned;
+  const Csr& c = binned->pattern();
+  const int64_t result_bytes = c.offset_array().bytes() + c.nnz * (4 + size_of(algebra.dtype));
+  auto listed = list_products(operands.a, operands.b, c,
+                              operands.limit.given(result_bytes) - binned->bytes());
+  if (listed) return listed;
+  return binned;
 }
 
 }  // namespace sparsum::gpu

@@ -91,12 +91,16 @@ FUNCTION i32 short_bin(GLOBAL const i32* a_columns, Offset begin, i32 count, i32
 
 // A work-group takes GROUP_SIZE / `lanes` rows, with `lanes` threads for each. All its threads work
 // together on a long row. A row that repeats the previous row goes into the IDLE bin.
+//
+// If `table_length` is positive, the `lengths` have been counted in tables, and rows up to that
+// length go into the TABLE bin. `repeats` is then absent. The other arguments are those of
+// `Strategy`.
 // @unordered places
 KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_columns, i32 rows,
                        GLOBAL const Offset* b_offsets, GLOBAL const i32* b_columns,
-                       GLOBAL const u8* repeats, i32 lanes, GLOBAL Reach* reaches,
-                       GLOBAL i32* lengths, GLOBAL u8* bins, GLOBAL i32* places,
-                       GLOBAL Tally* tally) {
+                       GLOBAL const u8* repeats, i32 lanes, i32 table_length, i32 is_blind,
+                       i32 warp_work, GLOBAL Reach* reaches, GLOBAL i32* lengths, GLOBAL u8* bins,
+                       GLOBAL i32* places, GLOBAL Tally* tally) {
   SHARED Tally own;
   SHARED Reach found[GROUP_SIZE];
   SHARED i32 long_rows[GROUP_SIZE];
@@ -107,8 +111,10 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   const bool leads = thread_index() % lanes == 0 && row < rows;
   const Offset begin = a_offsets[min(row, (i64)rows)];
   const Offset next = a_offsets[min(row + 1, (i64)rows)];
-  const bool follows = repeats[min(row, (i64)rows - 1)] != 0;
-  const Offset end = follows ? begin : next;
+  const i32 length = table_length > 0 ? lengths[min(row, (i64)rows - 1)] : -1;
+  const bool is_in_table = length >= 0 && length <= table_length;
+  const bool is_settled = table_length > 0 ? is_in_table : repeats[min(row, (i64)rows - 1)] != 0;
+  const Offset end = is_settled ? begin : next;
   const Reach nothing = {NO_COLUMN, 0, 0, 0};
   found[thread_index()] = nothing;
   clear_tally(&own);
@@ -120,7 +126,7 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   if (is_long && leads) long_rows[atomic_add(&long_count, 1)] = mine;
   extend_reach(found + mine, first, end, lanes, a_columns, b_offsets, b_columns, true, false);
   group_sync();
-  const i32 as_short = is_long || follows
+  const i32 as_short = is_long || is_settled || is_blind
                            ? IDLE
                            : short_bin(a_columns, begin, (i32)(end - begin), found[mine].products);
   if (as_short == IDLE) {
@@ -133,23 +139,30 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   }
   group_sync();
 
-  const Reach reach = found[mine];
+  Reach reach = found[mine];
+  // A small product ends with its slowest row. Each entry of A costs a warp at least one step.
+  reach.suits_warp = reach.products + (is_blind ? WARP_SIZE * (i64)(end - begin) : 0) <= warp_work;
   const i32 quads = (reach.high - reach.low) / 128 + 1;
-  const bool dense = quads <= reach.products;
+  const bool dense = quads <= max(reach.products, is_blind ? BLIND_QUADS : 0);
   i32 bin = reach.products > LIGHT_PRODUCTS ? BITMAP_HEAVY : BITMAP_GROUP;
   if (!dense) bin = HASH_GROUP;
-  if (reach.products <= HASH_WARP_PRODUCTS) bin = HASH_WARP;
-  if (dense && quads <= BITMAP_WARP_QUADS && reach.products <= WARP_PRODUCTS) {
+  if (reach.products <= HASH_WARP_PRODUCTS && reach.suits_warp) bin = HASH_WARP;
+  if (dense && quads <= BITMAP_WARP_QUADS && reach.suits_warp) {
     bin = quads <= BITMAP_SMALL_QUADS ? BITMAP_SMALL : BITMAP_WARP;
   }
   if (as_short != IDLE || reach.products == 0) bin = as_short;
-  const i32 size = bin == MERGE ? (i32)(end - begin) : bin <= HASH_GROUP ? reach.products : quads;
+  i32 size = bin == MERGE ? (i32)(end - begin) : bin <= HASH_GROUP ? reach.products : quads;
+  if (is_in_table) {
+    bin = TABLE;
+    size = length;
+  }
   const i32 place = enrol(&own, tally, leads ? bin : IDLE, 1, size);
   if (!leads) return;
   bins[row] = (u8)bin;
   places[row] = place;
   if (bin == IDLE) lengths[row] = 0;
-  if (bin > SORT_256) reaches[row] = reach;
+  // A blind survey also counts a row without products, if the tables gave up on it.
+  if (bin > SORT_256 || (is_blind && bin == IDLE)) reaches[row] = reach;
 }
 
 FUNCTION i32 task_count(i32 bin, i32 length, i32 task_entries) {
@@ -159,13 +172,14 @@ FUNCTION i32 task_count(i32 bin, i32 length, i32 task_entries) {
 // A row that repeats the one before gets the length and the bin of its leader.
 // @racy places
 KERNEL bin_by_length(GLOBAL const Offset* a_offsets, i32 rows, GLOBAL const Reach* reaches,
-                     GLOBAL const u8* repeats, GLOBAL i32* lengths, GLOBAL const u8* old_bins,
-                     i32 task_entries, GLOBAL u8* bins, GLOBAL i32* places, GLOBAL Tally* tally) {
+                     i32 has_repeats, GLOBAL const u8* repeats, GLOBAL i32* lengths,
+                     GLOBAL const u8* old_bins, i32 task_entries, GLOBAL u8* bins,
+                     GLOBAL i32* places, GLOBAL Tally* tally) {
   USE_COLLECTIVES;
   SHARED Tally own;
   const i64 row = global_index();
   i64 leader = row;
-  while (row < rows && repeats[leader]) --leader;
+  while (has_repeats && row < rows && repeats[leader]) --leader;
   const i32 length = row < rows ? lengths[leader] : 0;
   i32 bin = row < rows ? old_bins[leader] : IDLE;
   if (leader != row) lengths[row] = length;
@@ -174,7 +188,7 @@ KERNEL bin_by_length(GLOBAL const Offset* a_offsets, i32 rows, GLOBAL const Reac
   if (bin > SORT_256) {
     const Reach reach = reaches[leader];
     RAISE(own.longest[bin], length);
-    if (length <= SUMS_WARP_LENGTH && reach.products <= WARP_PRODUCTS) {
+    if (length <= SUMS_WARP_LENGTH && reach.suits_warp) {
       bin = length <= SUMS_SMALL_LENGTH ? SUMS_SMALL : SUMS_WARP;
     } else {
       bin = a_offsets[row + 1] - a_offsets[row] > GROUP_SIZE ? SUMS_HEAVY : SUMS_GROUP;

@@ -68,57 +68,59 @@ COOP_KERNEL mark_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
   LOCAL Staging* const staging = stagings + coop_in_group();
   LOCAL uint4* const quads = (LOCAL uint4*)coop_memory(coop_bytes);
   LOCAL u32* const words = (LOCAL u32*)quads;
-  const i32 row = task_at(tasks, listed, coop_index()).x;
-  const Reach reach = reaches[row];
-  Walk walk = {a_columns,      b_offsets,          b_columns,
-               a_offsets[row], a_offsets[row + 1], &staging->chunk};
-  walk.cuts = !BY_WARPS && reach.high - reach.low >= window * QUAD;
-  // `run` is chosen so that the columns fill about three quarters of the stage and their range fits
-  // in 16 bits. It is odd, so that the members use different memory banks.
-  i32 run = 1;
-  if (lists) {
-    columns += offsets[row];
-    const float fitting =
-        0.75f * (STAGE / COOP_SIZE) / 32 * (reach.high - reach.low) / lengths[row];
-    run = (i32)fmin(fitting, min(32, 2048 / COOP_SIZE) - 1.0f) | 1;
-  }
+  FOR_EACH_TASK (task) {
+    const i32 row = task_at(tasks, listed, task).x;
+    const Reach reach = reaches[row];
+    Walk walk = {a_columns,      b_offsets,          b_columns,
+                 a_offsets[row], a_offsets[row + 1], &staging->chunk};
+    walk.cuts = !BY_WARPS && reach.high - reach.low >= window * QUAD;
+    // `run` is chosen so that the columns fill about three quarters of the stage and their range
+    // fits in 16 bits. It is odd, so that the members use different memory banks.
+    i32 run = 1;
+    if (lists) {
+      columns += offsets[row];
+      const float fitting =
+          0.75f * (STAGE / COOP_SIZE) / 32 * (reach.high - reach.low) / lengths[row];
+      run = (i32)fmin(fitting, min(32, 2048 / COOP_SIZE) - 1.0f) | 1;
+    }
 
-  i32 length = 0;
-  for (i32 rest = reach.high - reach.low; rest >= 0; rest -= window * QUAD) {
-    walk.low = reach.high - rest;
-    walk.high = walk.low + min(rest, window * QUAD - 1);
-    const i32 word_count = (walk.high - walk.low) / 32u + 1;
-    const uint4 zeros = {0, 0, 0, 0};
-    FOR_EACH_SHARE (q, (word_count + 3) >> 2) quads[q] = zeros;
-    FOR_EACH_BATCH (walk, batch, (void)0) {
-      i32 found[ITEMS];
-      bool wanted[ITEMS];
-      load_columns(&walk, batch, found, wanted);
-      // Most columns of a warp's products repeat. Atomics on one word are serialised and reads are
-      // not, so the warp tests the bit first. A stale read is harmless.
-      UNROLL
-      for (i32 k = 0; k < ITEMS; ++k) {
-        found[k] -= walk.low;
-        if (HAS_UNTORN_ACCESSES && BY_WARPS)
-          wanted[k] &= (words[found[k] >> 5] & 1u << (found[k] & 31)) == 0;
+    i32 length = 0;
+    for (i32 rest = reach.high - reach.low; rest >= 0; rest -= window * QUAD) {
+      walk.low = reach.high - rest;
+      walk.high = walk.low + min(rest, window * QUAD - 1);
+      const i32 word_count = (walk.high - walk.low) / 32u + 1;
+      const uint4 zeros = {0, 0, 0, 0};
+      FOR_EACH_SHARE (q, (word_count + 3) >> 2) quads[q] = zeros;
+      FOR_EACH_BATCH (walk, batch, (void)0) {
+        i32 found[ITEMS];
+        bool wanted[ITEMS];
+        load_columns(&walk, batch, found, wanted);
+        // Most columns of a warp's products repeat. Atomics on one word are serialised and reads
+        // are not, so the warp tests the bit first. A stale read is harmless.
+        UNROLL
+        for (i32 k = 0; k < ITEMS; ++k) {
+          found[k] -= walk.low;
+          if (HAS_UNTORN_ACCESSES && BY_WARPS)
+            wanted[k] &= (words[found[k] >> 5] & 1u << (found[k] & 31)) == 0;
+        }
+        UNROLL
+        for (i32 k = 0; k < ITEMS; ++k) {
+          if (wanted[k]) atomic_or(words + (found[k] >> 5), 1u << (found[k] & 31));
+        }
       }
-      UNROLL
-      for (i32 k = 0; k < ITEMS; ++k) {
-        if (wanted[k]) atomic_or(words + (found[k] >> 5), 1u << (found[k] & 31));
-      }
-    }
-    coop_sync();
+      coop_sync();
 
-    for (i32 w = 0; lists && w < word_count; w += run * COOP_SIZE) {
-      const i32 count = min(word_count - w, run * COOP_SIZE);
-      length += write_words(temp, words + w, count, (count - 1) / (u32)COOP_SIZE + 1 | 1,
-                            walk.low + 32 * w, staging->stage, columns + length);
+      for (i32 w = 0; lists && w < word_count; w += run * COOP_SIZE) {
+        const i32 count = min(word_count - w, run * COOP_SIZE);
+        length += write_words(temp, words + w, count, (count - 1) / (u32)COOP_SIZE + 1 | 1,
+                              walk.low + 32 * w, staging->stage, columns + length);
+      }
+      FOR_EACH_SHARE (q, lists ? 0 : (word_count + 3) >> 2) {
+        const uint4 quad = quads[q];
+        length += popcount(quad.x) + popcount(quad.y) + popcount(quad.z) + popcount(quad.w);
+      }
     }
-    FOR_EACH_SHARE (q, lists ? 0 : (word_count + 3) >> 2) {
-      const uint4 quad = quads[q];
-      length += popcount(quad.x) + popcount(quad.y) + popcount(quad.z) + popcount(quad.w);
-    }
+    coop_scan(temp, lists ? 0 : length, &length);
+    if (!lists && member_index() == 0) lengths[row] = length;
   }
-  coop_scan(temp, lists ? 0 : length, &length);
-  if (!lists && member_index() == 0) lengths[row] = length;
 }

@@ -73,49 +73,51 @@ COOP_KERNEL hash_columns(GLOBAL const int2* tasks, i32 listed, i64 task_count,
   SHARED Chunk chunks[MOST_COOPS];
   if (is_spare_coop(task_count)) return;
   LOCAL i32* const table = (LOCAL i32*)coop_memory(coop_bytes);
-  const i32 row = task_at(tasks, listed, coop_index()).x;
-  const Reach reach = reaches[row];
-  Walk walk = {a_columns,      b_offsets,          b_columns,
-               a_offsets[row], a_offsets[row + 1], chunks + coop_in_group()};
-  // The most columns that the row can have.
-  const i32 bound = lists ? lengths[row] : reach.products;
-  const i32 size = 2 * (bound < capacity / 2 ? 2 * bound : capacity);
-  walk.cuts = !BY_WARPS && bound > capacity;
-  if (lists) columns += offsets[row];
+  FOR_EACH_TASK (task) {
+    const i32 row = task_at(tasks, listed, task).x;
+    const Reach reach = reaches[row];
+    Walk walk = {a_columns,      b_offsets,          b_columns,
+                 a_offsets[row], a_offsets[row + 1], chunks + coop_in_group()};
+    // The most columns that the row can have.
+    const i32 bound = lists ? lengths[row] : reach.products;
+    const i32 size = 2 * (bound < capacity / 2 ? 2 * bound : capacity);
+    walk.cuts = !BY_WARPS && bound > capacity;
+    if (lists) columns += offsets[row];
 
-  i32 length = 0;
-  i32 width = reach.high - reach.low + 1;
-  if (walk.cuts) width = max(width / (bound / (capacity / 4 * 3) + 1), capacity);
-  for (i32 rest = reach.high - reach.low + 1; rest > 0;) {
-    width = min(width, rest);
-    walk.low = reach.high - rest + 1;
-    walk.high = walk.low + width - 1;
-    FOR_EACH_SHARE (slot, size) table[slot] = NO_COLUMN;
-    const i32 probes = walk.cuts && width > capacity ? 64 : size;
-    i32 count = 0;
-    FOR_EACH_BATCH (walk, batch, (void)0) {
-      i32 found[ITEMS];
-      bool wanted[ITEMS];
-      load_columns(&walk, batch, found, wanted);
-      UNROLL
-      for (i32 k = 0; k < ITEMS; ++k) {
-        if (wanted[k] && count < TOO_MANY) {
-          count += insert(table, size, found[k], probes);
+    i32 length = 0;
+    i32 width = reach.high - reach.low + 1;
+    if (walk.cuts) width = max(width / (bound / (capacity / 4 * 3) + 1), capacity);
+    for (i32 rest = reach.high - reach.low + 1; rest > 0;) {
+      width = min(width, rest);
+      walk.low = reach.high - rest + 1;
+      walk.high = walk.low + width - 1;
+      FOR_EACH_SHARE (slot, size) table[slot] = NO_COLUMN;
+      const i32 probes = walk.cuts && width > capacity ? 64 : size;
+      i32 count = 0;
+      FOR_EACH_BATCH (walk, batch, (void)0) {
+        i32 found[ITEMS];
+        bool wanted[ITEMS];
+        load_columns(&walk, batch, found, wanted);
+        UNROLL
+        for (i32 k = 0; k < ITEMS; ++k) {
+          if (wanted[k] && count < TOO_MANY) {
+            count += insert(table, size, found[k], probes);
+          }
         }
       }
+      coop_scan(temp, count, &count);
+      const bool fits = count <= capacity;
+      if (!fits) count = 0;
+      coop_sync();
+      if (lists) {
+        write_sorted(temp, &walk, table, size, count, table + 2 * capacity, columns + length);
+      }
+      coop_sync();
+      length += count;
+      rest -= fits ? width : 0;
+      if (!fits) width = max(width / 2, capacity);
+      if (fits && count <= capacity / 4 && width < rest / 2) width *= 2;
     }
-    coop_scan(temp, count, &count);
-    const bool fits = count <= capacity;
-    if (!fits) count = 0;
-    coop_sync();
-    if (lists) {
-      write_sorted(temp, &walk, table, size, count, table + 2 * capacity, columns + length);
-    }
-    coop_sync();
-    length += count;
-    rest -= fits ? width : 0;
-    if (!fits) width = max(width / 2, capacity);
-    if (fits && count <= capacity / 4 && width < rest / 2) width *= 2;
+    if (!lists && member_index() == 0) lengths[row] = length;
   }
-  if (!lists && member_index() == 0) lengths[row] = length;
 }

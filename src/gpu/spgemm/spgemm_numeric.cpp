@@ -24,13 +24,13 @@ int32_t bucket_count(int32_t entries, const Tasks& tasks, bool by_warps) {
 }  // namespace
 
 Program& reading(Program& program, const OperandValues& values) {
-  program.over(values.algebra).constant("WITH_VALUES", 1);
-  for (const auto& [side, v] : {std::pair{std::string("LEFT"), values.a}, {"RIGHT", values.b}}) {
-    program.type(side + "_ORDER", v.order_type).constant(side + "_HAS_VALUES", v.data ? 1 : 0);
-    program.constant(side + "_HAS_ORDER", v.order ? 1 : 0)
-        .constant(side + "_CONJUGATES", v.conjugate ? 1 : 0);
-  }
-  return program;
+  const auto& [algebra, a, b, scaling] = values;
+  program.over(algebra).constant("WITH_VALUES", 1);
+  program.type("LEFT_ORDER", a.order_type).type("RIGHT_ORDER", b.order_type);
+  program.constant("LEFT_HAS_VALUES", a.data ? 1 : 0).constant("RIGHT_HAS_VALUES", b.data ? 1 : 0);
+  program.constant("LEFT_HAS_ORDER", a.order ? 1 : 0).constant("RIGHT_HAS_ORDER", b.order ? 1 : 0);
+  return program.constant("LEFT_CONJUGATES", a.conjugate ? 1 : 0)
+      .constant("RIGHT_CONJUGATES", b.conjugate ? 1 : 0);
 }
 
 int32_t piece_entries(const Csr& a, DType dtype) {

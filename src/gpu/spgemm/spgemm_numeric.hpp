@@ -7,6 +7,9 @@ namespace sparsum::gpu {
 /// Adds what spgemm_values.cl needs to know.
 Program& reading(Program& program, const OperandValues& values);
 
+/// The arguments for a kernel that finds only the pattern.
+inline OperandValues no_values() { return {.scaling = Scaling::of({}, {}, DType::int32)}; }
+
 /// The most entries of a row that a group sums at once.
 int32_t piece_entries(const Csr& a, DType dtype);
 

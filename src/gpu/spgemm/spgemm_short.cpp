@@ -2,6 +2,7 @@
 
 #include "gpu/primitives/coop_group.hpp"
 #include "gpu/spgemm/spgemm_numeric.hpp"
+#include "gpu/spgemm/spgemm_table.hpp"
 
 namespace sparsum::gpu {
 namespace {
@@ -9,8 +10,7 @@ namespace {
 /// Given `lengths`, the kernels only count.
 void make_rows(const Csr& a, const Csr& b, const Bins& bins, const Csr& c, bool lists,
                const OperandValues* values, const Buffer& result, const Buffer& lengths) {
-  const OperandValues v =
-      values != nullptr ? *values : OperandValues{.scaling = Scaling::of({}, {}, DType::int32)};
+  const OperandValues v = values != nullptr ? *values : no_values();
   const auto with = [&](std::string_view file) {
     return values != nullptr
                ? Program{"coop_group", "scaling", "spgemm_values", "spgemm_task", file}
@@ -54,6 +54,7 @@ void count_short_rows(const Csr& a, const Csr& b, const Bins& bins, const Buffer
 void write_short_rows(const Csr& a, const Csr& b, const Bins& bins, const Csr& c, bool lists,
                       const OperandValues* values, const Buffer& result) {
   make_rows(a, b, bins, c, lists, values, result, {});
+  write_table_rows(a, b, bins, c, lists, values, result);
 }
 
 }  // namespace sparsum::gpu

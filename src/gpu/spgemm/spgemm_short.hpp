@@ -1,4 +1,4 @@
-// Short rows are computed in one step, by a merge or by a sort, without an accumulator.
+// Short rows are computed in one step, by a merge, by a sort or in a small hash table.
 #pragma once
 
 #include "gpu/spgemm/spgemm_bins.hpp"

@@ -5,7 +5,7 @@ typedef struct __attribute__((aligned(16))) {
   i32 low;
   i32 high;
   i32 products;
-  i32 unused;
+  i32 suits_warp;  // A single warp would not take too long over the row.
 } Reach;
 
 // How a row's columns follow from those of the row before: see spgemm_repeats.cl.
@@ -20,3 +20,13 @@ typedef struct __attribute__((aligned(16))) {
 FUNCTION int2 task_at(GLOBAL const int2* tasks, i32 listed, i64 index) {
   return listed ? tasks[index] : PAIR(int2, (i32)index, 0);
 }
+
+// Runs the following statement for a cooperative group's task. If the host sets IS_BLIND, it does
+// not know the number of tasks. The first item of the list then holds that number, and the
+// work-groups take the tasks in turn.
+#if IS_BLIND
+#define FOR_EACH_TASK(task) \
+  for (i64 task = 1 + group_index(); task <= tasks[0].x; task += group_count())
+#else
+#define FOR_EACH_TASK(task) const i64 task = coop_index();
+#endif

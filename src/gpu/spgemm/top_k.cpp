@@ -20,7 +20,7 @@ Program& listing(Program& program, DType dtype, bool in_local_memory) {
 }  // namespace
 
 RowLists best_products(const BestProducts& job) {
-  const auto& [a, b, limit] = job.operands;
+  const auto& [a, b, limit, is_repeated] = job.operands;
   const OperandValues& v = job.values;
   const DType dtype = v.algebra.dtype;
   const int64_t window = window_bytes / std::max<int64_t>(size_of(dtype), 4);

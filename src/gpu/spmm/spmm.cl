@@ -3,7 +3,8 @@
 // the rows of X which they share are fetched once. If the tile has few rows, each row gets several
 // subwarps. A row that is far longer than its neighbours gets all of them.
 //
-// The host defines WINNERS and VALUE_BYTES.
+// The host defines WINNERS and VALUE_BYTES. It sets JOINS if the last warp to finish its part of a
+// shared row finishes the row.
 
 #define ITEMS 4  // The loads that a lane has in flight.
 #define LONG 16  // No row this short counts as long.
@@ -116,11 +117,22 @@ FUNCTION void store_sums(GLOBAL Value* y, i64 across, GLOBAL i32* winners, Sums 
 #define piece(tile, goes_on, column) \
   pieces[(2 * (i64)(tile) + (goes_on)) * ((width + PACK - 1) / PACK) + (column) / PACK]
 
+FUNCTION Sums sum_chain(GLOBAL const Sums* pieces, i32 width, Chain chain, i32 column) {
+  Sums sums = all_of(identity());
+  UNROLL_BY(8)
+  for (i64 tile = chain.first; tile <= chain.last; ++tile) {
+    const Sums next = piece(tile, tile < chain.last, column);
+    UNROLL
+    for (i32 i = 0; i < PACK; ++i) sums.item[i] = joined(sums.item[i], next.item[i]);
+  }
+  return sums;
+}
+
 WARP_KERNEL multiply_panels(GLOBAL const Cut* cuts, u32 tiles, GLOBAL Sums* pieces, i32 width,
-                            RESULT_PARAMETERS, u32 panels, i32 shift, GLOBAL const Offset* offsets,
-                            GLOBAL const i32* columns, GLOBAL const Value* values,
-                            GLOBAL const Order* order, GLOBAL const Value* x,
-                            u32 pitch EXPR_PARAMETERS) {
+                            RESULT_PARAMETERS, GLOBAL u32* arrivals, u32 panels, i32 shift,
+                            GLOBAL const Offset* offsets, GLOBAL const i32* columns,
+                            GLOBAL const Value* values, GLOBAL const Order* order,
+                            GLOBAL const Value* x, u32 pitch EXPR_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED Entry all_entries[WARPS][TILE];
   SHARED u16 all_bounds[WARPS][MOST_ROWS + 1];
@@ -180,24 +192,32 @@ WARP_KERNEL multiply_panels(GLOBAL const Cut* cuts, u32 tiles, GLOBAL Sums* piec
       SUM_ROW(long_row, bounds[long_row], bounds[long_row + 1], all_subwarps, true)
     }
   }
+
+#if JOINS
+  warp_sync();
+  for (i32 side = 0; side < 2; ++side) {
+    const i64 row = shared_row(from, to, side);
+    Chain chain = {0, 0};
+    if (row >= 0) chain = chain_of(cuts, offsets, row, TILE_COST, ROW_COST);
+    const bool is_last =
+        row >= 0 && lane_index() == 0 &&
+        arrives_last(arrivals + chain.first * panels + panel, (u32)(chain.last - chain.first) + 1);
+    warp_sync();
+    if (warp_ballot(temp, is_last) != 0 && lane_index() >> shift == 0 && column < width) {
+      STORE(row, column, sum_chain(pieces, width, chain, column));
+    }
+  }
+#endif
 }
 
 // Finishes the rows that were summed in pieces. A thread for each pack of each tile.
 KERNEL join_panels(GLOBAL const Cut* cuts, u32 tiles, GLOBAL const Sums* pieces, i32 width,
-                   RESULT_PARAMETERS, GLOBAL const Offset* offsets, i32 tile_cost, i32 row_cost) {
+                   RESULT_PARAMETERS, GLOBAL const Offset* offsets) {
   const u32 packs = (u32)(width + PACK - 1) / PACK;
   const u32 last = (u32)global_index() / packs;
   if (last >= tiles || !cuts[last].splits_row || cuts[last + 1].row == cuts[last].row) return;
   const i32 column = (i32)((u32)global_index() - last * packs) * PACK;
   const i64 row = cuts[last].row;
-  u32 tile = (u32)((offsets[row] + row * row_cost) / tile_cost);
-  if (!cuts[tile + 1].splits_row) ++tile;  // The cut has moved back to the row's start.
-  Sums sums = all_of(identity());
-  UNROLL_BY(8)
-  for (; tile <= last; ++tile) {
-    const Sums next = piece(tile, tile < last, column);
-    UNROLL
-    for (i32 i = 0; i < PACK; ++i) sums.item[i] = joined(sums.item[i], next.item[i]);
-  }
-  STORE(row, column, sums);
+  const Chain chain = chain_of(cuts, offsets, row, TILE_COST, ROW_COST);
+  STORE(row, column, sum_chain(pieces, width, chain, column));
 }

@@ -3,8 +3,9 @@
 // A warp treats its share of the block as one flat run of steps, and loads BATCH steps before it
 // uses any. It therefore has as many loads in flight on rows of two entries as on rows of a
 // thousand. Idle lanes load too, since a condition on each load makes the compiler wait for each.
-// The host defines BATCH, WINDOWS if blocks have windows, and CODES if blocks may be coded. It also
-// defines the type WordIndex, which can count the words of all planes.
+// The host defines BATCH, WINDOWS if blocks have windows, CODES if blocks may be coded, and CLAIMS
+// if work-groups claim their blocks. It also defines the type WordIndex, which can count the words
+// of all planes.
 
 DEFINE_STREAMED_LOAD(stream_codes, u32)
 
@@ -54,7 +55,8 @@ FUNCTION Value sum_steps(LOCAL const Step* steps, i32 begin, i32 end, Block bloc
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) {
       step[k] = steps[first + k];
-      word[k] = planes[word_of(step[k], first_word)];
+      GLOBAL const u32* const at = planes + word_of(step[k], first_word);
+      word[k] = CLAIMS ? stream_codes(at) : *at;
     }
     UNROLL
     for (i32 k = 0; k < BATCH; ++k) word[k] = column_of(step[k], word[k]);
@@ -81,23 +83,56 @@ FUNCTION Value sum_steps(LOCAL const Step* steps, i32 begin, i32 end, Block bloc
   return sum;
 }
 
+#if CLAIMS && HAS_SHUFFLES
+// Neighbouring blocks read much the same part of x, but the device deals neighbouring work-groups
+// to different compute units, each with its own cache. So each unit has a range of the blocks, and
+// a work-group claims the next block of the unit that it runs on. Once that range is used up, it
+// claims a block of another unit. `claims` counts the attempts on each range, from zero.
+FUNCTION i32 claim_block(TempStorage temp, volatile GLOBAL i32* claims, i32 units) {
+#define RANGE_START(unit) ((i32)(group_count() * (unit) / units))
+  for (i32 unit = unit_index() % units;;) {
+    const i32 taken = lane_index() == 0 ? atomic_add((GLOBAL i32*)claims + unit, 1) : 0;
+    const i32 block = RANGE_START(unit) + warp_broadcast_count(temp, taken, 0);
+    if (block < RANGE_START(unit + 1)) return block;
+    u32 open = 0;
+    for (; open == 0; unit += WARP_SIZE) {
+      const i32 other = (unit + lane_index()) % units;
+      open = warp_ballot(temp, RANGE_START(other) + claims[other] < RANGE_START(other + 1));
+    }
+    unit = (unit - WARP_SIZE + popcount(~open & (open - 1))) % units;
+  }
+}
+#endif
+
+// @racy claims
 KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
                        GLOBAL const u32* all_slot_pairs, GLOBAL const Value* values,
-                       GLOBAL const Value* x, GLOBAL Value* first_carries,
-                       GLOBAL Value* last_carries, GLOBAL Value* y, Value alpha, Value beta,
-                       i32 scales, i32 old_y, DYNAMIC_MEMORY) {
+                       GLOBAL const Value* x, GLOBAL Carries* carries, GLOBAL i32* claims,
+                       i32 units, GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y,
+                       DYNAMIC_MEMORY) {
   // Holds the palette at first, and later each warp's partial sums of a slice that it does not end.
   SHARED Value unfinished[GROUP_SIZE];
-  const Block block = blocks[group_index()];
-  const Cut from = cuts[group_index()];
-  const i32 rows = block_rows(from, cuts[group_index() + 1]);
+#if CLAIMS && HAS_SHUFFLES
+  SHARED i32 claimed;
+  if (warp_in_group() == 0) {
+    const i32 found = claim_block(0, claims, units);
+    if (lane_index() == 0) claimed = found;
+  }
+  group_sync();
+  const i64 index = claimed;
+#else
+  const i64 index = group_index();
+#endif
+  const Block block = blocks[index];
+  const Cut from = cuts[index];
+  const i32 rows = block_rows(from, cuts[index + 1]);
   LOCAL Step* const steps = (LOCAL Step*)dynamic_memory;
   LOCAL Value* const sums = (LOCAL Value*)(steps + (block.steps + BATCH - 1) / BATCH * BATCH);
   LOCAL Value* const window = sums + block.slices * WARP_SIZE;
   LOCAL u32* const slot_pairs =
       (LOCAL u32*)(window + (WINDOWS ? (block.window_length + 3) / 4 * 4 : 0));
-  const i64 place = first_place(from, group_index());
+  const i64 place = first_place(from, index);
   LOCAL const u16* const slots = (LOCAL u16*)slot_pairs + (place & 1);
 
   const bool is_coded = CODES && block.is_coded;
@@ -160,6 +195,6 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     } else if (slot != NO_SLOT) {
       sum = sums[slot];
     }
-    finish_row(i, sum, rows - 1, from, first_carries, last_carries, y, alpha, beta, scales, old_y);
+    finish_row(i, sum, rows - 1, from, carries + index, y, alpha, beta, scales, old_y);
   }
 }

@@ -2,7 +2,8 @@
 // depend on the lengths of rows. It loads the entries with coalesced reads and stores their
 // products in local memory. The threads are then divided evenly among the tile's rows, and sum the
 // products. A row that is far too long for its threads is set aside for a whole warp. The host
-// defines ITEMS.
+// defines ITEMS, and sets JOINS if the last tile to finish its part of a shared row finishes the
+// row.
 
 #define TILE (GROUP_SIZE * ITEMS)
 #define MOST_SUMMANDS_PER_THREAD 32
@@ -32,14 +33,15 @@ FUNCTION Value sum_summands(TempStorage temp, LOCAL const Value* summands, i32 b
 
 KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       GLOBAL const i32* columns, GLOBAL const Value* values,
-                      GLOBAL const Order* order, GLOBAL const Value* x, GLOBAL Value* first_carries,
-                      GLOBAL Value* last_carries, GLOBAL Value* y, Value alpha, Value beta,
-                      i32 scales, i32 old_y EXPR_PARAMETERS) {
+                      GLOBAL const Order* order, GLOBAL const Value* x, GLOBAL Carries* carries,
+                      GLOBAL u32* arrivals, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
+                      i32 old_y EXPR_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED Value summands[TILE];
   SHARED u32 row_ends[TILE];  // The low words of the offsets.
   SHARED i32 long_rows[TILE / MOST_SUMMANDS_PER_THREAD];
   SHARED i32 long_row_count;
+  SHARED Chain long_chains[2];
   const Cut from = cuts[group_index()];
   const Cut to = cuts[group_index() + 1];
   // Loads start on a cache line, for which the host leaves room in the tile.
@@ -78,7 +80,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
 #define BEGIN(r) ((r) == 0 ? (i32)(from.entry - start) : (i32)(row_ends[(r) - 1] - (u32)start))
 #define END(r) ((r) == rows ? entries : (i32)(row_ends[r] - (u32)start))
 #define FINISH(r, sum) \
-  finish_row(r, sum, rows, from, first_carries, last_carries, y, alpha, beta, scales, old_y)
+  finish_row(r, sum, rows, from, carries + group_index(), y, alpha, beta, scales, old_y)
 
   const i32 shift = min(max((i32)clz(rows) - (i32)clz(GROUP_SIZE - 1), 0), 5);
   const i32 lanes = 1 << shift;
@@ -103,4 +105,29 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
     const Value sum = sum_summands(temp, summands, BEGIN(r), has_row ? END(r) : 0, WARP_SIZE);
     if (has_row && lane_index() == 0) FINISH(r, sum);
   }
+
+#if JOINS
+  if (MAY_RETURN_EARLY && !from.splits_row && !to.splits_row) return;
+  group_sync();
+  if (thread_index() < 2) {
+    Chain chain = {0, 0};
+    const i32 row = shared_row(from, to, thread_index());
+    if (row >= 0) chain = chain_of(cuts, offsets, row, TILE_COST, 1);
+    const i64 length = chain.last - chain.first;
+    const bool joins = row >= 0 && arrives_last(arrivals + chain.first, (u32)length + 1);
+    if (joins && length <= LONGEST_CHAIN) {
+      store_scaled(y + row, sum_short_chain(carries, chain), alpha, beta, scales, old_y);
+    }
+    if (!joins || length <= LONGEST_CHAIN) chain.last = 0;
+    long_chains[thread_index()] = chain;
+  }
+  group_sync();
+  const i32 end = long_chains[1].last > 0 ? 2 : long_chains[0].last > 0;
+  for (i32 side = long_chains[0].last == 0; side < end; ++side) {
+    const Value sum = sum_long_chain(temp, carries, long_chains[side]);
+    if (thread_index() == 0) {
+      store_scaled(y + shared_row(from, to, side), sum, alpha, beta, scales, old_y);
+    }
+  }
+#endif
 }

@@ -13,35 +13,36 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& algebra);
 /// The product straight from CSR. A row's columns may come in any order, and repeat.
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch);
+/// The same, with scratch that the pattern keeps.
+void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
+          Memo& memo);
+/// The same, with a tiling by `spmv_path` that the caller keeps.
+void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
+          Tiling& tiling);
 
-/// The steps of `spmv`, for a caller that keeps the cuts or has its own way to load the operands.
-/// The matrix and the values must outlive this object.
-class TiledSpmv {
- public:
-  /// `program` lists spmv.cl and the files that it needs.
-  TiledSpmv(Program program, const Csr& a, const Values& values, const Algebra& algebra,
-            const Buffer& scratch);
+// The steps of `spmv`, for a caller that has its own way to load the operands.
 
-  /// Writes the cuts to the scratch. They depend only on the pattern and the value type.
-  void cut() const { path.cut(module, a_.offsets, a_.rows, a_.nnz, tiling.cuts); }
+MergePath spmv_path(const Csr& a, DType dtype);
+/// `program` lists spmv.cl and the files that it needs.
+Module& load_spmv(Program program, const Csr& a, const Values& values, const Algebra& algebra,
+                  const MergePath& path);
 
-  /// `reads` are the arguments for the program's EXPR_PARAMETERS.
-  template <class... Reads>
-  void multiply(const SpmvVectors& v, const Reads&... reads) const {
-    module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a_.offsets, a_.columns,
-                  values_.data, values_.order, v.x, tiling.first_carries, tiling.last_carries, v.y,
-                  v.alpha, v.beta, v.scales, v.old, reads...);
-    tiling.join(module, v, reads...);
-  }
+/// Finishes the rows that span several tiles. The module must include spmv_result.cl. `reads` are
+/// the arguments for the program's EXPR_PARAMETERS.
+template <class... Reads>
+void join_rows(Module& module, const Tiling& tiling, const SpmvVectors& v, const Reads&... reads) {
+  module.launch("join_rows", threads(tiling.tiles), tiling.cuts, tiling.tiles, tiling.carries, v.y,
+                v.alpha, v.beta, v.scales, v.old, reads...);
+}
 
-  Module& module;
-  const MergePath path;
-  const Tiling tiling;
-
- private:
-  const Csr& a_;
-  const Values& values_;
-};
+template <class... Reads>
+void multiply_tiles(Module& module, const Tiling& tiling, const Csr& a, const Values& values,
+                    const SpmvVectors& v, const Reads&... reads) {
+  module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a.offsets, a.columns,
+                values.data, values.order, v.x, tiling.carries, tiling.arrivals, v.y, v.alpha,
+                v.beta, v.scales, v.old, reads...);
+  if (tiling.path.counters == 0) join_rows(module, tiling, v, reads...);
+}
 
 /// Whether neighbouring entries mostly fall on different cache lines of x, judging by samples.
 bool scatters(const Csr& a, DType dtype);

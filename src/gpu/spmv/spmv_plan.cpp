@@ -10,6 +10,7 @@
 
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/scan.hpp"
+#include "gpu/primitives/small.hpp"
 #include "gpu/primitives/sort.hpp"
 #include "gpu/spmv/spmv.hpp"
 #include "gpu/spmv/spmv_slices.hpp"
@@ -54,6 +55,35 @@ int64_t panel_count(const Csr& a, DType dtype) {
   if (panel_bytes == 0) return 1;
   return std::clamp<int64_t>(a.nnz / a.rows / 3, 1, ceil_div(a.cols * size_of(dtype), panel_bytes));
 }
+
+/// A copy of the values beside the shared pattern. The kernel for CSR has the shortest chain of
+/// dependent loads, which decides the time of a small product.
+class TiledLayout final : public SpmvLayout {
+ public:
+  TiledLayout(const Csr& a, const Algebra& algebra, bool has_values, Arena& arena)
+      : a_(a),
+        algebra_(algebra),
+        tiling_(a, spmv_path(a, algebra.dtype), arena.take(spmv_scratch_bytes(a, algebra))) {
+    if (has_values) values_.data = arena.take(a.nnz * size_of(algebra.dtype));
+    tiling_.cut(device_of(a.offsets).load(Program{"merge_path"}.type("Offset", a.offset_type)), a);
+  }
+
+  void load(const Values& values) override {
+    copy(Dense::vector(values_.data, a_.nnz, algebra_.dtype), values);
+  }
+
+  void run(const SpmvVectors& vectors) override { spmv(a_, values_, algebra_, vectors, tiling_); }
+
+  std::string describe() const override {
+    return fmt::format("CSR, {} tile{}", tiling_.tiles, tiling_.tiles == 1 ? "" : "s");
+  }
+
+ private:
+  Csr a_;
+  Algebra algebra_;
+  Tiling tiling_;
+  Values values_;
+};
 
 class SlicedLayout final : public SpmvLayout {
  public:
@@ -164,6 +194,11 @@ bool scatters(const Csr& a, DType dtype) {
 
 std::unique_ptr<SpmvLayout> plan_spmv(const Csr& a, const Algebra& algebra, bool has_values,
                                       Arena& arena) {
+  // A matrix of this size stays in the cache, where its layout matters less than its launches.
+  constexpr int64_t most_cost_for_tiles = 1 << 21;
+  if (is_small(a.nnz + a.rows, most_cost_for_tiles)) {
+    return std::make_unique<TiledLayout>(a, algebra, has_values, arena);
+  }
   return std::make_unique<SlicedLayout>(a, algebra, has_values, arena);
 }
 

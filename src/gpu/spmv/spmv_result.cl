@@ -1,20 +1,22 @@
 // How row sums become y, with or without a plan.
 //
-// A carry is a tile's partial sum of a row that it shares with other tiles. `first_carries` holds
-// the carry of a row that began in an earlier tile and ends in this one. `last_carries` holds the
-// carry of the row that continues in the next tile.
+// A carry is a tile's partial sum of a row that it shares with other tiles.
+
+typedef struct {
+  Value first;  // Of a row that began in an earlier tile and ends in this one.
+  Value last;   // Of the row that continues in the next tile.
+} Carries;
 
 DEFINE_COLLECTIVES(sum, Value, add, identity())
 
-// Stores the sum of row `r` of this work-group's tile, in y or as a carry. The tile starts at
-// `from`, and `rows` rows end in it.
-FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* first_carries,
-                         GLOBAL Value* last_carries, GLOBAL Value* y, Value alpha, Value beta,
-                         i32 scales, i32 old_y) {
+// Stores the sum of row `r` of a tile, in y or in the tile's `carries`. The tile starts at `from`,
+// and `rows` rows end in it.
+FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Carries* carries,
+                         GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y) {
   if (r == rows) {
-    last_carries[group_index()] = sum;
+    carries->last = sum;
   } else if (r == 0 && from.splits_row) {
-    first_carries[group_index()] = sum;
+    carries->first = sum;
   } else {
     store_scaled(y + from.row + r, sum, alpha, beta, scales, old_y);
   }
@@ -29,10 +31,28 @@ FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Value* fir
 // A row in more pieces than this is joined by a whole group.
 #define LONGEST_CHAIN 16
 
+FUNCTION bool splits(Cut cut, i32 row) { return cut.splits_row && cut.row == row; }
+
+FUNCTION Value sum_short_chain(GLOBAL const Carries* carries, Chain chain) {
+  Value sum = carries[chain.last].first;
+  UNROLL_BY(4)
+  for (i64 t = chain.last - 1; t >= chain.first; --t) sum = add(carries[t].last, sum);
+  return sum;
+}
+
+FUNCTION Value sum_long_chain(TempStorage temp, GLOBAL const Carries* carries, Chain chain) {
+  Value sum = identity();
+  for (i64 t = chain.first + thread_index(); t < chain.last; t += GROUP_SIZE) {
+    sum = add(sum, carries[t].last);
+  }
+  Value total;
+  group_scan_sum(temp, sum, false, &total);
+  return add(total, carries[chain.last].first);
+}
+
 // Finishes the rows that were summed in pieces. A thread for each tile.
-KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* first_carries,
-                 GLOBAL const Value* last_carries, GLOBAL Value* y, Value alpha, Value beta,
-                 i32 scales, i32 old_y EXPR_PARAMETERS) {
+KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Carries* carries, GLOBAL Value* y,
+                 Value alpha, Value beta, i32 scales, i32 old_y EXPR_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED i32 long_chains;
   SHARED i32 chain_ends[GROUP_SIZE / LONGEST_CHAIN + 1];
@@ -43,26 +63,22 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Value* first_ca
   const i64 tile = global_index();
   if (tile < tiles && cuts[tile].splits_row && cuts[tile + 1].row > cuts[tile].row) {
     const i32 row = cuts[tile].row;
-    if (tile > LONGEST_CHAIN && cuts[tile - LONGEST_CHAIN].row == row) {
+    if (tile > LONGEST_CHAIN && splits(cuts[tile - LONGEST_CHAIN], row)) {
       chain_ends[atomic_add(&long_chains, 1)] = thread_index();
     } else {
-      Value sum = first_carries[tile];
-      for (i64 t = tile; t > 0 && cuts[t].row == row; --t) sum = add(last_carries[t - 1], sum);
-      store_scaled(y + row, sum, alpha, beta, scales, old_y);
+      Chain chain = {tile, tile};
+      while (splits(cuts[chain.first], row)) --chain.first;
+      store_scaled(y + row, sum_short_chain(carries, chain), alpha, beta, scales, old_y);
     }
   }
   group_sync();
 
-  for (i32 chain = 0; chain < long_chains; ++chain) {
-    const i64 last = group_index() * GROUP_SIZE + chain_ends[chain];
+  for (i32 n = 0; n < long_chains; ++n) {
+    const i64 last = group_index() * GROUP_SIZE + chain_ends[n];
     const i32 row = cuts[last].row;
-    PARTITION_POINT(first, i64, t, 0, last, cuts[t + 1].row < row)
-    Value sum = identity();
-    for (i64 t = first + thread_index(); t < last; t += GROUP_SIZE) sum = add(sum, last_carries[t]);
-    Value total;
-    group_scan_sum(temp, sum, false, &total);
-    if (thread_index() == 0) {
-      store_scaled(y + row, add(total, first_carries[last]), alpha, beta, scales, old_y);
-    }
+    PARTITION_POINT(first, i64, t, 0, last, !splits(cuts[t + 1], row))
+    const Chain chain = {first, last};
+    const Value sum = sum_long_chain(temp, carries, chain);
+    if (thread_index() == 0) store_scaled(y + row, sum, alpha, beta, scales, old_y);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/scan.hpp"
+#include "gpu/spmv/spmv.hpp"
 
 namespace sparsum::gpu {
 namespace {
@@ -28,10 +29,15 @@ struct KernelShape {
   int registers;
 };
 constexpr KernelShape streaming{.batch = 4, .registers = 48};
-constexpr KernelShape windowed{.batch = 8, .registers = 64};
+constexpr KernelShape gathering{.batch = 8, .registers = 64};
 constexpr KernelShape scattered{.batch = 8, .registers = 80};
 /// A last batch may read this many steps past its block.
 constexpr int64_t max_batch = 8;
+
+/// With shorter rows on average, neighbouring blocks share too little of x to repay a claim.
+constexpr int64_t least_row_for_claims = 4;
+/// Meshes and circuits keep more of the lanes busy than this, and power-law graphs fewer.
+constexpr int64_t most_busy_percent_for_claims = 92;
 
 /// The kernel that reads codes is used if at least one block in this many is coded.
 constexpr int64_t least_coded_share = 8;
@@ -56,9 +62,12 @@ int64_t local_bytes_at_most(const MergePath& path, DType dtype) {
 
 MergePath choose_path(const Csr& a, const Traits& traits, DType dtype) {
   for (int32_t cost = max_block_cost;; cost /= 2) {
-    const MergePath path{.tile_cost = cost, .row_cost = row_cost, .slack = cost / 4};
+    const MergePath path{.tile_cost = cost,
+                         .row_cost = row_cost,
+                         .slack = cost / 4,
+                         .carry_bytes = 2 * size_of(dtype)};
     const bool fits = local_bytes_at_most(path, dtype) <= local_limit(traits, dtype);
-    const bool enough = path.tiles(a.rows, a.nnz) >= blocks_per_unit * traits.compute_units;
+    const bool enough = path.tiles(a) >= blocks_per_unit * traits.compute_units;
     if (fits && (enough || cost <= least_useful_cost)) return path;
   }
 }
@@ -89,11 +98,12 @@ SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_va
 }
 
 void SlicedPanel::compile() {
-  KernelShape shape = summary_.windows > 0 ? windowed : streaming;
+  KernelShape shape = summary_.windows > 0 || claims_.buffer ? gathering : streaming;
   if (is_scattered_) shape = scattered;
   Program program{"values", "merge_path", "scaling", "spmv_result", "slices", "slices_spmv"};
   program.over(algebra_).type("Offset", offset_type_).registers(shape.registers);
   program.type("WordIndex", offset_type(plane_count_ * warp_size / 2));
+  program.constant("CLAIMS", claims_.buffer ? 1 : 0);
   program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
   module_ = &device_of(blocks_).load(reading(program.constant("CODES", codes_ ? 1 : 0), {values_}));
 }
@@ -105,9 +115,9 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
       device.load(Program{"merge_path", "slices", "slices_build"}.type("Offset", offset_type_));
 
   const MergePath path = choose_path(a, device.traits(), algebra_.dtype);
-  const int64_t blocks = path.tiles(a.rows, a.nnz);
-  tiling_ = Tiling(arena.take(Tiling::bytes(blocks, algebra_.dtype)), blocks, algebra_.dtype);
-  path.cut(module, a.offsets, a.rows, a.nnz, tiling_.cuts);
+  const int64_t blocks = path.tiles(a);
+  tiling_ = Tiling(a, path, arena.take(path.scratch_bytes(a)));
+  tiling_.cut(module, a);
 
   blocks_ = arena.take(blocks * block_bytes);
   slots_ = arena.take<uint16_t>(a.rows + blocks + 2);
@@ -148,6 +158,17 @@ void SlicedPanel::build(const Panel& panel, Arena& arena) {
   // work-groups in flight.
   if (2 * int64_t{summary_.windows} < blocks) summary_.windows = 0;
   if (summary_.windows > 0) summary_.local_bytes = summary_.local_bytes_with_windows;
+
+  // In a graph with very uneven rows, many blocks gather the same few elements of x. They gain from
+  // what their neighbours have left in the first-level cache.
+  const Traits& traits = device.traits();
+  const bool gathers = summary_.windows == 0 && 2 * plane_count_ > step_count_;
+  const bool is_uneven = 100 * a.nnz < most_busy_percent_for_claims * step_count_ * warp_size;
+  if (traits.has_shuffles() && gathers && is_uneven && a.nnz >= least_row_for_claims * a.rows &&
+      blocks >= blocks_per_unit * traits.compute_units) {
+    claims_ = Dense::vector(arena.take<int32_t>(traits.compute_units), traits.compute_units,
+                            DType::int32);
+  }
 }
 
 void SlicedPanel::load(const Values& values) {
@@ -179,10 +200,12 @@ int64_t SlicedPanel::count_coded_blocks() const {
 }
 
 void SlicedPanel::run(const SpmvVectors& v) const {
+  if (claims_.buffer) fill(claims_, Element::of(int32_t{0}));
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
-                  slots_, values_, v.x, tiling_.first_carries, tiling_.last_carries, v.y, v.alpha,
-                  v.beta, v.scales, v.old, LocalBytes{summary_.local_bytes});
-  if (summary_.split_rows != 0) tiling_.join(*module_, v);
+                  slots_, values_, v.x, tiling_.carries, claims_.buffer,
+                  static_cast<int32_t>(claims_.size()), v.y, v.alpha, v.beta, v.scales, v.old,
+                  LocalBytes{summary_.local_bytes});
+  if (summary_.split_rows != 0) join_rows(*module_, tiling_, v);
 }
 
 int64_t SlicedPanel::index_bytes() const {

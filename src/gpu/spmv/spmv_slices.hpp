@@ -61,6 +61,8 @@ class SlicedPanel {
   Buffer steps_;
   Buffer planes_;
   Buffer values_;
+  /// The blocks that each compute unit has claimed. It has no buffer if blocks are not claimed.
+  Dense claims_;
   Module* module_ = nullptr;  ///< Null until the first `load`, if the matrix has values.
 };
 

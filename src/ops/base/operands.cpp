@@ -59,7 +59,10 @@ void require_fit(const std::optional<Array>& out, const Runtime& runtime, const 
   require_writable("out", unwrap(*out));
 }
 
-void note_write(const Dense& array) { array.buffer.allocation->note_write(array.extent()); }
+void note_write(const Dense& array) {
+  array.runtime().lend_to_capture(array.buffer);
+  array.buffer.allocation->note_write(array.extent());
+}
 
 Array deliver(const Dense& result, const std::optional<Array>& out) {
   if (!out) return wrap(result);

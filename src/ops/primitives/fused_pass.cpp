@@ -2,14 +2,20 @@
 
 #include "cpu/primitives/fused_pass.hpp"
 #include "gpu/primitives/fused_pass.hpp"
-#include "ops/base/backend.hpp"
 
 namespace sparsum {
 
 PreparedPass prepare(FusedPass fused) {
-  for (auto& [to, value] : fused.stores) value = value.fitted(to.dtype());
+  for (auto* const stores : {&fused.stores, &fused.epilogue}) {
+    for (auto& [to, value] : *stores) value = value.fitted(to.dtype());
+  }
   for (Expr& summand : fused.summands) summand = summand.fitted(fused.totals.dtype);
-  return ON_BACKEND(fused.stop_flag.runtime(), prepare(fused));
+  if (!fused.stop_flag.runtime().is_cpu()) return gpu::prepare(fused);
+  if (fused.epilogue.empty()) return cpu::prepare(fused);
+  return [pass = cpu::prepare(fused), epilogue = cpu::prepare(fused.epilogue_pass())] {
+    pass();
+    epilogue();
+  };
 }
 
 }  // namespace sparsum

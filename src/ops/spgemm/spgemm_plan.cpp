@@ -41,7 +41,7 @@ Csr kept_factor(State& plan, const Product& product, const Matrix& operand) {
   return csr;
 }
 
-void analyse(State& plan, Product product) {
+void analyse(State& plan, Product product, bool may_list) {
   Allowance& allowance = product.allowance;
   const Cost cost = product.whole_cost();
   allowance.require(cost.peak());
@@ -57,7 +57,8 @@ void analyse(State& plan, Product product) {
     allowance.spend(bytes);
     plan.bytes += bytes;
   }
-  plan.layout = ON_BACKEND(product.runtime(), plan_spgemm({a, b, allowance.rest()}, {plan.dtype}));
+  plan.layout =
+      ON_BACKEND(product.runtime(), plan_spgemm({a, b, allowance.rest(), may_list}, {plan.dtype}));
   plan.bytes += plan.layout->bytes();
   plan.layout->relocate(
       [&](Buffer& buffer, int64_t bytes) { plan.workspace.adopt(buffer, bytes); });
@@ -154,25 +155,31 @@ SparseMatrix planned_product(State& plan, const SparseMatrix& a, const SparseMat
   return options.out ? *options.out : wrap(Matrix{plan.pattern, sums});
 }
 
+/// Whether a plan lists its products depends on the free memory, and the size of a workspace must
+/// not. So only a plan in the pool `may_list` them.
+std::shared_ptr<State> make_state(const SparseMatrix& a, const SparseMatrix& b,
+                                  const SpgemmPlanOptions& options, bool may_list) {
+  auto state = std::make_shared<State>();
+  State& plan = *state;
+  const Product product(unwrap(a), unwrap(b), std::nullopt, options.memory_limit);
+  const std::optional<DType> promoted = promote_present(a.dtype(), b.dtype());
+  plan.a = product.a;
+  plan.b = product.b;
+  plan.dtype = options.dtype.value_or(promoted.value_or(DType::float64));
+  plan.widest = promote(plan.dtype, promoted.value_or(plan.dtype));
+  product.runtime().require(plan.dtype);
+  plan.workspace = Workspace(options.workspace, product.runtime(), {&unwrap(a), &unwrap(b)});
+  if (!product.has_empty_operand()) analyse(plan, product, may_list);
+  plan.pattern = std::make_shared<const Pattern>(plan.layout ? plan.layout->pattern()
+                                                             : product.empty_pattern());
+  return state;
+}
+
 }  // namespace
 
 SpgemmPlan::SpgemmPlan(const SparseMatrix& a, const SparseMatrix& b,
                        const SpgemmPlanOptions& options) {
-  operation("SpgemmPlan", [&] {
-    state_ = std::make_shared<State>();
-    State& plan = *state_;
-    const Product product(unwrap(a), unwrap(b), std::nullopt, options.memory_limit);
-    const std::optional<DType> promoted = promote_present(a.dtype(), b.dtype());
-    plan.a = product.a;
-    plan.b = product.b;
-    plan.dtype = options.dtype.value_or(promoted.value_or(DType::float64));
-    plan.widest = promote(plan.dtype, promoted.value_or(plan.dtype));
-    product.runtime().require(plan.dtype);
-    plan.workspace = Workspace(options.workspace, product.runtime(), {&unwrap(a), &unwrap(b)});
-    if (!product.has_empty_operand()) analyse(plan, product);
-    plan.pattern = std::make_shared<const Pattern>(plan.layout ? plan.layout->pattern()
-                                                               : product.empty_pattern());
-  });
+  operation("SpgemmPlan", [&] { state_ = make_state(a, b, options, !options.workspace); });
 }
 
 int64_t SpgemmPlan::workspace_bytes(const SparseMatrix& a, const SparseMatrix& b,
@@ -184,8 +191,7 @@ int64_t SpgemmPlan::workspace_bytes(const SparseMatrix& a, const SparseMatrix& b
       product.allowance.require(product.whole_cost().peak());
       for (const Matrix* operand : {&product.a, &product.b}) product.factor(*operand);
     }
-    const SpgemmPlan trial(a, b, {options.dtype, options.memory_limit});
-    return trial.state_->workspace.bytes_needed();
+    return make_state(a, b, {options.dtype, options.memory_limit}, false)->workspace.bytes_needed();
   });
 }
 

@@ -98,8 +98,10 @@ SparseMatrix sampled_product(const Array& a, const Array& b, const SparseMatmulO
   arrays.sums = sums.buffer;
   if (!has_summands) {
     map_into(sums, rules.finished(Expr::literal(algebra.fold().identity, dtype)));
+  } else if (result.count() > 0 && runtime.is_cpu()) {
+    cpu::sddmm(result.csr(), algebra, arrays);
   } else if (result.count() > 0) {
-    ON_BACKEND(runtime, sddmm(result.csr(), algebra, arrays));
+    gpu::sddmm(result.csr(), algebra, arrays, &result.matrix.pattern->memo(false));
   }
   if (target) return *options.out;
   result.matrix.values = converts ? copy_as(sums, rules.semiring.dtype) : sums;

@@ -3,7 +3,6 @@
 #include "cpu/spmv/column_sums.hpp"
 #include "cpu/spmv/spmv.hpp"
 #include "gpu/spmv/spmv.hpp"
-#include "ops/base/backend.hpp"
 #include "ops/masked/masked.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/primitives/indexing.hpp"
@@ -55,9 +54,9 @@ void sum_arranged_rows(const Matrix& a, const Algebra& algebra, const SpmvVector
                        Buffer scratch) {
   Runtime& runtime = a.runtime();
   const ByRows rows = by_rows(a, algebra.dtype);
-  if (!scratch)
-    scratch = runtime.allocate(ON_BACKEND(runtime, spmv_scratch_bytes(rows.csr, algebra)));
-  ON_BACKEND(runtime, spmv(rows.csr, rows.values, algebra, vectors, scratch));
+  if (!runtime.is_cpu()) return gpu::spmv(rows.csr, rows.values, algebra, vectors, a.memo());
+  if (!scratch) scratch = runtime.allocate(cpu::spmv_scratch_bytes(rows.csr, algebra));
+  cpu::spmv(rows.csr, rows.values, algebra, vectors, scratch);
 }
 
 Dense row_sums(const Matrix& a, const Algebra& algebra) {

@@ -9,7 +9,8 @@ namespace sparsum {
 /// Whether sums over the rows of this view go down the stored columns, and so build no transpose.
 inline bool sums_by_columns(const Matrix& a) { return a.transposed && a.runtime().is_cpu(); }
 
-/// SpMV without a plan. The call allocates the back end's scratch unless it is given.
+/// SpMV without a plan. On the CPU, the call allocates its scratch unless that is given. On a GPU,
+/// the pattern keeps the scratch.
 void sum_rows(const Matrix& a, const Algebra& algebra, const SpmvVectors& vectors,
               Buffer scratch = {});
 

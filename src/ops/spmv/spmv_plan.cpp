@@ -2,6 +2,8 @@
 // memory is short. While the values are lent, it multiplies by the matrix itself.
 #include "ops/spmv/spmv_plan.hpp"
 
+#include <thread>
+
 #include "core/error.hpp"
 #include "core/handles.hpp"
 #include "cpu/spmv/spmv.hpp"
@@ -31,7 +33,9 @@ struct detail::SpmvPlanState {
   ForkSafeMutex mutex;
   ValueGuard guard;
   int64_t version = 0;
-  Buffer live_scratch;   ///< For products with lent values.
+  Buffer live_scratch;  ///< For products with lent values.
+  /// Memory that the caller's CUDA graphs keep alive if they read the matrix's own values.
+  std::weak_ptr<Allocation> graphs;
   bool is_torn = false;  ///< An update failed after copying only some of the values.
 };
 
@@ -102,12 +106,45 @@ void take_snapshot(State& plan, const Matrix& a, const Values& values) {
   plan.is_torn = false;
 }
 
+/// Returns the matrix if it still exists. No replay of a graph could notice that its values change.
+std::optional<Matrix> values_for_graph(State& plan) {
+  std::optional<Matrix> a = plan.guard.matrix();
+  if (!a || !a->values) return std::nullopt;
+  Buffer token{plan.graphs.lock()};
+  if (!token) token = a->runtime().allocate(1);
+  a->runtime().await(token);
+  plan.graphs = token.allocation;
+  return a;
+}
+
+/// Refuses values that the graphs with this plan's products would never see.
+void require_values_of_graphs(const State& plan, const Matrix& a) {
+  if (plan.graphs.expired()) return;
+  const std::optional<Matrix> old = plan.guard.matrix();
+  const auto view = [](const Matrix& m) {
+    return std::tuple(m.values->buffer.as<void>(), m.values->dtype, m.transposed, m.conjugated);
+  };
+  if (old && view(*old) == view(a)) return;
+  // CUDA reports the end of a graph from a thread of its own, and the host hears when it waits.
+  constexpr int tries = 100;
+  for (int n = 0; n < tries && !plan.graphs.expired() && !a.runtime().is_capturing(); ++n) {
+    a.runtime().synchronize();
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+  if (plan.graphs.expired()) return;
+  fail(ErrorKind::value,
+       "a CUDA graph reads the values of the plan's present matrix; write the new values into that "
+       "matrix, or destroy the graph first");
+}
+
 /// Brings the plan's copy of the values up to date, or fails. Lent values may change before any
-/// product, so in that case this returns the matrix, which the caller reads instead of the copy.
+/// product, and so may those that a graph reads. In those cases this returns the matrix, which the
+/// caller reads instead of the copy.
 std::optional<Matrix> catch_up(State& plan) {
   plan.workspace.require_intact();
   if (plan.is_torn) fail(ErrorKind::value, "the plan's last update failed; call update again");
   const ValueGuard::State state = plan.guard.state();
+  if (plan.has_values && plan.csr->runtime().is_capturing()) return values_for_graph(plan);
   if (state == ValueGuard::State::unchanged) return std::nullopt;
   std::optional<Matrix> a = plan.guard.matrix();
   if (!a || state == ValueGuard::State::lent) return a;
@@ -117,9 +154,8 @@ std::optional<Matrix> catch_up(State& plan) {
 
 Array multiply_live(State& plan, const Matrix& a, const DenseProduct& product) {
   const Csr& csr = *plan.csr;
-  if (!plan.live_scratch) {
-    plan.live_scratch =
-        csr.runtime().allocate(ON_BACKEND(csr.runtime(), spmv_scratch_bytes(csr, plan.algebra)));
+  if (!plan.live_scratch && csr.runtime().is_cpu()) {
+    plan.live_scratch = csr.runtime().allocate(cpu::spmv_scratch_bytes(csr, plan.algebra));
   }
   return product.run(product.overwrites(*a.values), [&](const SpmvVectors& vectors) {
     sum_rows(a, plan.algebra, vectors, plan.live_scratch);
@@ -134,6 +170,7 @@ SpmvPlan::SpmvPlan(const SparseMatrix& a, const SpmvPlanOptions& options) {
     const Matrix& matrix = unwrap(a);
     const DType dtype = options.dtype.value_or(a.dtype().value_or(DType::float64));
     matrix.runtime().require(dtype);
+    matrix.runtime().refuse_capture("making a plan");
     state_->workspace = Workspace(options.workspace, matrix.runtime(), {&matrix});
     const int64_t usual =
         options.workspace ? INT64_MAX : workspace_bytes(a.shape(), a.nnz(), dtype);
@@ -207,6 +244,7 @@ void SpmvPlan::update(const SparseMatrix& a) {
       fail(ErrorKind::value, "the matrix has another pattern than the one that was planned");
     }
     const std::lock_guard lock(state_->mutex);
+    require_values_of_graphs(*state_, matrix);
     take_snapshot(*state_, matrix, rows.values);
   });
 }

@@ -8,7 +8,6 @@
 #include "cpu/spmm/spmm.hpp"
 #include "cpu/spmm/spmm_columns.hpp"
 #include "gpu/spmm/spmm.hpp"
-#include "ops/base/backend.hpp"
 #include "ops/spmv/row_sums.hpp"
 
 namespace sparsum {
@@ -51,7 +50,8 @@ void sum_wide_columns(const Matrix& a, const Algebra& algebra, const SpmmArrays&
 void sum_wide_rows(const Matrix& a, const Algebra& algebra, const SpmmArrays& arrays) {
   if (suits_columns(a, algebra, arrays)) return sum_wide_columns(a, algebra, arrays);
   const ByRows rows = by_rows(a, algebra.dtype);
-  ON_BACKEND(a.runtime(), spmm(rows.csr, rows.values, algebra, arrays));
+  if (a.runtime().is_cpu()) return cpu::spmm(rows.csr, rows.values, algebra, arrays);
+  gpu::spmm(rows.csr, rows.values, algebra, arrays, &a.memo());
 }
 
 }  // namespace sparsum

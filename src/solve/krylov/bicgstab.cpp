@@ -21,36 +21,42 @@ class Bicgstab final : public Method {
     const Expr first = number_in(sums, 0);
     const Expr second = number_in(sums, 1);
     const Expr gained = gain_.factor * t;
+    // Exact arithmetic ends within `order` iterations. After twice as many without progress, the
+    // solver does better to start again from the best iterate.
+    const Expr is_lost = space.idle_iterations() > Expr::scalar(2 * space.system().order);
 
     search_ = routine({space.preconditioned({{p_, r + beta_ * (p_ - omega_ * v_)}}, p_, p_hat),
                        space.product(p_hat, v_)});
     descend_ = routine({
-        space.pass({}, {inner(shadow_, v_)}, sums.slice(0, 1), down),
-        space.compute({
-            {alpha, rho_ / first},
-            {space.stop,
-             first_of({{!is_finite(first), not_finite}, {!is_finite(alpha), breakdown}})},
-        }),
+        space.pass({}, {inner(shadow_, v_)}, sums.slice(0, 1), down,
+                   {
+                       {alpha, rho_ / first},
+                       {space.stop, first_of({{!is_finite(first), not_finite},
+                                              {!is_finite(alpha), breakdown}})},
+                   }),
         space.preconditioned({{r, r - alpha * v_}}, r, r_hat),
         space.product(r_hat, t),
-        space.pass({}, {inner(gained, r), inner(gained, gained)}, sums, down),
         // t is zero if the first half has solved the system.
-        space.compute({
-            {omega_, where(second, first / second * gain_.factor, 0)},
-            {space.stop, first_of({{!is_finite(omega_), not_finite}})},
-            {space.iterations, space.iterations + !space.stop},
-        }),
+        space.pass({}, {inner(gained, r), inner(gained, gained)}, sums, down,
+                   {
+                       {omega_, where(second, first / second * gain_.factor, 0)},
+                       {space.stop, first_of({{!is_finite(omega_), not_finite}})},
+                       {space.iterations, space.iterations + !space.stop},
+                   }),
         space.pass({{d, d + alpha * p_hat + omega_ * r_hat}, {r, r - omega_ * t}},
-                   {inner(r, r), inner(shadow_, r)}, sums),
-        space.conclude(call("sqrt", {real(first)}),
+                   {inner(r, r), inner(shadow_, r)}, sums, up,
+                   space.conclusion(
+                       call("sqrt", {real(first)}),
                        {
                            {beta_, second / rho_ * (alpha / omega_)},
                            {rho_, second},
                            {space.stop, first_of({{space.target >= space.residual, converged},
                                                   {!is_finite(space.residual), not_finite},
-                                                  {either(!rho_, !is_finite(beta_)), breakdown}})},
-                       }),
+                                                  {either(!rho_, !is_finite(beta_)), breakdown},
+                                                  {is_lost, breakdown}})},
+                       })),
     });
+    iteration_ = space.recorded({search_, descend_});
   }
 
   void begin(double norm, double /*target*/) override {
@@ -63,8 +69,9 @@ class Bicgstab final : public Method {
   }
 
   void step() override {
+    if (!std::exchange(is_first_, false)) return iteration_();
     search_();
-    if (std::exchange(is_first_, false)) gain_.measure();
+    gain_.measure();
     descend_();
   }
 
@@ -83,6 +90,7 @@ class Bicgstab final : public Method {
   Gain gain_{space_, v_};
   Action search_;
   Action descend_;
+  Action iteration_;
   bool is_first_ = true;
 };
 

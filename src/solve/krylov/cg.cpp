@@ -22,38 +22,36 @@ class Cg final : public Method {
     std::vector<Expr> products = {inner(r, r), inner(r, z)};
     products.resize(sums.size(), 0);
     const Stores descent = {{r, r - alpha_ * q_}};
-    const Action descend =
-        system.preconditioner
-            ? routine({space.preconditioned(descent, r, z), space.pass({}, products, sums)})
-            : space.pass(descent, products, sums);
-
     const Expr next_rho = real(number_in(sums, sums.size() - 1));
-    turn_ = routine(
-        {descend,
-         space.conclude(call("sqrt", {real(number_in(sums, 0))}),
-                        {
-                            {beta, next_rho / rho_},
-                            {rho_, next_rho},
-                            {space.stop, first_of({{space.target >= space.residual, converged},
-                                                   {!is_finite(rho_), not_finite},
-                                                   {!rho_, breakdown}})},
-                        })});
+    const Stores conclusion =
+        space.conclusion(call("sqrt", {real(number_in(sums, 0))}),
+                         {
+                             {beta, next_rho / rho_},
+                             {rho_, next_rho},
+                             {space.stop, first_of({{space.target >= space.residual, converged},
+                                                    {!is_finite(rho_), not_finite},
+                                                    {!rho_, breakdown}})},
+                         });
+    turn_ = system.preconditioner ? routine({space.preconditioned(descent, r, z),
+                                             space.pass({}, products, sums, up, conclusion)})
+                                  : space.pass(descent, products, sums, up, conclusion);
 
     // Step lengths keep their sign if A and M are definite, be they positive or negative.
     const Expr curvature = real(number_in(sums, 0));
     const Expr length = rho_ / curvature;
     const Expr changes_sign = both(alpha_, differ(length > 0, alpha_ > 0));
-    advance_ = routine({
+    iteration_ = space.recorded({
         space.pass({{d, d + alpha_ * p_}, {p_, z + beta * p_}}, {}, {}, down),
         space.product(p_, q_),
-        space.pass({}, {inner(p_, q_)}, sums.slice(0, 1), down),
-        space.compute({
-            {space.stop, first_of({{!is_finite(curvature), not_finite},
-                                   {!is_finite(length), breakdown},
-                                   {changes_sign, indefinite}})},
-            {alpha_, where(space.stop, 0, length)},
-            {space.iterations, space.iterations + !space.stop},
-        }),
+        space.pass({}, {inner(p_, q_)}, sums.slice(0, 1), down,
+                   {
+                       {space.stop, first_of({{!is_finite(curvature), not_finite},
+                                              {!is_finite(length), breakdown},
+                                              {changes_sign, indefinite}})},
+                       {alpha_, where(space.stop, 0, length)},
+                       {space.iterations, space.iterations + !space.stop},
+                   }),
+        turn_,
     });
   }
 
@@ -65,10 +63,7 @@ class Cg final : public Method {
     turn_();
   }
 
-  void step() override {
-    advance_();
-    turn_();
-  }
+  void step() override { iteration_(); }
 
   Standing look() override { return space_.standing(); }
 
@@ -81,7 +76,7 @@ class Cg final : public Method {
   Expr q_;
   Expr alpha_;
   Expr rho_ = space_.real_number();
-  Action advance_;
+  Action iteration_;
   Action turn_;
 };
 

@@ -25,18 +25,24 @@ class Gmres final : public Method {
       const Expr image = space.is_preconditioned() ? d : v;  // d is free until the end.
       const auto direction = j % 2 == 0 ? down : up;
       const Expr square = real(number_in(h, j + 1));
-      extend_.push_back(routine(
-          {space.preconditioned({{v, inverse_norm_ * w_}}, v, image), space.product(image, w_)}));
-      project_.push_back(
+      const Action extend = routine(
+          {space.preconditioned({{v, inverse_norm_ * w_}}, v, image), space.product(image, w_)});
+      projections_.push_back(
           space.pass(j == 0 ? Stores() : Stores{{w_, w_ - number_in(h, j - 1) * basis_[j - 1]}},
                      {inner(v, w_)}, entry(j), direction));
-      close_.push_back(routine({
-          space.pass({{w_, w_ - number_in(h, j) * v}}, {inner(gained, gained)}, entry(j + 1),
-                     direction == up ? down : up),
-          space.compute(
+      const Action close = routine({
+          space.pass(
+              {{w_, w_ - number_in(h, j) * v}}, {inner(gained, gained)}, entry(j + 1),
+              direction == up ? down : up,
               {{inverse_norm_, where(square > 0, gain_.factor / call("sqrt", {square}), 0)}}),
           space.copy(columns_.slice(start_of(j), start_of(j + 1)), h.slice(0, j + 2)),
-      }));
+      });
+      const Action project = [this, j] {
+        for (int64_t i = 0; i <= j; ++i) projections_[i]();
+      };
+      const Action measure = [this] { gain_value_ = gain_.measure(); };
+      iterations_.push_back(j == 0 ? routine({extend, measure, project, close})
+                                   : space.recorded({extend, project, close}));
     }
     precondition_ = space.is_preconditioned() ? space.preconditioned({}, basis_[0], d)
                                               : space.copy(array_of(d), array_of(basis_[0]));
@@ -52,12 +58,7 @@ class Gmres final : public Method {
     queued_ = 0;
   }
 
-  void step() override {
-    extend_[queued_]();
-    if (queued_ == 0) gain_value_ = gain_.measure();
-    for (int64_t i = 0; i <= queued_; ++i) project_[i]();
-    close_[queued_++]();
-  }
+  void step() override { iterations_[queued_++](); }
 
   Standing look() override {
     const auto fresh = read(columns_.slice(start_of(fit_.size()), start_of(queued_)));
@@ -104,10 +105,9 @@ class Gmres final : public Method {
   std::vector<Expr> basis_;
   Expr inverse_norm_ = space_.real_number();
   Gain gain_{space_, w_};
-  /// Each of these three lists has one action per basis vector.
-  std::vector<Action> extend_;
-  std::vector<Action> project_;
-  std::vector<Action> close_;
+  /// Both lists have one action for each basis vector.
+  std::vector<Action> projections_;
+  std::vector<Action> iterations_;
   Action precondition_;
 
   LeastSquares fit_;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/handles.hpp"
+#include "ops/primitives/copy.hpp"
 
 namespace sparsum::krylov {
 namespace {
@@ -13,6 +14,15 @@ auto with_limits(DType dtype, const Function& function) {
   return real_type(dtype) == DType::float32 ? function(std::numeric_limits<float>())
                                             : function(std::numeric_limits<double>());
 }
+
+/// The state of a cycle, as it lies on the device.
+struct CycleState {
+  int64_t stop = 0;
+  int64_t iterations = 0;
+  int64_t best_iteration = 0;
+  /// The estimate, its target and its lowest value, in the system's real type.
+  alignas(double) std::array<std::byte, 3 * sizeof(double)> norms{};
+};
 
 Action applying(const LinearFunction& function, const Expr& from, const Expr& to) {
   Dense input = array_of(from);
@@ -57,7 +67,7 @@ std::vector<std::complex<double>> read(const Dense& numbers) {
 
 void write(const Expr& number, const Scalar& value) {
   const Dense& to = array_of(number);
-  to.runtime().upload(to.buffer, Expr(value).as(to.dtype)->value.bytes.data(), size_of(to.dtype));
+  fill(to, scalar_of(Expr(value).as(to.dtype)));
 }
 
 double scale_for(double norm, DType dtype) {
@@ -74,11 +84,10 @@ double largest_of(DType dtype) {
   return with_limits(dtype, [](auto limits) -> double { return limits.max(); });
 }
 
-// The third counter is the best iteration, and the third norm is its estimate.
 Space::Space(System system)
     : system_(std::move(system)),
-      counters_(Dense::allocate(*system_.runtime, {3}, DType::int64)),
-      norms_(Dense::allocate(*system_.runtime, {3}, real_type(dtype()))),
+      counters_(Dense::vector(system_.runtime->allocate(sizeof(CycleState)), 3, DType::int64)),
+      norms_(Dense::vector(counters_.buffer + offsetof(CycleState, norms), 3, real_type(dtype()))),
       stop(number_in(counters_, 0)),
       iterations(number_in(counters_, 1)),
       residual(number_in(norms_, 0)),
@@ -97,27 +106,34 @@ Expr Space::real_number() const {
 }
 
 Action Space::pass(Stores stores, std::vector<Expr> summands, const Dense& totals,
-                   Direction direction) const {
-  const bool joins = system_.join && !summands.empty();
-  Action fused = prepare({system_.rows, array_of(stop), std::move(stores), std::move(summands),
-                          totals, direction == Direction::down});
-  if (!joins) return fused;
-  return routine({fused, [join = system_.join, totals] { join(totals); }});
+                   Direction direction, Stores epilogue) const {
+  FusedPass fused{system_.rows,        array_of(stop), std::move(stores),
+                  std::move(summands), totals,         direction == Direction::down,
+                  std::move(epilogue)};
+  if (!system_.join || fused.summands.empty()) return prepare(std::move(fused));
+  std::vector<Action> steps = {{}, [join = system_.join, totals] { join(totals); }};
+  if (!fused.epilogue.empty()) steps.push_back(prepare(fused.epilogue_pass()));
+  fused.epilogue.clear();
+  steps.front() = prepare(std::move(fused));
+  return routine(std::move(steps));
 }
 
-Action Space::compute(Stores stores) const {
-  return prepare({1, array_of(stop), std::move(stores)});
+Action Space::recorded(std::vector<Action> actions) const {
+  const Action all = routine(std::move(actions));
+  return system_.is_replayable ? system_.runtime->recorded(all) : all;
 }
 
-Action Space::conclude(const Expr& estimate, Stores stores) const {
+Stores Space::conclusion(const Expr& estimate, Stores stores) const {
   const Expr best_iteration = number_in(counters_, 2);
   const Expr lowest = number_in(norms_, 2);
   stores.insert(stores.begin(),
                 {{residual, estimate},
                  {best_iteration, where(lowest > residual, iterations, best_iteration)},
                  {lowest, call("min", {lowest, residual})}});
-  return compute(std::move(stores));
+  return stores;
 }
+
+Expr Space::idle_iterations() const { return iterations - number_in(counters_, 2); }
 
 Action Space::copy(const Dense& to, const Dense& from) const {
   return prepare({to.size(), array_of(stop), {{each(to), each(from)}}});
@@ -136,13 +152,11 @@ Action Space::preconditioned(Stores stores, const Expr& from, const Expr& to) co
 }
 
 void Space::begin(double norm, double first_target) const {
-  constexpr std::array<int64_t, 3> zeros{};
-  system_.runtime->upload(counters_.buffer, zeros.data(), sizeof zeros);
+  CycleState numbers;
   const std::array wide = {norm, first_target, norm};
-  std::array<std::byte, sizeof wide> fitted{};
   cast_loop(norms_.dtype, DType::float64)(
-      wide.size(), std::array<const void*, 1>{wide.data()}.data(), fitted.data());
-  system_.runtime->upload(norms_.buffer, fitted.data(), norms_.bytes());
+      wide.size(), std::array<const void*, 1>{wide.data()}.data(), numbers.norms.data());
+  system_.runtime->upload(counters_.buffer, &numbers, sizeof numbers);
 }
 
 void Space::resume(std::optional<double> new_target) const {
@@ -151,8 +165,10 @@ void Space::resume(std::optional<double> new_target) const {
 }
 
 Standing Space::standing() const {
-  const auto [code, count, best] = fetch<std::array<int64_t, 3>>(counters_.buffer);
-  Standing standing{count, read(array_of(residual)).front().real(), {}, best};
+  const auto [code, count, best, norms] = fetch<CycleState>(counters_.buffer);
+  Standing standing{count, 0, {}, best};
+  cast_loop(DType::float64, norms_.dtype)(1, std::array<const void*, 1>{norms.data()}.data(),
+                                          &standing.residual);
   if (code != 0) standing.stop = static_cast<StopReason>(code - 1);
   return standing;
 }

@@ -35,7 +35,7 @@ inline Expr is_finite(const Expr& x) { return !(x - x); }
 /// A value for `Space::stop`: the code for the reason of the first true condition, or zero.
 Expr first_of(const std::vector<std::pair<Expr, StopReason>>& conditions);
 
-/// `read` and `write` both wait for the device.
+/// `read` waits for the device.
 std::vector<std::complex<double>> read(const Dense& numbers);
 void write(const Expr& number, const Scalar& value);
 
@@ -57,14 +57,17 @@ class Space {
   Expr number() const { return number_in(numbers(1), 0); }
   Expr real_number() const;
 
-  /// A pass runs over all rows. Consecutive passes should run in opposite directions.
+  /// A pass runs over all rows. Consecutive passes should run in opposite directions. The stores of
+  /// the `epilogue` involve only single numbers, and see the totals.
   enum class Direction { up, down };
   Action pass(Stores stores, std::vector<Expr> summands = {}, const Dense& totals = {},
-              Direction direction = Direction::up) const;
-  /// Runs stores that involve only single numbers, not vectors.
-  Action compute(Stores stores) const;
-  /// Like `compute`, for the end of an iteration. It first records the new residual estimate.
-  Action conclude(const Expr& estimate, Stores stores) const;
+              Direction direction = Direction::up, Stores epilogue = {}) const;
+  /// Returns the epilogue that ends an iteration. It first records the new residual estimate.
+  Stores conclusion(const Expr& estimate, Stores stores) const;
+  /// The iterations since the estimate was at its lowest.
+  Expr idle_iterations() const;
+  /// Runs the actions in order. On a GPU they are recorded once and replayed, if the system allows.
+  Action recorded(std::vector<Action> actions) const;
   Action copy(const Dense& to, const Dense& from) const;
   /// to = A from.
   Action product(const Expr& from, const Expr& to) const;
@@ -79,7 +82,7 @@ class Space {
 
  private:
   System system_;
-  Dense counters_;
+  Dense counters_;  ///< The memory of the norms follows theirs, so that one transfer reads both.
   Dense norms_;
 
  public:

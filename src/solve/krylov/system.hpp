@@ -28,6 +28,9 @@ struct System {
   std::function<void(const Dense& sums)> join{};
   /// Whether iterations are queued in batches. It is the same for all processes.
   bool runs_ahead = false;
+  /// Whether the product and the preconditioner launch the same kernels whenever they are applied
+  /// to the same vectors. Nothing is known of a user's function.
+  bool is_replayable = false;
 };
 
 }  // namespace sparsum::krylov

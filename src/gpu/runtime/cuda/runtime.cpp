@@ -4,6 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/fork.hpp"
+#include "gpu/runtime/cuda/calls.hpp"
+#include "gpu/runtime/cuda/launcher.hpp"
 #include "gpu/runtime/cuda/nvrtc.hpp"
 #include "gpu/runtime/library.hpp"
 #include "gpu/runtime/runtime.hpp"
@@ -11,41 +13,13 @@
 namespace sparsum::gpu::cuda {
 namespace {
 
-DriverApi api;
-
-std::string describe(Status status) {
-  const char* text = nullptr;
-  api.cuGetErrorString(status, &text);
-  return fmt::format("{} (error {})", text != nullptr ? text : "unknown error", status);
-}
-
-void check(Status status, std::string_view doing) {
-  if (status == success) return;
-  fail(status == out_of_memory ? ErrorKind::memory : ErrorKind::device, "CUDA failed to {}: {}",
-       doing, describe(status));
-}
-
-Address address(const Buffer& buffer) { return std::bit_cast<Address>(buffer.as<void>()); }
-
-/// Makes a context current for one call, and leaves the thread as it was found.
-class Current {
- public:
-  explicit Current(Handle context) : pushed_(api.cuCtxPushCurrent(context) == success) {}
-  ~Current() {
-    Handle popped = nullptr;
-    if (pushed_) api.cuCtxPopCurrent(&popped);
-  }
-  Current(const Current&) = delete;
-  Current& operator=(const Current&) = delete;
-
- private:
-  bool pushed_;
-};
-
 class CudaDriver final : public Driver {
  public:
-  CudaDriver(int device, int version, const Nvrtc& nvrtc)
-      : device_(device), version_(version), nvrtc_(nvrtc) {}
+  CudaDriver(int device, int version, const Nvrtc& nvrtc, int64_t compute_units)
+      : device_(device),
+        version_(version),
+        nvrtc_(nvrtc),
+        launcher_(nvrtc.architecture(), compute_units) {}
 
   /// The primary context, which PyTorch and CuPy use too, so that memory can be shared with them.
   void* context() override {
@@ -75,6 +49,7 @@ class CudaDriver final : public Driver {
 
   void* allocate(int64_t bytes) override {
     const Current current(context());
+    const BesideCapture beside;
     Address memory = 0;
     const Status status = api.cuMemAlloc(&memory, bytes);
     if (status == out_of_memory) return nullptr;
@@ -84,17 +59,20 @@ class CudaDriver final : public Driver {
 
   void free(void* handle) noexcept override {
     const Current current(context_);
+    const BesideCapture beside;
     api.cuMemFree(std::bit_cast<Address>(handle));
   }
 
   void upload(void* stream, const Buffer& to, const void* from, int64_t bytes) override {
     const Current current(context());
+    const BesideCapture beside;
     check(api.cuMemcpyHtoDAsync(address(to), from, bytes, stream), "copy to the device");
     check(api.cuStreamSynchronize(stream), "finish its work");
   }
 
   void download(void* stream, void* to, const Buffer& from, int64_t bytes) override {
     const Current current(context());
+    const BesideCapture beside;
     check(api.cuMemcpyDtoHAsync(to, address(from), bytes, stream), "copy from the device");
     check(api.cuStreamSynchronize(stream), "finish its work");
   }
@@ -103,11 +81,7 @@ class CudaDriver final : public Driver {
     const Current current(context());
     Handle handle = nullptr;
     check(api.cuEventCreate(&handle, event_without_timing), "create an event");
-    Event event(handle, [this, made_after = resets_.load(), process = fork_generation()](Handle h) {
-      if (process == fork_generation() && made_after == resets_ && !was_reset()) {
-        api.cuEventDestroy(h);
-      }
-    });
+    Event event = owned(handle, api.cuEventDestroy);
     check(api.cuEventRecord(handle, stream), "record an event");
     return event;
   }
@@ -117,9 +91,13 @@ class CudaDriver final : public Driver {
     check(api.cuStreamWaitEvent(stream, event.get(), 0), "order two streams");
   }
 
-  bool reached(const Event& event) override { return api.cuEventQuery(event.get()) != not_ready; }
+  bool reached(const Event& event) override {
+    const BesideCapture beside;
+    return api.cuEventQuery(event.get()) != not_ready;
+  }
 
   void synchronize(const Event& event) override {
+    const BesideCapture beside;
     check(api.cuEventSynchronize(event.get()), "finish its work");
   }
 
@@ -129,11 +107,12 @@ class CudaDriver final : public Driver {
   }
 
   std::string compiler() override {
-    return fmt::format("{}, driver {}", nvrtc_.identity(), version_);
+    return fmt::format("{}, driver {}{}", nvrtc_.identity(), version_,
+                       launcher_.starts_early() ? ", early starts" : "");
   }
 
   std::string compile(const std::string& source, int registers) override {
-    return nvrtc_.compile(source, registers).image;
+    return nvrtc_.compile(launcher_.adapted(source), registers).image;
   }
 
   std::optional<std::string> assemble(const std::string& text, int registers) override {
@@ -159,6 +138,7 @@ class CudaDriver final : public Driver {
 
   void* load(const std::string& binary, int /*registers*/) override {
     const Current current(context());
+    const BesideCapture beside;
     Handle module = nullptr;
     const Status status = api.cuModuleLoadData(&module, binary.c_str());
     if (status == out_of_memory) check(status, "load a program");
@@ -167,34 +147,73 @@ class CudaDriver final : public Driver {
 
   void* kernel(void* module, const char* name) override {
     const Current current(context());
+    const BesideCapture beside;
     Handle function = nullptr;
     check(api.cuModuleGetFunction(&function, module, name),
           fmt::format("find the kernel {}", name));
     return function;
   }
 
-  void launch(void* stream, void* kernel, int64_t groups, int group_size,
-              std::span<const Argument> arguments) override {
-    std::vector<Element> values(arguments.size());
-    std::vector<void*> pointers(arguments.size());
-    int64_t local_bytes = 0;
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      pointers[i] = values[i].bytes.data();
-      if (const auto* buffer = std::get_if<const Buffer*>(&arguments[i])) {
-        values[i] = Element::of(address(**buffer));
-      } else if (const auto* element = std::get_if<Element>(&arguments[i])) {
-        values[i] = *element;
-      } else {
-        local_bytes = std::get<LocalBytes>(arguments[i]).bytes;
-      }
-    }
+  void launch(void* stream, const Command& command) override {
     const Current current(context());
-    check(api.cuLaunchKernel(kernel, static_cast<unsigned>(groups), 1, 1, group_size, 1, 1,
-                             static_cast<unsigned>(local_bytes), stream, pointers.data(), nullptr),
-          "launch a kernel");
+    launcher_.launch(stream, command);
+  }
+
+  LaunchGraph make_graph(std::span<const Command> commands) override {
+    if (!has_graphs()) return {};
+    const Current current(context());
+    const BesideCapture beside;
+    return [this,
+            graph = owned(launcher_.instantiate(commands), api.cuGraphExecDestroy)](void* stream) {
+      const Current launching(context());
+      check(api.cuGraphLaunch(graph.get(), stream), "launch a graph");
+    };
+  }
+
+  std::optional<StreamCapture> capture_on(void* stream) override {
+    if (stream == nullptr || takes_events(stream)) return std::nullopt;
+    if (!has_graphs())
+      fail(ErrorKind::device, "to capture its calls, Sparsum needs a driver for CUDA 12.3");
+    const Current current(context());
+    StreamCapture capture{stream, 0, nullptr};
+    int status = not_capturing;
+    check(api.cuStreamGetCaptureInfo(stream, &status, &capture.id, &capture.graph, nullptr, nullptr,
+                                     nullptr),
+          "inspect the stream");
+    return status == not_capturing ? std::nullopt : std::optional(capture);
+  }
+
+  /// The query fails for the default stream while a stream that waits for it is captured.
+  bool takes_events(void* stream) override {
+    const Current current(context());
+    int status = not_capturing;
+    return api.cuStreamIsCapturing(stream, &status) != implicit_capture && status == not_capturing;
+  }
+
+  std::weak_ptr<void> lifetime_of(const StreamCapture& capture) override {
+    using Token = std::shared_ptr<void>;
+    const Current current(context());
+    auto token = std::make_unique<Token>(std::make_shared<char>());
+    const auto drop = [](void* held) { delete static_cast<Token*>(held); };
+    Handle object = nullptr;
+    check(api.cuUserObjectCreate(&object, token.get(), drop, 1, destroyed_unordered),
+          "join a capture");
+    std::weak_ptr<void> lifetime = *token.release();
+    check(api.cuGraphRetainUserObject(capture.graph, object, 1, moves_reference), "join a capture");
+    return lifetime;
   }
 
  private:
+  /// The handle is not destroyed in a child of `fork`, or after a reset of the device.
+  std::shared_ptr<void> owned(Handle handle, Status (*destroy)(Handle)) {
+    return {handle,
+            [this, destroy, made_after = resets_.load(), process = fork_generation()](Handle h) {
+              if (process != fork_generation() || made_after != resets_ || was_reset()) return;
+              const BesideCapture beside;
+              destroy(h);
+            }};
+  }
+
   /// cudaDeviceReset destroys the context's contents. The context keeps its address, and gets a new
   /// number when it is next used.
   bool was_reset() const {
@@ -217,6 +236,7 @@ class CudaDriver final : public Driver {
   int device_;
   int version_;
   Nvrtc nvrtc_;
+  Launcher launcher_;
   std::mutex opening_;
   std::atomic<Handle> context_ = nullptr;
   std::atomic<unsigned long long> id_ = 0;
@@ -242,17 +262,19 @@ Runtime* open_device(int index, int version) {
   const Nvrtc nvrtc =
       Nvrtc::for_gpu(10 * attribute(capability_major) + attribute(capability_minor), version);
   const int architecture = nvrtc.architecture();
-  return new GpuRuntime({.kind = DeviceKind::cuda,
-                         .name = fmt::format("cuda:{}", index),
-                         .model = model.data(),
-                         .memory = static_cast<int64_t>(memory),
-                         .largest_allocation = static_cast<int64_t>(memory),
-                         .gpu_rank = attribute(multiprocessors)},
-                        {.nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
-                         .local_bytes = attribute(shared_memory),
-                         .cache_bytes = attribute(l2_cache),
-                         .compute_units = attribute(multiprocessors)},
-                        std::make_unique<CudaDriver>(device, version, nvrtc));
+  return new GpuRuntime(
+      {.kind = DeviceKind::cuda,
+       .name = fmt::format("cuda:{}", index),
+       .model = model.data(),
+       .memory = static_cast<int64_t>(memory),
+       .largest_allocation = static_cast<int64_t>(memory),
+       .gpu_rank = attribute(multiprocessors)},
+      {.nvidia = architecture >= oldest_ptx_architecture ? architecture : 0,
+       .local_bytes = attribute(shared_memory),
+       .cache_bytes = attribute(l2_cache),
+       .compute_units = attribute(multiprocessors),
+       .has_device_fences = architecture >= oldest_ptx_architecture},
+      std::make_unique<CudaDriver>(device, version, nvrtc, attribute(multiprocessors)));
 }
 
 }  // namespace
@@ -282,6 +304,9 @@ Discovery discover() try {
   int count = 0;
   require(api.cuDriverGetVersion(&version));
   require(api.cuDeviceGetCount(&count));
+  if (dlsym(library, "cuGraphAddDependencies_v2") != nullptr) {
+    SPARSUM_CUDA_GRAPH_FUNCTIONS(SPARSUM_RESOLVE)
+  }
   if (count == 0) throw Unavailable("the NVIDIA driver finds no GPU");
 
   Discovery found;

@@ -192,11 +192,11 @@ class OpenClDriver final : public Driver {
     return kernel;
   }
 
-  void launch(void* stream, void* kernel, int64_t groups, int group_size,
-              std::span<const Argument> arguments) override {
+  void launch(void* stream, const Command& command) override {
+    const auto [kernel, groups, group_size, arguments] = command;
     cl_uint index = 0;
     const auto pass = [&](size_t size, const void* value) {
-      check(api.clSetKernelArg(static_cast<cl_kernel>(kernel), index++, size, value),
+      check(api.clSetKernelArg(static_cast<cl_kernel>(command.kernel), index++, size, value),
             "pass an argument");
     };
     for (const Argument& argument : arguments) {

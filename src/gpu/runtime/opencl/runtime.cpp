@@ -50,6 +50,7 @@ Traits traits_of(cl_device_id device) {
   // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
   // or more for each multiprocessor.
   if (traits.nvidia != 0) traits.cache_bytes = traits.compute_units * (384 << 10);
+  traits.has_device_fences = traits.nvidia != 0;
   return traits;
 }
 
