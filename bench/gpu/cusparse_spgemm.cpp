@@ -126,8 +126,10 @@ class Product {
   void attach_result() {
     std::array<int64_t, 3> sizes{};
     check(cusparseSpMatGetSize(c_.get(), sizes.data(), &sizes[1], &sizes[2]));
+    // Some algorithms miscount a product that is too large for them, and report success.
     if (sizes[2] != columns_.size()) {
-      throw std::logic_error("cuSPARSE and Sparsum count the product's entries differently");
+      throw std::runtime_error("cuSPARSE counts " + std::to_string(sizes[2]) + " entries, not " +
+                               std::to_string(columns_.size()));
     }
     check(cusparseCsrSetPointers(c_.get(), offsets_.data(), columns_.data(), values_.data()));
   }

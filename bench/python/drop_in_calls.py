@@ -18,6 +18,7 @@ from benchmark import Table, matrices, summarised
 
 SUITE = ["stencil7:200", "fem3:56", "band:8388608:4:3000", "uniform:4194304:16", "rmat:21"]
 INT32, FLOAT64 = 2, 1  # As cusparseIndexType_t and cudaDataType number them.
+COO_ALG2, CSR_ALG2, SPMM_ALG3 = 4, 3, 12  # The algorithms whose bits repeat.
 
 # A call's name, what starts it, and the arrays that it writes.
 Job = tuple[str, Callable[[], None], list[Any]]
@@ -70,11 +71,13 @@ def products(lib: Library, A: Any, base: int) -> Iterator[Job]:
     x, y = lib.cupy.linspace(1, 2, A.shape[1]), lib.cupy.empty(A.shape[0])
     offsets, rows, columns = A.indptr + base, A.tocoo().row + base, A.indices + base
     values = A.data.copy()
-    for name, op in [
-        ("SpMV", 0),
-        ("SpMV preprocessed", 0),
-        ("SpMV COO", 0),
-        ("SpMV T preprocessed", 1),
+    for name, op, algorithm in [
+        ("SpMV", 0, 0),
+        ("SpMV ALG2", 0, CSR_ALG2),
+        ("SpMV preprocessed", 0, 0),
+        ("SpMV COO", 0, 0),
+        ("SpMV COO ALG2", 0, COO_ALG2),
+        ("SpMV T preprocessed", 1, 0),
     ]:
         if "COO" in name:
             a = lib.made("CreateCoo", rows, columns, values, INT32, base, FLOAT64, sizes=sizes)
@@ -82,7 +85,7 @@ def products(lib: Library, A: Any, base: int) -> Iterator[Job]:
             a = lib.made(
                 "CreateCsr", offsets, columns, values, INT32, INT32, base, FLOAT64, sizes=sizes
             )
-        arguments = (op, scalar(1), a, lib.dense(x), scalar(0), lib.dense(y), FLOAT64, 0)
+        arguments = (op, scalar(1), a, lib.dense(x), scalar(0), lib.dense(y), FLOAT64, algorithm)
         buffer = lib.buffer("SpMV_bufferSize", *arguments)
         if "preprocessed" in name:
             lib.bound("SpMV_preprocess", lib.handle, *arguments, buffer)()
@@ -90,6 +93,32 @@ def products(lib: Library, A: Any, base: int) -> Iterator[Job]:
         yield name, multiply, [y]
         if op:
             yield f"{name}, new values", functools.partial(rescaled, values, multiply), [y]
+        lib.bound("DestroySpMat", a)()
+
+
+def dense_products(lib: Library, A: Any, base: int) -> Iterator[Job]:
+    """SpMM and SDDMM, 32 wide. cuSPARSE's SDDMM and its third algorithm for SpMM are repeatable."""
+    cupy, (m, n), width = lib.cupy, A.shape, 32
+    arrays = A.indptr + base, A.indices + base
+    for order, layout in ((2, "rows"), (1, "columns")):
+
+        def dense(x: Any, rows: int, order: int = order) -> ctypes.c_void_p:
+            pitch = width if order == 2 else rows
+            return lib.made("CreateDnMat", x, FLOAT64, order, sizes=(rows, width, pitch))
+
+        values, y = A.data.copy(), cupy.empty(m * width)
+        x = cupy.linspace(1, 2, n * width)
+        a = lib.made("CreateCsr", *arrays, values, INT32, INT32, base, FLOAT64, sizes=(m, n, A.nnz))
+        X, Y = dense(x, n), dense(y, m)
+        for name, label, arguments, result in (
+            ("SpMM", "", (0, 0, scalar(1), a, X, scalar(0), Y, FLOAT64, 0), y),
+            ("SpMM", " ALG3", (0, 0, scalar(1), a, X, scalar(0), Y, FLOAT64, SPMM_ALG3), y),
+            ("SDDMM", "", (0, 1, scalar(1), X, X, scalar(0), a, FLOAT64, 0), values),
+        ):
+            buffer = lib.buffer(f"{name}_bufferSize", *arguments)
+            lib.bound(f"{name}_preprocess", lib.handle, *arguments, buffer)()
+            call = lib.bound(name, lib.handle, *arguments, buffer)
+            yield f"{name}{label} by {layout}", call, [result]
         lib.bound("DestroySpMat", a)()
 
 
@@ -176,7 +205,7 @@ def main() -> None:
     for name, matrix in matrices(arguments.matrices):
         A = sparse.csr_matrix(matrix)
         for base in (0, 1):
-            for jobs in (products, conversions, movements):
+            for jobs in (products, dense_products, conversions, movements):
                 for mine, peer in zip(jobs(ours, A, base), jobs(theirs, A, base), strict=True):
                     table = tables.setdefault(f"{mine[0]}, base {base}", {})
                     table[name] = race(mine, peer, ours.cupy, arguments.rounds)

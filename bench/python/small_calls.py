@@ -82,7 +82,7 @@ def spmm(name: str, S: Any, width: int, rounds: int) -> dict[str, float]:
     A = sps.from_scipy(S).astype("float32").to("cuda")
     T = A.copy().to_torch()
     X = torch.rand(S.shape[1], width, device="cuda")
-    torch.testing.assert_close(A @ X, T @ X, rtol=1e-4, atol=1e-4)
+    torch.testing.assert_close((A @ X).to_torch(), T @ X, rtol=1e-4, atol=1e-4)
     calls = 200
 
     def repeated(matrix: Any) -> tuple[Callable[[], None], int]:
