@@ -16,7 +16,6 @@ PANELS = {
         "#2a9d8f",
         [
             ("SpGEMM", "spgemm", "whole"),
-            ("SpGEMM again, with a plan", "spgemm", "reuse"),
             ("SpMV with a plan", "spmv", "plan:any"),
             ("The same, if values repeat", "repeats", "plan:any"),
             ("Transposed, with a plan", "spmv", "plan T"),
@@ -24,6 +23,10 @@ PANELS = {
             ("Triplets to CSR", "assembly", "assemble"),
             ("Transpose", "assembly", "transpose"),
             ("A + Aᵀ", "assembly", "add"),
+            ("Small: SpGEMM", "small-spgemm", "whole"),
+            ("Small: SpGEMM with a plan", "small-spgemm", "reuse"),
+            ("Small: SpMV with a plan", "small-spmv", "plan:any"),
+            ("Small: SpMV without a plan", "small-spmv", "no plan"),
         ],
     ),
     "cpu": (
@@ -37,10 +40,12 @@ PANELS = {
             ("Triplets to CSR", "assembly", "assemble"),
             ("Transpose", "assembly", "transpose"),
             ("A + Aᵀ", "assembly", "add"),
+            ("Small: SpMV with a plan", "small-spmv", "plan"),
+            ("Small: SpMV without a plan", "small-spmv", "no plan"),
         ],
     ),
 }
-TICKS = [0.5, 1, 2, 4, 8, 16, 32, 64]
+TICKS = [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64]
 WIDTH, LEFT, RIGHT, LINE = 760, 280, 736, 22
 INK, FAINT, LOSS = "#24292f", "#d0d7de", "#cf222e"
 
@@ -72,7 +77,9 @@ def draw_panel(svg: Element, top: float, folder: Path, kind: str) -> float:
         suite: json.loads((folder / f"{suite}-{kind}.json").read_bytes()) for _, suite, _ in bars
     }
     first = reports[bars[0][1]]
-    model = first["device"].replace("(R)", "").removesuffix(" Processor")
+    # A device's name starts with its maker and its model.
+    models = dict.fromkeys(" ".join(r["device"].split()[:2]) for r in reports.values())
+    model = " or ".join(models).replace("(R)", "")
     machine = model if kind == "gpu" else f"{first['threads']} {model} cores"
     put(svg, "text", f"{machine}, against {peers}", x=12, y=top, font_weight="bold")
     bottom = top + LINE * (len(bars) + 0.5)
