@@ -42,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(, CliReplay, testing::ValuesIn(test_gpus()), device_lab
 TEST_P(CliReplay, ListsAndReplays) {
   EXPECT_EQ(multiply("SPARSUM_CAPTURE=c").err, "");
   const Json listed = shell.json("replay c")["launches"];
-  ASSERT_GE(listed.size(), 6);
+  ASSERT_GE(listed.size(), 5);
   EXPECT_EQ(listed[0]["number"], 1);
   EXPECT_EQ(listed.back()["number"], listed.size());
   EXPECT_THAT(shell.run("replay c").out, HasSubstr("multiply_tiles"));

@@ -136,7 +136,8 @@ void sddmm(const Csr& pattern, const Algebra& algebra, const SddmmArrays& arrays
   const int lanes = subwarp_lanes(depth, algebra.dtype, is_deep ? most_lanes : most_lanes / 2);
   const bool is_aligned = is_packed(arrays.left) && is_packed(arrays.right);
   const bool is_short = is_small(pattern.nnz + pattern.rows, most_cost_for_short_tiles);
-  const MergePath path{is_short ? warp_size : is_deep ? 128 : 256};
+  const int32_t long_tile = is_deep ? 128 : 256;
+  const MergePath path{is_short ? warp_size : long_tile};
   with_tiling(pattern, path, memo, [&](Tiling& tiling) {
     Module& module = tiling.module(algebra, 2 * lanes + (is_aligned ? 1 : 0), [&]() -> Module& {
       Program program{"merge_path", "scaling", "packs", "sddmm"};

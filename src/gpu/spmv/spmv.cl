@@ -41,7 +41,9 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
   SHARED u32 row_ends[TILE];  // The low words of the offsets.
   SHARED i32 long_rows[TILE / MOST_SUMMANDS_PER_THREAD];
   SHARED i32 long_row_count;
+#if JOINS
   SHARED Chain long_chains[2];
+#endif
   const Cut from = cuts[group_index()];
   const Cut to = cuts[group_index() + 1];
   // Loads start on a cache line, for which the host leaves room in the tile.

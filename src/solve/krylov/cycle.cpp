@@ -42,10 +42,10 @@ Standing Cycle::run(const Course& course) {
   Standing standing;
   while (!standing.stop && standing.iterations < length) {
     const int64_t before = standing.iterations;
-    const int64_t batch = !system.runs_ahead ? 1
-                          : system.is_replayable && system.rows <= few_rows
-                              ? bold_batch_after(standing, course.norm, target)
-                              : batch_after(course.earlier + before);
+    int64_t batch = system.runs_ahead ? batch_after(course.earlier + before) : 1;
+    if (system.runs_ahead && system.is_replayable && system.rows <= few_rows) {
+      batch = bold_batch_after(standing, course.norm, target);
+    }
     for (int64_t n = std::min({batch, to_report, length - before}); n > 0; --n) {
       Interrupts::poll();
       method_->step();
