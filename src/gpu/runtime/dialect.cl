@@ -65,7 +65,6 @@ typedef unsigned long u64;
 #define group_count() ((i64)get_num_groups(0))
 #define group_threads() ((i32)get_local_size(0))
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
-#define portable_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 
 #else
 
@@ -87,7 +86,6 @@ extern __shared__ uint4 dynamic_memory[];
 #define group_count() ((i64)gridDim.x)
 #define group_threads() ((i32)blockDim.x)
 #define group_sync() __syncthreads()
-#define portable_fence() __threadfence()
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin

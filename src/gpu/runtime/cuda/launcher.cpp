@@ -1,5 +1,6 @@
 #include "gpu/runtime/cuda/launcher.hpp"
 
+#include <memory_resource>
 #include <regex>
 
 #include "gpu/runtime/cuda/calls.hpp"
@@ -16,7 +17,7 @@ constexpr int64_t early_groups_per_unit = 16;
 class Parameters {
  public:
   explicit Parameters(const Command& command)
-      : addresses_(command.arguments.size()), pointers_(command.arguments.size()) {
+      : addresses_(command.arguments.size(), &room_), pointers_(command.arguments.size(), &room_) {
     int64_t local_bytes = 0;
     for (size_t i = 0; i < pointers_.size(); ++i) {
       const Argument& argument = command.arguments[i];
@@ -39,8 +40,11 @@ class Parameters {
 
  private:
   Dimensions dimensions_{};
-  std::vector<Address> addresses_;
-  std::vector<void*> pointers_;
+  /// Only a kernel with very many arguments allocates.
+  std::array<std::byte, 1024> bytes_;
+  std::pmr::monotonic_buffer_resource room_{bytes_.data(), bytes_.size()};
+  std::pmr::vector<Address> addresses_;
+  std::pmr::vector<void*> pointers_;
 };
 
 }  // namespace
