@@ -16,6 +16,7 @@ PANELS = {
         "#2a9d8f",
         [
             ("SpGEMM", "spgemm", "whole"),
+            ("SpGEMM again, with a plan", "spgemm", "reuse"),
             ("SpMV with a plan", "spmv", "plan:any"),
             ("The same, if values repeat", "repeats", "plan:any"),
             ("Transposed, with a plan", "spmv", "plan T"),
