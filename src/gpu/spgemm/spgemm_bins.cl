@@ -119,7 +119,7 @@ KERNEL bin_by_products(GLOBAL const Offset* a_offsets, GLOBAL const i32* a_colum
   found[thread_index()] = nothing;
   clear_tally(&own);
   if (thread_index() == 0) long_count = 0;
-  group_sync();
+  group_sync_global();  // All threads have read the lengths before a leader writes one.
 
   const bool is_long = end - begin > 32 * lanes;
   const i64 first = is_long ? end : (i64)begin + thread_index() % lanes;
