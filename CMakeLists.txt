@@ -36,6 +36,7 @@ require_package(fmt libfmt-dev)
 require_package(LibArchive libarchive-dev)
 require_package(ZLIB zlib1g-dev)
 require_package(nlohmann_json nlohmann-json3-dev)
+require_package(Eigen3 libeigen3-dev)
 find_path(SPARSUM_OPENCL_HEADERS CL/cl.h)
 require(SPARSUM_OPENCL_HEADERS "the OpenCL headers" opencl-c-headers)
 if(SPARSUM_BUILD_CLI)
@@ -63,11 +64,11 @@ target_include_directories(sparsum_objects PUBLIC include src)
 target_include_directories(sparsum_objects SYSTEM PUBLIC ${SPARSUM_OPENCL_HEADERS})
 target_link_libraries(sparsum_objects PUBLIC OpenMP::OpenMP_CXX fmt::fmt LibArchive::LibArchive
                                              ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_link_libraries(sparsum_objects PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(sparsum_objects PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
 precompile_headers(sparsum_objects)
 # Each CPU kernel is compiled separately, so that its inlining does not depend on its neighbours and
 # an edit recompiles little.
-compile_by_folder(sparsum_objects "/src/cpu/|kernel_files")
+compile_by_folder(sparsum_objects "/src/cpu/|kernel_files|eigen_factors")
 
 set_source_files_properties(src/cpu/spmm/spmm_rows.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast
                                                              SKIP_PRECOMPILE_HEADERS ON)

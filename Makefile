@@ -19,13 +19,13 @@
 BUILD := build/release
 INSTALL := scripts/install_packages.sh
 BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libarchive-dev zlib1g-dev opencl-c-headers \
-                  libcli11-dev nlohmann-json3-dev libpng-dev libgtest-dev libgmock-dev
+                  libeigen3-dev libcli11-dev nlohmann-json3-dev libpng-dev libgtest-dev libgmock-dev
 OPENCL_PACKAGES := ocl-icd-libopencl1 pocl-opencl-icd
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
 CLANG_PACKAGES := clang-22 libomp-22-dev
 SANITIZE_PACKAGES := $(CLANG_PACKAGES) libclang-rt-22-dev lld-22 llvm-22
 STYLE_PACKAGES := git python3 clang-format-19 shellcheck
-TIDY_PACKAGES := $(CLANG_PACKAGES) clang-tidy-22 clang-tools-22 libeigen3-dev
+TIDY_PACKAGES := $(CLANG_PACKAGES) clang-tidy-22 clang-tools-22
 
 VENV := .venv
 PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
@@ -167,7 +167,6 @@ bench: python bench-programs
 	scripts/bench.sh $(BUILD)
 
 peers: $(VENV)/tools
-	@$(INSTALL) libeigen3-dev
 	scripts/install_peers.sh build/peers
 
 bench-programs: configure peers

@@ -1,6 +1,7 @@
 #include "sparsum/solve.hpp"
 
 #include "sparsum/detail/tables.hpp"
+#include "sparsum/lstsq.hpp"
 #include "values.hpp"
 
 struct sparsum_solver {
@@ -10,8 +11,8 @@ struct sparsum_solver {
 namespace sparsum::capi {
 namespace {
 
-static_assert(static_cast<int>(SolverMethod::gmres) == SPARSUM_METHOD_GMRES);
-static_assert(static_cast<int>(StopReason::callback) == SPARSUM_STOP_CALLBACK);
+static_assert(static_cast<int>(SolverMethod::lsmr) == SPARSUM_METHOD_LSMR);
+static_assert(static_cast<int>(StopReason::inconsistent) == SPARSUM_STOP_INCONSISTENT);
 
 LinearOperator operator_from(const sparsum_linear_operator* given, const char* name) {
   const auto fields = widened(required(given, name), name);
@@ -60,7 +61,8 @@ SolverMethod method_from(int64_t code) {
 SolverOptions solver_options(const sparsum_solver_options* how) {
   const auto given = widened(how, "how");
   return {method_from(given.method),
-          preconditioner_from(given.preconditioner, given.jacobi).value_or(Preconditioner()),
+          preconditioner_from(given.preconditioner, given.jacobi)
+              .value_or(SolverOptions().preconditioner),
           unless_zero(given.restart), optional_dtype(given.dtype)};
 }
 
@@ -87,10 +89,17 @@ void run(const Solve& solve, const sparsum_array* b, const sparsum_solve_options
   const SolveOptions options = solve_options(given);
   const Info outcome(info);
   const Result solution(x, "x", options.out.has_value());
-  const SolveResult result = solve(behind(b, "b"), options);
+  SolveResult result = solve(behind(b, "b"), options);
   solution.set(result.x);
+  thread_local std::string preconditioner;
+  thread_local std::string message;
+  thread_local std::vector<double> history;
+  preconditioner.swap(result.preconditioner);
+  message.swap(result.message);
+  history.swap(result.history);
   outcome.set({0, result.converged ? 1 : 0, static_cast<int64_t>(result.reason), result.iterations,
-               result.residual, result.backward_error, static_cast<int64_t>(result.method)});
+               result.residual, result.backward_error, static_cast<int64_t>(result.method),
+               preconditioner.c_str(), history.data(), message.c_str()});
 }
 
 }  // namespace
@@ -104,6 +113,19 @@ SPARSUM_API sparsum_status sparsum_solve(const sparsum_linear_operator* a, const
   return guarded(__func__, [&] {
     const auto once = [&](const Array& right_side, const SolveOptions& given) {
       return solve(operator_from(a, "the operator"), right_side, solver_options(how), given);
+    };
+    run(once, b, options, info, x);
+  });
+}
+
+SPARSUM_API sparsum_status sparsum_lstsq(const sparsum_matrix* a, const sparsum_array* b,
+                                         const sparsum_lstsq_options* how,
+                                         const sparsum_solve_options* options,
+                                         sparsum_solve_info* info, sparsum_array** x) {
+  return guarded(__func__, [&] {
+    const auto fields = widened(how, "how");
+    const auto once = [&](const Array& right_side, const SolveOptions& given) {
+      return lstsq(behind(a, "a"), right_side, {fields.damp, optional_dtype(fields.dtype)}, given);
     };
     run(once, b, options, info, x);
   });

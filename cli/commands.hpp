@@ -74,6 +74,7 @@ Report spgemm_heading(const SpgemmArguments& arguments, std::string a, std::stri
                       DType dtype);
 
 struct SolveArguments : ResultArguments {
+  const char* command() const { return damp ? "lstsq" : "solve"; }
   /// Whether A has been read, and its file holds the only right-hand side.
   bool takes_b_from_a() const { return rhs.name.empty() && a.details.vector; }
 
@@ -85,12 +86,17 @@ struct SolveArguments : ResultArguments {
   std::optional<std::string> preconditioner;
   bool jacobi = false;
   std::optional<int64_t> block_size;
+  std::optional<double> damp;           ///< Set for `lstsq`.
+  std::optional<std::string> triangle;  ///< "lower" or "upper", for a triangular solve.
+  bool unit_diagonal = false;
+  bool plot = false;
   SolveOptions options;
 };
 
 /// Returns the solver methods by name.
 std::map<std::string, detail::MethodInfo> methods_by_name();
 
+/// Runs `solve` or `lstsq`.
 Report solve(const SolveArguments& arguments);
 
 /// Whether to write x. The best x of a failed solve does not replace an older file.
@@ -111,6 +117,15 @@ class SolveJob {
   Device device_;
   double norm_of_b_;
 };
+
+struct OrderArguments {
+  Input a;
+  Ordering method = Ordering::rcm;
+  Output output;
+  Output matrix_output;
+};
+
+Report order(const OrderArguments& arguments);
 
 struct BfsArguments {
   GraphArguments graph;

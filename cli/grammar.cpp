@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "options.hpp"
+#include "solve_options.hpp"
 #include "sparsum/version.hpp"
 
 namespace sparsum::cli {
@@ -36,6 +37,8 @@ class Grammar {
     add_solve();
     add_pagerank();
     if (tool.has_others) {
+      add_lstsq();
+      add_order();
       add_paths();
       add_connectivity();
       add_replay();
@@ -81,6 +84,7 @@ class Grammar {
                                        spgemm_.b.name,
                                        solve_.a.name,
                                        solve_.rhs.name,
+                                       order_.a.name,
                                        pagerank_.personalization.name,
                                        replay_.kernel.value_or("")};
     std::vector outputs = {&info_.spy,
@@ -89,6 +93,8 @@ class Grammar {
                            &spmv_.product.output,
                            &spgemm_.product.output,
                            &solve_.output,
+                           &order_.output,
+                           &order_.matrix_output,
                            &replay_.output};
     for (const GraphArguments* const graph : graphs) {
       inputs.push_back(graph->input.name);
@@ -196,53 +202,44 @@ class Grammar {
   }
 
   void add_solve() {
-    CLI::App& command = add_command("solve", "Solve A x = b by an iterative method",
-                                    "stiffness.mtx --rhs loads.mtx --jacobi -o x.mtx",
-                                    [this] { return tool_.solve(solve_); });
-    const auto not_negative = number_that("of 0 or more", [](double x) { return x >= 0; });
-    add_input(command, solve_.a, "A", {&solve_.rhs, &solve_.guess});
-    add_option(command, "--rhs", "FILE", solve_.rhs.name,
-               "b, in any format (default: the vector in A's file,\nor else all ones)");
-    add_read_options(command, solve_.rhs, "-rhs", "b");
-    add_option(command, "--guess", "FILE", solve_.guess.name, "Where to start (default: zero)");
-    add_read_options(command, solve_.guess, "-guess", "the guess");
-    std::vector<std::string> methods;
-    for (const auto& [name, method] : methods_by_name()) methods.push_back(name);
-    add_option(
-        command, "--method", "NAME", solve_.method,
-        fmt::format("{}\n(default: auto, which tests A for symmetry)", fmt::join(methods, ", ")))
-        ->check(one_of(methods));
-    add_option(command, "--restart", "N", solve_.restart,
-               "The length of gmres's cycles (default: 30)")
-        ->transform(whole_from(1));
-    add_option(command, "--preconditioner", "SPEC", solve_.preconditioner,
-               fmt::format("A name and any parameters, whose defaults are:\n{}",
-                           fmt::join(detail::preconditioner_defaults(), "\n")))
-        ->check(known_to(detail::check_preconditioner));
-    add_flag(command, "--jacobi", solve_.jacobi, "Precondition by the diagonal")
-        ->excludes("--preconditioner");
-    add_option(command, "--block-jacobi", "N", solve_.block_size, "Or by its blocks of this size")
-        ->transform(whole_from(1))
-        ->excludes("--jacobi", "--preconditioner");
-    add_option(command, "--rtol", "NUMBER", solve_.options.rtol,
-               "Stop when the residual is this share of b (default: 1e-8, or\n"
-               "1e-5 in single precision)")
-        ->check(not_negative);
-    add_option(command, "--atol", "NUMBER", solve_.options.atol, "Or when it is this small")
-        ->check(not_negative);
-    add_option(command, "--max-iterations", "N", solve_.options.max_iterations,
-               "Give up after so many (default: ten times the order)")
-        ->transform(whole_from(0));
-    add_result_options(command, solve_);
-    add_option(command, "--dtype", "TYPE", solve_.dtype,
-               fmt::format("{}\n(default: float64, or complex128 for complex files)",
-                           fmt::join(type_names("fc"), ", ")))
-        ->check(one_of(type_names("fc")));
-    command.parse_complete_callback([this] {
-      if (solve_.restart && !methods_by_name().at(solve_.method).restarts) {
-        throw CLI::RequiresError("--restart", "--method gmres");
-      }
-    });
+    CLI::App& command =
+        add_command("solve", "Solve A x = b", "stiffness.mtx --rhs loads.mtx --plot -o x.mtx",
+                    [this] { return tool_.solve(solve_); });
+    add_system(command, solve_);
+    add_method_options(command, solve_);
+    add_iteration_options(command, solve_);
+    if (tool_.has_others) add_triangle_options(command, solve_);
+  }
+
+  void add_lstsq() {
+    CLI::App& command = add_command("lstsq", "Minimise the norm of b - A x, for any shape",
+                                    "features.mtx --rhs targets.csv --damp 0.1 -o x.csv", [this] {
+                                      solve_.damp = solve_.damp.value_or(0);
+                                      return solve(solve_);
+                                    });
+    add_system(command, solve_);
+    add_option(command, "--damp", "NUMBER", solve_.damp,
+               "Add this multiple of the norm of x, in squares")
+        ->check(not_negative());
+    add_iteration_options(command, solve_);
+  }
+
+  void add_order() {
+    CLI::App& command = add_command("order", "Order the rows and columns of a square matrix",
+                                    "mesh.mtx --method rcm -o order.npy --matrix-output banded.mtx",
+                                    [this] { return order(order_); });
+    add_input(command, order_.a);
+    add_choice<Ordering>(
+        command, "--method", order_.method,
+        {{"rcm", Ordering::rcm}, {"amd", Ordering::amd}, {"color", Ordering::color}},
+        "rcm for a narrow band (default), amd for little fill, or color");
+    add_option(command, "-o,--output", "FILE", order_.output.name,
+               "Write the old number of each new row, counting from 0")
+        ->group("Writing");
+    add_output_format(command, order_.output.options);
+    add_option(command, "--matrix-output", "FILE", order_.matrix_output.name,
+               "Write the reordered matrix")
+        ->group("Writing");
   }
 
   void add_paths() {
@@ -344,6 +341,7 @@ class Grammar {
   SpmvArguments spmv_;
   SpgemmArguments spgemm_;
   SolveArguments solve_;
+  OrderArguments order_;
   BfsArguments bfs_;
   SsspArguments sssp_;
   PagerankArguments pagerank_;

@@ -51,7 +51,9 @@ std::string ProductArguments::scale_text() const {
   return alpha == 1 ? "" : fmt::format("{} ", alpha);
 }
 
-Array load_vector(std::string_view role, const Input& input, int64_t length) {
+namespace {
+
+Array load_array(std::string_view role, const Input& input, int64_t length, bool takes_columns) {
   if (input.name.empty()) return Array::full({length}, 1, DType::int32);
   detail::Stored content = input.as_stored(detail::PlainText::table);
   if (input.details.vector) content = *input.details.vector;
@@ -59,7 +61,9 @@ Array load_vector(std::string_view role, const Input& input, int64_t length) {
   Shape shape =
       sparse != nullptr ? Shape{sparse->rows(), sparse->cols()} : std::get<Array>(content).shape();
   shape.resize(2, 1);
-  if (shape[0] * shape[1] != length || (shape[0] != 1 && shape[1] != 1)) {
+  const bool is_vector = shape[0] * shape[1] == length && (shape[0] == 1 || shape[1] == 1);
+  const bool is_plain = input.details.format != "table" || !input.options.columns.empty();
+  if (!is_vector && !(takes_columns && is_plain && shape[0] == length)) {
     throw Error(ErrorKind::value,
                 fmt::format("{} must be a vector of length {}, but {} is {} x {}{}", role,
                             grouped(length), input.shown(), grouped(shape[0]), grouped(shape[1]),
@@ -67,7 +71,18 @@ Array load_vector(std::string_view role, const Input& input, int64_t length) {
                                 ? "; choose a column with --columns" + input.suffix
                                 : ""));
   }
-  return (sparse != nullptr ? to_dense(*sparse) : std::get<Array>(content)).reshape({length});
+  return (sparse != nullptr ? to_dense(*sparse) : std::get<Array>(content))
+      .reshape(is_vector ? Shape{length} : shape);
+}
+
+}  // namespace
+
+Array load_vector(std::string_view role, const Input& input, int64_t length) {
+  return load_array(role, input, length, false);
+}
+
+Array load_columns(std::string_view role, const Input& input, int64_t length) {
+  return load_array(role, input, length, true);
 }
 
 bool is_complex(const SparseMatrix& a) { return is_complex(a.dtype().value_or(DType::float64)); }

@@ -55,6 +55,9 @@ DType checked_type(std::string_view command, const std::string& name, bool compl
 /// zero. A file that holds a vector beside its matrix gives that vector. An input without a name
 /// gives all ones. Error messages begin with `role`.
 Array load_vector(std::string_view role, const Input& input, int64_t length);
+/// The same, but a file with `length` rows may have several columns. A table may have them only if
+/// its columns were named, since it may also hold ids.
+Array load_columns(std::string_view role, const Input& input, int64_t length);
 
 bool is_complex(const SparseMatrix& a);
 

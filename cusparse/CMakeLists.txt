@@ -1,6 +1,7 @@
 # The engine needs no CUDA header, so it is built and tested everywhere.
 add_library(cusparse_engine OBJECT engine/dense_products.cpp engine/follower.cpp engine/foreign.cpp
-                                   engine/multiplier.cpp engine/product.cpp engine/small_sum.cpp)
+                                   engine/multiplier.cpp engine/product.cpp engine/small_sum.cpp
+                                   engine/triangular.cpp)
 target_include_directories(cusparse_engine PUBLIC .)
 target_link_libraries(cusparse_engine PUBLIC sparsum_objects)
 compile_by_folder(cusparse_engine)
@@ -30,7 +31,8 @@ add_custom_command(
 # the same process.
 add_library(sparsum_archive STATIC $<TARGET_OBJECTS:sparsum_objects>)
 add_library(sparsum_cusparse SHARED add.cpp call.cpp convert.cpp real.cpp shadows.cpp spgemm.cpp spmm.cpp
-                                    spmv.cpp vectors.cpp wrappers.cpp $<TARGET_OBJECTS:cusparse_engine>)
+                                    spmv.cpp spsv.cpp vectors.cpp wrappers.cpp
+                                    $<TARGET_OBJECTS:cusparse_engine>)
 target_include_directories(sparsum_cusparse PRIVATE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sparsum_cusparse SYSTEM PRIVATE ${SPARSUM_CUSPARSE_HEADERS})
 target_compile_definitions(sparsum_cusparse PRIVATE SPARSUM_TOOLKIT_CUSPARSE="${SPARSUM_REAL_CUSPARSE}")

@@ -96,7 +96,7 @@ cusparseStatus_t failure(const char* function, cusparseStatus_t status, const ch
 
 }  // namespace
 
-Call::Call(cusparseHandle_t handle) : handle_(handle) {
+Call::Call(cusparseHandle_t handle, Capture capture) : handle_(handle) {
   decline_unless(handle != nullptr, "there is no handle");
   cudaStream_t stream = nullptr;
   require(REAL(cusparseGetStream)(handle, &stream));
@@ -105,10 +105,10 @@ Call::Call(cusparseHandle_t handle) : handle_(handle) {
   decline_unless(stream != cudaStreamPerThread, "the stream is cudaStreamPerThread");
   static auto* const is_capturing =
       driver_function<decltype(cuStreamIsCapturing)>("cuStreamIsCapturing");
-  CUstreamCaptureStatus capture{};
-  decline_unless(
-      is_capturing(stream, &capture) == CUDA_SUCCESS && capture == CU_STREAM_CAPTURE_STATUS_NONE,
-      "a graph is being captured");
+  CUstreamCaptureStatus status{};
+  decline_unless(capture == Capture::allowed || (is_capturing(stream, &status) == CUDA_SUCCESS &&
+                                                 status == CU_STREAM_CAPTURE_STATUS_NONE),
+                 "a graph is being captured");
   stream_.emplace(device_, stream);
 }
 

@@ -39,7 +39,10 @@ void limit_pool(Device device);
 /// While a `Call` exists, Sparsum's work goes to the handle's stream.
 class Call {
  public:
-  explicit Call(cusparseHandle_t handle);
+  /// A call may be captured in a CUDA graph if it neither allocates nor waits.
+  enum class Capture { declined, allowed };
+
+  explicit Call(cusparseHandle_t handle, Capture capture = Capture::declined);
   ~Call() { limit_pool(device_); }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;

@@ -53,7 +53,7 @@ void record(const char* function, const char* server, std::string_view remark) {
   static std::FILE* const log = open_log();
   if (log == nullptr) return;
   std::fprintf(log, "%s %s%s%.*s\n", function, server, remark.empty() ? "" : ": ",
-               static_cast<int>(remark.size()), remark.data());
+               static_cast<int>(remark.size()), remark.empty() ? "" : remark.data());
   std::fflush(log);
 }
 

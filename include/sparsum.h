@@ -52,6 +52,8 @@ typedef struct sparsum_matrix sparsum_matrix;
 typedef struct sparsum_spmv_plan sparsum_spmv_plan;
 typedef struct sparsum_spgemm_plan sparsum_spgemm_plan;
 typedef struct sparsum_assembly_plan sparsum_assembly_plan;
+typedef struct sparsum_triangular_plan sparsum_triangular_plan;
+typedef struct sparsum_preconditioner sparsum_preconditioner;
 typedef struct sparsum_solver sparsum_solver;
 
 /// A number in host memory. If both fields are zero, no number is given. `dtype` sets the number's
@@ -422,9 +424,85 @@ sparsum_status sparsum_assembly_plan_pattern(const sparsum_assembly_plan* plan,
                                              sparsum_matrix** pattern);
 void sparsum_assembly_plan_free(sparsum_assembly_plan* plan);
 
-// Iterative solvers for A x = b.
+// Triangular solves. `b` is a vector, or has one column for each right-hand side.
 
-enum { SPARSUM_METHOD_CG = 0, SPARSUM_METHOD_BICGSTAB = 1, SPARSUM_METHOD_GMRES = 2 };
+enum { SPARSUM_TRIANGLE_DETECT = 0, SPARSUM_TRIANGLE_LOWER = 1, SPARSUM_TRIANGLE_UPPER = 2 };
+
+typedef struct sparsum_triangular_options {
+  int64_t size;
+  /// The triangle to use. By default the matrix must be triangular, and its pattern tells its kind.
+  int64_t triangle;
+  int64_t unit_diagonal;  ///< If nonzero, every diagonal element counts as one.
+  int64_t dtype;
+} sparsum_triangular_options;
+
+/// Solves A x = b once. If `out` is not NULL, x goes there and `x` may be NULL. `out` may be `b`.
+sparsum_status sparsum_solve_triangular(const sparsum_matrix* a, const sparsum_array* b,
+                                        const sparsum_triangular_options* options,
+                                        sparsum_array* out, sparsum_array** x);
+/// Creates a plan for many solves. The plan holds a snapshot of the values.
+sparsum_status sparsum_triangular_plan_create(const sparsum_matrix* a,
+                                              const sparsum_triangular_options* options,
+                                              sparsum_triangular_plan** plan);
+/// Solves with the plan's matrix. `out` and `x` are as in `sparsum_solve_triangular`.
+sparsum_status sparsum_triangular_plan_run(const sparsum_triangular_plan* plan,
+                                           const sparsum_array* b, sparsum_array* out,
+                                           sparsum_array** x);
+/// Takes a new snapshot of the values from `a`, whose pattern must equal the analysed pattern.
+sparsum_status sparsum_triangular_plan_update(sparsum_triangular_plan* plan,
+                                              const sparsum_matrix* a);
+void sparsum_triangular_plan_free(sparsum_triangular_plan* plan);
+
+// Orderings and scalings.
+
+enum { SPARSUM_ORDERING_RCM = 0, SPARSUM_ORDERING_AMD = 1, SPARSUM_ORDERING_COLOR = 2 };
+
+/// Returns an int64 order of the rows and columns of a square matrix.
+sparsum_status sparsum_ordering(const sparsum_matrix* a, int32_t method, sparsum_array** order);
+/// Returns powers of two that bring the largest magnitude in each row and each column near to one.
+sparsum_status sparsum_equilibrate(const sparsum_matrix* a, sparsum_array** row_scales,
+                                   sparsum_array** column_scales);
+/// Returns the order of the rows that puts large entries on the diagonal, and the scales that give
+/// those entries the magnitude 1.
+sparsum_status sparsum_match_diagonal(const sparsum_matrix* a, sparsum_array** row_order,
+                                      sparsum_array** row_scales, sparsum_array** column_scales);
+
+// Preconditioners for your own solver. Sparsum's solvers need only the specification.
+
+typedef struct sparsum_preconditioner_info {
+  int64_t size;
+  int64_t nnz;              ///< The number of values that the factors hold.
+  double shift;             ///< The α for which A + α · diag(A) was factorised in place of A.
+  int64_t replaced_pivots;  ///< The pivots that were too small.
+} sparsum_preconditioner_info;
+
+/// Builds the preconditioner with this specification, such as "incomplete_lu:fill=5".
+sparsum_status sparsum_preconditioner_create(const sparsum_matrix* a, const char* specification,
+                                             int32_t dtype,
+                                             sparsum_preconditioner** preconditioner);
+/// Applies the approximate inverse to `r`. `out` and `z` are as in `sparsum_solve_triangular`.
+sparsum_status sparsum_preconditioner_apply(const sparsum_preconditioner* preconditioner,
+                                            const sparsum_array* r, sparsum_array* out,
+                                            sparsum_array** z);
+/// Builds again from new values on the same pattern.
+sparsum_status sparsum_preconditioner_update(sparsum_preconditioner* preconditioner,
+                                             const sparsum_matrix* a);
+/// Fills `info` with what the last build found.
+sparsum_status sparsum_preconditioner_describe(const sparsum_preconditioner* preconditioner,
+                                               sparsum_preconditioner_info* info);
+void sparsum_preconditioner_free(sparsum_preconditioner* preconditioner);
+
+// Solvers for A x = b. `b` is a vector, or has one column for each right-hand side.
+
+enum {
+  SPARSUM_METHOD_CG = 0,
+  SPARSUM_METHOD_BICGSTAB = 1,
+  SPARSUM_METHOD_GMRES = 2,
+  SPARSUM_METHOD_MINRES = 4,
+  SPARSUM_METHOD_FGMRES = 5,
+  SPARSUM_METHOD_DIRECT = 6,
+  SPARSUM_METHOD_LSMR = 7  ///< It appears only in `sparsum_solve_info`.
+};
 
 enum {
   SPARSUM_STOP_CONVERGED = 0,
@@ -433,7 +511,8 @@ enum {
   SPARSUM_STOP_BREAKDOWN = 3,
   SPARSUM_STOP_INDEFINITE = 4,
   SPARSUM_STOP_NOT_FINITE = 5,
-  SPARSUM_STOP_CALLBACK = 6
+  SPARSUM_STOP_CALLBACK = 6,
+  SPARSUM_STOP_INCONSISTENT = 7
 };
 
 /// A linear operator. Set exactly one of `matrix`, `plan` and `apply`, unless you set
@@ -454,8 +533,9 @@ typedef struct sparsum_linear_operator {
 
 typedef struct sparsum_solver_options {
   int64_t size;
-  /// A SPARSUM_METHOD constant. The default, SPARSUM_METHOD_CG, falls back to BiCGSTAB and GMRES if
-  /// the system does not suit CG.
+  /// A SPARSUM_METHOD constant. The default, SPARSUM_METHOD_CG, lets the solver choose another
+  /// method where that suits the system better. Without a preconditioner, it chooses that too. The
+  /// specification "none" rules a preconditioner out.
   int64_t method;
   /// An operator that approximates the inverse of A. If `jacobi` is set, this is instead the matrix
   /// to take the diagonal blocks from, and NULL means A.
@@ -471,7 +551,7 @@ typedef struct sparsum_solve_options {
   int64_t size;
   const double* rtol;  ///< By default 1e-8, or 1e-5 in single precision.
   double atol;
-  int64_t max_iterations;      ///< By default ten times the order of A.
+  int64_t max_iterations;      ///< By default ten times the order of A, for each method.
   const sparsum_array* guess;  ///< The initial guess, in place of zero.
   sparsum_array* out;          ///< Where x goes. It may be the guess.
   /// A function that receives the number of iterations so far and an estimate of ‖b − A x‖. It
@@ -481,7 +561,8 @@ typedef struct sparsum_solve_options {
   int64_t callback_interval;  ///< In iterations; 1 by default.
 } sparsum_solve_options;
 
-/// The outcome of a solve. Failure to converge is not an error, and is reported only here.
+/// The outcome of a solve. Failure to converge is not an error, and is reported only here. The
+/// pointers are valid until this thread's next solve.
 typedef struct sparsum_solve_info {
   int64_t size;
   int64_t converged;
@@ -490,7 +571,11 @@ typedef struct sparsum_solve_info {
   double residual;  ///< ‖b − A x‖, computed from x.
   /// ‖W (b − A x)‖ / (‖x‖ + ‖W b‖), where W divides each row by the sum of its magnitudes in A.
   double backward_error;
-  int64_t method;  ///< The method that ran last.
+  int64_t method;              ///< The method that gave x.
+  const char* preconditioner;  ///< The specification of that method's preconditioner.
+  /// `iterations` + 1 residuals: that of the guess, and an estimate after each iteration.
+  const double* history;
+  const char* message;  ///< After a failure, what was tried and what to try. Otherwise empty.
 } sparsum_solve_info;
 
 /// Solves A x = b once. `info` is required, because only it tells whether the solve converged.
@@ -498,6 +583,17 @@ sparsum_status sparsum_solve(const sparsum_linear_operator* a, const sparsum_arr
                              const sparsum_solver_options* how,
                              const sparsum_solve_options* options, sparsum_solve_info* info,
                              sparsum_array** x);
+
+typedef struct sparsum_lstsq_options {
+  int64_t size;
+  double damp;  ///< The solve minimises ‖b − A x‖² + damp² ‖x‖².
+  int64_t dtype;
+} sparsum_lstsq_options;
+
+/// Finds the x that minimises ‖b − A x‖, for a matrix of any shape. `info` is required.
+sparsum_status sparsum_lstsq(const sparsum_matrix* a, const sparsum_array* b,
+                             const sparsum_lstsq_options* how, const sparsum_solve_options* options,
+                             sparsum_solve_info* info, sparsum_array** x);
 
 /// Creates a solver, which keeps its vectors, its preconditioner and its plan from one solve to the
 /// next.

@@ -23,7 +23,7 @@ allowed_in() {
     src/backend/*) echo "$base|@(algebra|backend)/*" ;;
     src/cpu/*) echo "$base|@(algebra|backend|cpu)/*" ;;
     src/@($gpu_runtime)) echo "$device_base" ;;
-    src/gpu/runtime/runtime.cpp) echo "$device_base|gpu/runtime/capture/recorder.hpp" ;;
+    src/gpu/runtime/@(modules|order|runtime).cpp) echo "$device_base|gpu/runtime/capture/recorder.hpp" ;;
     src/gpu/runtime/capture/*) echo "$device_base|$folder/*|sparsum/detail/capture.hpp" ;;
     src/gpu/runtime/*/*) echo "$device_base|$folder/*" ;;
     src/gpu/*) echo "$base|@(algebra|backend)/*|gpu/+([!/])/+([!/])" ;;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "residual_plot.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -32,29 +33,28 @@ class Log {
   Clock::time_point last_time_ = Clock::now();
 };
 
-std::string explanation(StopReason reason) {
-  switch (reason) {
-    case StopReason::iteration_limit:
-      return "it reached the iteration limit";
-    case StopReason::stagnation:
-      return "the residual no longer falls";
-    case StopReason::breakdown:
-      return "the method broke down, so A may be singular";
-    case StopReason::indefinite:
-      return "A or the preconditioner is not definite";
-    default:
-      return "a value is not finite";
-  }
+std::string problem_of(const SolveArguments& arguments) {
+  if (arguments.damp > 0) return fmt::format("least squares with the damping {}", *arguments.damp);
+  if (arguments.damp) return "least squares";
+  return arguments.triangle ? fmt::format("A x = b with the {} triangle", *arguments.triangle)
+                            : "A x = b";
 }
 
-std::string_view advice(SolverMethod method, StopReason reason) {
-  if (method != SolverMethod::cg || reason == StopReason::not_finite) return "";
-  return "; unless A is symmetric and definite, use --method gmres or bicgstab";
-}
-
-std::string text_of(const Preconditioner& preconditioner) {
-  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
-  return named != nullptr ? named->specification : "no preconditioner";
+/// Substitution has no iterations, so only the residual can fail it.
+SolveResult substituted(const SolveArguments& arguments, const SparseMatrix& a, const Array& b) {
+  const bool lower = arguments.triangle == "lower";
+  const Array x = solve_triangular(a, b, {lower, arguments.unit_diagonal});
+  const DiagonalOptions part = {.offset = arguments.unit_diagonal ? 1 - 2 * int{lower} : 0};
+  Array image = matmul(lower ? tril(a, part) : triu(a, part), x);
+  if (arguments.unit_diagonal) image = add(image, x);
+  const double residual = norm(add(b, image, {.beta = -1})).item<double>();
+  const bool is_finite = std::isfinite(residual);
+  return {.x = x,
+          .converged = is_finite,
+          .reason = is_finite ? StopReason::converged : StopReason::not_finite,
+          .iterations = 0,
+          .residual = residual,
+          .message = is_finite ? "" : "A value is not finite."};
 }
 
 }  // namespace
@@ -83,13 +83,15 @@ SolveJob::SolveJob(const SolveArguments& arguments, Device device, DType dtype, 
 
 Report SolveJob::report(std::string matrix, const SolveResult& result, double seconds) const {
   const double relative = result.residual == 0 ? 0 : result.residual / norm_of_b_;
-  const std::string_view method = name_of(result.method);
+  const std::string_view method = arguments_.triangle ? "substitution" : name_of(result.method);
+  const bool is_plain = result.preconditioner == "none" || result.preconditioner == "complete_lu";
   const Input& origin = arguments_.takes_b_from_a() ? arguments_.a : arguments_.rhs;
 
   Report report{
       .json = {{"device", device_.name()},
                {"dtype", name_of(*how.dtype)},
                {"method", method},
+               {"preconditioner", result.preconditioner},
                {"converged", result.converged},
                {"reason", name_of(result.reason)},
                {"iterations", result.iterations},
@@ -97,26 +99,41 @@ Report SolveJob::report(std::string matrix, const SolveResult& result, double se
                {"relative_residual", relative},
                {"backward_error", result.backward_error},
                {"seconds", seconds}},
-      .rows = {{"matrix", std::move(matrix)},
-               {"system", fmt::format("A x = b in {}, with b {}", name_of(*how.dtype),
-                                      origin.name.empty() ? "all ones" : "from " + origin.shown())},
-               {"method", fmt::format("{}, {}", method, text_of(how.preconditioner))},
-               {"device", describe(device_)},
-               {"converged", result.converged ? "yes" : "no"},
-               {"iterations", grouped(result.iterations)},
-               {"residual", fmt::format("{:.2e}, or {:.2e} of b", result.residual, relative)},
-               {"backward error", fmt::format("{:.2e}", result.backward_error)},
-               {"time", in_seconds(seconds)}}};
+      .rows = {
+          {"matrix", std::move(matrix)},
+          {"system", fmt::format("{} in {}, with b {}", problem_of(arguments_), name_of(*how.dtype),
+                                 origin.name.empty() ? "all ones" : "from " + origin.shown())},
+          {"method", is_plain ? std::string(method)
+                              : fmt::format("{} with {}", method, result.preconditioner)},
+          {"device", describe(device_)},
+          {"converged", result.converged ? "yes" : "no"},
+          {"iterations", grouped(result.iterations)},
+          {"residual", fmt::format("{:.2e}, or {:.2e} of b", result.residual, relative)},
+          {"backward error", fmt::format("{:.2e}", result.backward_error)},
+          {"time", in_seconds(seconds)}}};
+  if (arguments_.triangle) {
+    for (const char* const key : {"iterations", "backward_error"}) report.json.erase(key);
+    std::erase_if(report.rows, [](const Report::Row& row) {
+      return row.label == "iterations" || row.label == "backward error";
+    });
+  }
+  if (arguments_.plot) {
+    report.json["history"] = result.history;
+    const char* label = "residuals";
+    for (std::string& line : residual_plot(result.history, norm_of_b_)) {
+      report.rows.push_back({std::exchange(label, ""), std::move(line)});
+    }
+  }
   if (!result.converged) {
-    report.failure = fmt::format("solve: {} did not converge: {}{}", method,
-                                 explanation(result.reason), advice(result.method, result.reason));
+    report.json["message"] = result.message;
+    report.failure = fmt::format("{} did not converge. {}", arguments_.command(), result.message);
   }
   return report;
 }
 
 bool keeps_solution(const Output& output, Report& report) {
   if (!output.is_wanted() || !report.failure || !output.would_replace()) return output.is_wanted();
-  *report.failure += fmt::format("; {} is left as it was", output.shown());
+  *report.failure += fmt::format(" {} is left as it was.", output.shown());
   return false;
 }
 
@@ -124,29 +141,33 @@ Report solve(const SolveArguments& arguments) {
   const Device device = arguments.prepare();
   arguments.output.reserve(Form::dense);
   const SparseMatrix given = arguments.a.matrix();
-  if (given.rows() != given.cols()) {
-    throw Error(ErrorKind::value, fmt::format("solve: A must be square, but {} is {}",
-                                              arguments.a.shown(), shape_of(given)));
+  const std::string command = arguments.command();
+  if (given.rows() != given.cols() && !arguments.damp) {
+    throw Error(ErrorKind::value,
+                fmt::format("solve: A must be square, but {} is {}; lstsq takes any shape",
+                            arguments.a.shown(), shape_of(given)));
   }
   const Array rhs = arguments.takes_b_from_a()
                         ? arguments.a.details.vector.value()
-                        : load_vector("solve: b", arguments.rhs, given.rows());
-  const DType dtype = arguments.type_for("solve", is_complex(given) || is_complex(rhs.dtype()));
+                        : load_columns(command + ": b", arguments.rhs, given.rows());
+  const DType dtype = arguments.type_for(command, is_complex(given) || is_complex(rhs.dtype()));
   const SparseMatrix a = ready_on(device, given, dtype);
   const Array b = rhs.astype(dtype).to(device);
 
   SolveJob job(arguments, device, dtype, norm(b).item<double>());
   if (!arguments.guess.name.empty()) {
-    job.options.guess = load_vector("solve: the guess", arguments.guess, a.rows()).to(device);
+    job.options.guess = load_columns(command + ": the guess", arguments.guess, a.cols()).to(device);
   }
 
   std::optional<SolveResult> result;
   const double seconds = timed(device, [&] {
     const Activity activity("solving on " + device.name(), device);
-    result = sparsum::solve(a, b, job.how, job.options);
+    result = arguments.triangle ? substituted(arguments, a, b)
+             : arguments.damp   ? lstsq(a, b, {*arguments.damp, dtype}, job.options)
+                                : sparsum::solve(a, b, job.how, job.options);
   });
   Report report = job.report(describe(given), *result, seconds);
-  add_sum(report, "sum of x", result->x);
+  add_sum(report, "sum of x", result->x.reshape({result->x.size()}));
   if (keeps_solution(arguments.output, report)) {
     arguments.output.write(result->x);
     report.rows.push_back({"written to", arguments.output.shown()});

@@ -177,7 +177,8 @@ Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments) {
   const DistributedVector& x = result->x;
   Report report = solver.report(describe(a),
                                 {x.local(), result->converged, result->reason, result->iterations,
-                                 result->residual, result->backward_error, result->method},
+                                 result->residual, result->backward_error, result->method,
+                                 result->preconditioner, result->history, result->message},
                                 seconds);
   job.add_sum(report, "sum of x", x.local());
   job.deliver(report, x);

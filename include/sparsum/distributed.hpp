@@ -250,8 +250,8 @@ struct AddOptions {
 SPARSUM_API DistributedMatrix add(const DistributedMatrix& a, const DistributedMatrix& b,
                                   const AddOptions& options = {});
 
-/// The fields have the same meaning as in `sparsum::SolveResult`. All fields except `x` are the
-/// same on every rank.
+/// The fields have the same meaning as in `sparsum::SolveResult`. The numbers are the same on
+/// every rank. A preconditioner's shift, which the two texts name, is the rank's own.
 struct SolveResult {
   explicit operator bool() const { return converged; }
 
@@ -262,6 +262,9 @@ struct SolveResult {
   double residual;
   double backward_error = 0;
   SolverMethod method = SolverMethod::cg;
+  std::string preconditioner = "none";
+  std::vector<double> history{};
+  std::string message{};
 };
 
 /// Solves A x = b as `sparsum::solve` does. Each rank gives its own preconditioner, guess and

@@ -1,4 +1,4 @@
-// Iterative solvers for A x = b, in real and complex types, on the device of their operands.
+// Solvers for A x = b, in real and complex types, on the device of their operands.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,9 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
+#include "sparsum/precondition.hpp"
 #include "sparsum/spmv_plan.hpp"
 
 namespace sparsum {
@@ -24,40 +26,22 @@ using LinearFunction = std::function<void(const Array& x, const Array& y)>;
 
 using LinearOperator = std::variant<SparseMatrix, SpmvPlan, LinearFunction>;
 
-/// A preconditioner that the solver builds from a matrix, and builds again when the values change.
-struct NamedPreconditioner {
-  /// The name and any parameters, as in "jacobi" or "jacobi:block_size=3". Commas separate the
-  /// parameters.
-  std::string specification;
-  /// The matrix to build from. The default is the operator, which must then be a matrix.
-  std::optional<SparseMatrix> matrix{};
-};
-
-/// The Jacobi preconditioner: the inverse of the diagonal, or of the square blocks along it. The
-/// last block may be smaller than the others.
-struct Jacobi {
-  operator NamedPreconditioner() const {
-    return {"jacobi:block_size=" + std::to_string(block_size), matrix};
-  }
-
-  int64_t block_size = 1;
-  /// The matrix to take the blocks from. The default is the operator, which must then be a matrix.
-  std::optional<SparseMatrix> matrix{};
-};
-
 /// No preconditioner, one that the solver builds, or an operator that approximates the inverse of
 /// A.
-using Preconditioner =
-    std::variant<std::monostate, NamedPreconditioner, SparseMatrix, SpmvPlan, LinearFunction>;
+using Preconditioner = std::variant<std::monostate, NamedPreconditioner, SparseMatrix, SpmvPlan,
+                                    LinearFunction, BuiltPreconditioner>;
 
 enum class SolverMethod {
   cg,  ///< For an operator and a preconditioner that are Hermitian and definite.
   bicgstab,
   gmres,
-  /// Tries CG, BiCGSTAB and GMRES in turn, moving on when a method fails. CG is skipped unless the
-  /// operator and the preconditioner are Hermitian. BiCGSTAB is skipped if the order of A is at
-  /// most `SolverOptions::restart`.
+  /// Chooses a method, and moves on to another if that fails. If A is a matrix and the
+  /// preconditioner is "auto", it chooses the preconditioner too, and may use the direct solver.
   automatic,
+  minres,  ///< For a Hermitian operator, with a preconditioner that is Hermitian and definite.
+  fgmres,  ///< Flexible GMRES, for a preconditioner that is not the same linear map at each call.
+  direct,  ///< A complete factorisation on the host, with iterative refinement.
+  lsmr,    ///< The method of `lstsq`. It appears only in results.
 };
 
 enum class StopReason {
@@ -68,6 +52,7 @@ enum class StopReason {
   indefinite,  ///< CG has found that the operator or the preconditioner is not definite.
   not_finite,  ///< A NaN or an infinity was in the input, or arose during the solve.
   callback,
+  inconsistent,  ///< A is singular to working precision, and b is not in its range.
 };
 
 /// Returns the enumerator's name. The name of `SolverMethod::automatic` is "auto".
@@ -76,7 +61,9 @@ SPARSUM_API std::string_view name_of(StopReason reason);
 
 struct SolverOptions {
   SolverMethod method = SolverMethod::automatic;
-  Preconditioner preconditioner{};
+  /// The specification "auto" leaves the choice to `SolverMethod::automatic`. With a named method,
+  /// it stands for no preconditioner, as "none" does.
+  Preconditioner preconditioner = NamedPreconditioner{"auto"};
   /// The number of iterations after which GMRES restarts. The default is 30. GMRES keeps one vector
   /// for each of these iterations.
   std::optional<int64_t> restart{};
@@ -93,7 +80,7 @@ struct SolveOptions {
   /// near to 1e-5 as rounding lets any x come.
   std::optional<double> rtol{};
   double atol = 0;
-  /// The iteration limit. The default is ten times the order of A.
+  /// The iteration limit. By default, each method that is tried may take ten times the order of A.
   std::optional<int64_t> max_iterations{};
   /// The initial guess, in place of zero. The solve does not change it, unless it is also `out`.
   std::optional<Array> guess{};
@@ -107,6 +94,8 @@ struct SolveOptions {
   std::optional<Array> out{};
 };
 
+/// If b has several columns, the solve has converged once each of them has. `iterations` and
+/// `backward_error` are then the largest of any column, and residuals are Frobenius norms.
 struct SolveResult {
   explicit operator bool() const { return converged; }
 
@@ -120,8 +109,15 @@ struct SolveResult {
   double residual;
   /// ‖W (b − A x)‖ / (‖x‖ + ‖W b‖), where W divides each row by the sum of its magnitudes in A.
   double backward_error = 0;
-  /// The method that ran last.
+  /// The method that gave x.
   SolverMethod method = SolverMethod::cg;
+  /// The specification of that method's preconditioner, with any shift that it needed. It is "none"
+  /// if there was none, and "given" for an operator of yours.
+  std::string preconditioner = "none";
+  /// ‖b − A x‖ for the guess, and then the method's estimate of it after each iteration.
+  std::vector<double> history{};
+  /// After a failure, this says what was tried and what to try. Otherwise it is empty.
+  std::string message{};
 };
 
 /// A solver for repeated solves. It keeps its vectors, its preconditioner and its plan of the
@@ -133,8 +129,9 @@ class SPARSUM_API Solver {
  public:
   explicit Solver(const LinearOperator& a, const SolverOptions& options = {});
 
-  /// Solves A x = b, where b is a vector or a single column. Failure to converge is not an error:
-  /// the result reports it.
+  /// Solves A x = b, where b is a vector or has one column for each right-hand side. Failure to
+  /// converge is not an error: the result reports it. An automatic choice begins with the method
+  /// and the preconditioner that last converged.
   SolveResult operator()(const Array& b, const SolveOptions& options = {}) const;
 
   /// Replaces the operator and rebuilds the preconditioner. If `preconditioner` is given, it

@@ -39,7 +39,8 @@ inline std::optional<void*> stream_at(MaybeStream address) {
 /// The fields of Python's `SolveResult`, for one device or for many ranks.
 inline auto tuple_of(const auto& result) {
   return std::tuple(result.x, result.converged, name_of(result.reason), result.iterations,
-                    result.residual, result.backward_error, name_of(result.method));
+                    result.residual, result.backward_error, name_of(result.method),
+                    result.preconditioner, Array(result.history), result.message);
 }
 
 nb::object ids_to_python(std::optional<VertexIds>& ids);
@@ -69,6 +70,7 @@ void bind_statistics(nb::module_& module);
 void bind_verbs(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_graph(nb::module_& module);
+void bind_solver_parts(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_distributed(nb::module_& module);
 

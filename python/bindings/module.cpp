@@ -86,6 +86,7 @@ NB_MODULE(_core, module) {
   ours::bind_verbs(module);
   ours::bind_files(module);
   ours::bind_graph(module);
+  ours::bind_solver_parts(module);
   ours::bind_solve(module);
   ours::bind_distributed(module);
 }

@@ -5,8 +5,8 @@ namespace {
 
 using Function = Callback<void(Array, Array)>;
 using GivenOperator = std::variant<SparseMatrix, SpmvPlan, Function>;
-using MaybeInverse =
-    std::optional<std::variant<NamedPreconditioner, SparseMatrix, SpmvPlan, Function>>;
+using MaybeInverse = std::optional<
+    std::variant<NamedPreconditioner, SparseMatrix, SpmvPlan, BuiltPreconditioner, Function>>;
 using MaybeReport = std::optional<Callback<bool(int64_t, double)>>;
 using MaybeCount = std::optional<int64_t>;
 
@@ -67,6 +67,11 @@ void bind_solve(nb::module_& module) {
          const SolveOptions& options) {
         return tuple_of(solve(converted<LinearOperator>(a), b, how, options));
       },
+      unlocked);
+  module.def(
+      "lstsq",
+      [](const SparseMatrix& a, const Array& b, double damp, MaybeType dtype,
+         const SolveOptions& options) { return tuple_of(lstsq(a, b, {damp, dtype}, options)); },
       unlocked);
 }
 

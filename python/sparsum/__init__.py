@@ -42,10 +42,20 @@ from sparsum._errors import DeviceError, FileError
 from sparsum._exchange import from_cupy, from_scipy, from_torch
 from sparsum._io import FileDetails, generate, read, read_array, read_graph, write
 from sparsum._matrix import SparseMatrix
+from sparsum._ordering import DiagonalMatching, Equilibration, equilibrate, match_diagonal, ordering
 from sparsum._plans import AssemblyPlan, SpgemmPlan, SpmvPlan
+from sparsum._precondition import (
+    BuiltPreconditioner,
+    Chebyshev,
+    CompleteLu,
+    Fsai,
+    IncompleteCholesky,
+    IncompleteLu,
+    Jacobi,
+)
 from sparsum._products import matmul
 from sparsum._reductions import count_different, dot, norm, normalize, reduce
-from sparsum._solve import Jacobi, Solver, SolveResult, solve
+from sparsum._solve import Solver, SolveResult, lstsq, solve
 from sparsum._streams import stream
 from sparsum._structure import (
     block_array,
@@ -65,15 +75,24 @@ from sparsum._structure import (
     triu,
     vstack,
 )
+from sparsum._triangular import TriangularPlan, solve_triangular
 from sparsum._vector import SparseVector, gather, scatter
 
 __all__ = [
     "Array",
     "AssemblyPlan",
+    "BuiltPreconditioner",
+    "Chebyshev",
+    "CompleteLu",
     "Device",
     "DeviceError",
+    "DiagonalMatching",
+    "Equilibration",
     "FileDetails",
     "FileError",
+    "Fsai",
+    "IncompleteCholesky",
+    "IncompleteLu",
     "Jacobi",
     "Mask",
     "MemoryUse",
@@ -86,6 +105,7 @@ __all__ = [
     "SparseVector",
     "SpgemmPlan",
     "SpmvPlan",
+    "TriangularPlan",
     "__version__",
     "accumulate",
     "add",
@@ -101,6 +121,7 @@ __all__ = [
     "divide",
     "dot",
     "empty",
+    "equilibrate",
     "extract",
     "from_cupy",
     "from_diagonal",
@@ -115,6 +136,8 @@ __all__ = [
     "hstack",
     "identity",
     "kron",
+    "lstsq",
+    "match_diagonal",
     "matmul",
     "maximum",
     "minimum",
@@ -122,6 +145,7 @@ __all__ = [
     "multiply",
     "norm",
     "normalize",
+    "ordering",
     "permute",
     "prune",
     "read",
@@ -133,6 +157,7 @@ __all__ = [
     "set_diagonal",
     "set_thread_count",
     "solve",
+    "solve_triangular",
     "stream",
     "thread_count",
     "transpose",

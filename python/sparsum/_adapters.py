@@ -76,6 +76,10 @@ class Adapter:
         """Calls one of the library's operators on a solver's vector."""
         return function(x._handle.numpy(False) if x._handle.on_cpu() else x)
 
+    def own_array(self, x: Array) -> Any:
+        """Returns a result as the library's kind of dense array, which by default is NumPy's."""
+        return x.numpy()
+
 
 class _ScipyLike(Adapter):
     sparse_module: ClassVar[str]
@@ -126,6 +130,9 @@ class _Cupy(_ScipyLike):
 
     def apply(self, function: Callable[[Any], Any], x: Array) -> Any:
         return function(x.to_cupy())
+
+    def own_array(self, x: Array) -> Any:
+        return x.to_cupy() if x.device.kind == "cuda" else sys.modules["cupy"].asarray(x.numpy())
 
 
 class _Torch(Adapter):

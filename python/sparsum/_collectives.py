@@ -231,7 +231,7 @@ def solve(
     /,
     *,
     method: str = "auto",
-    preconditioner: Any = None,
+    preconditioner: Any = "auto",
     restart: int | None = None,
     dtype: DTypeLike | None = None,
     rtol: float | None = None,
@@ -246,7 +246,9 @@ def solve(
 
     The options are those of `sparsum.solve`, with these differences:
 
-    - `preconditioner` is local. Each rank passes its own, which acts on its `local_rows`.
+    - `preconditioner` is local. Each rank passes its own, which acts on its `local_rows`. A
+      description is built from the rank's diagonal block.
+    - There is no direct solver, and b is one vector.
     - `guess` and `out` are distributed vectors, or local arrays for this rank's `local_rows`. A
       distributed `out` must be distributed like the matrix's rows.
     """
@@ -261,10 +263,11 @@ def solve(
             rtol, atol, max_iterations, _own(a, guess), callback, callback_interval, _own(a, out)
         )
         fields = matrix_handle(a).solve(vector_handle(b), how, options)
-        facts.extend(fields[1:])
+        facts.extend(fields)
         return fields[0]
 
-    return SolveResult(vector_by(ranks_in(a), work), *facts)
+    x = vector_by(ranks_in(a), work)
+    return _solve.result_of(x, tuple(facts))
 
 
 def pagerank(

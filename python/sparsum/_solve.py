@@ -1,11 +1,11 @@
-"""Iterative solvers for A x = b."""
+"""Solvers for A x = b, and for least squares."""
 
 from __future__ import annotations
 
 import functools
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from sparsum._entries import assign
 from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import SpmvPlan
+from sparsum._precondition import BuiltPreconditioner, Description
 from sparsum._sources import Source
 from sparsum._types import (
     choice,
@@ -32,22 +33,6 @@ Callback = Callable[[int, float], bool | None]
 _AS_BEFORE: Any = object()
 
 
-@dataclass(frozen=True)
-class Jacobi:
-    """A preconditioner that inverts the diagonal, or the square blocks along the diagonal.
-
-    - `block_size` is the number of rows in each block.
-    - `matrix` supplies the diagonal. The default is the solver's operator, which must then be a
-      matrix or a plan.
-    """
-
-    block_size: int = 1
-    matrix: Any = None
-
-    def _specification(self) -> str:
-        return f"jacobi:block_size={integer('block_size', self.block_size)}"
-
-
 @dataclass(frozen=True, eq=False)
 class SolveResult:
     """The result of a solve. As a bool, the result is True if the solve converged.
@@ -55,12 +40,20 @@ class SolveResult:
     - `x` is the solution. If the solve did not converge, x is the best iterate that it found.
     - `converged` is True if the tolerance was met.
     - `reason` says why the solve ended: "converged", "iteration_limit", "stagnation", "breakdown",
-      "indefinite", "not_finite" or "callback".
+      "indefinite", "not_finite", "callback" or "inconsistent".
     - `iterations` is the number of iterations that ran.
     - `residual` is ‖b − A x‖, computed from this x.
     - `backward_error` is ‖W (b − A x)‖ / (‖x‖ + ‖W b‖), where W divides each row by the sum of its
       magnitudes in A.
-    - `method` is the method that ran last.
+    - `method` is the method that gave x.
+    - `preconditioner` is the specification of that method's preconditioner, with any shift that it
+      needed. It is "none" if there was none, and "given" for an operator of yours.
+    - `history` is a NumPy array. It has ‖b − A x‖ for the guess, and then the method's estimate of
+      that after each iteration.
+    - `message` says after a failure what was tried, and what to try. Otherwise it is empty.
+
+    If b has several columns, the solve has converged once each of them has. `iterations` and
+    `backward_error` are then the largest of any column, and residuals are Frobenius norms.
     """
 
     x: Any
@@ -70,6 +63,9 @@ class SolveResult:
     residual: float
     backward_error: float = 0.0
     method: str = "cg"
+    preconditioner: str = "none"
+    history: Any = field(default=(), repr=False)
+    message: str = ""
 
     def __bool__(self) -> bool:
         return self.converged
@@ -112,12 +108,16 @@ class Operands:
         self._plans: list[SpmvPlan] = []
         self.given = a
         self.preconditioner: Any = None
-        if isinstance(preconditioner, str):
+        if isinstance(preconditioner, str) and preconditioner in ("auto", "none"):
+            self.preconditioner = _core.NamedPreconditioner.make(preconditioner, None)
+        elif isinstance(preconditioner, str):
             self.preconditioner = self._named(preconditioner, None)
-        elif hasattr(type(preconditioner), "_specification"):
+        elif isinstance(preconditioner, Description):
             self.preconditioner = self._named(
                 preconditioner._specification(), preconditioner.matrix
             )
+        elif isinstance(preconditioner, BuiltPreconditioner):
+            self.preconditioner = preconditioner._handle
         elif preconditioner is not None:
             self.preconditioner = self._handle("the preconditioner", preconditioner)
 
@@ -204,7 +204,7 @@ def solve(
     /,
     *,
     method: str = "auto",
-    preconditioner: Any = None,
+    preconditioner: Any = "auto",
     restart: int | None = None,
     dtype: DTypeLike | None = None,
     rtol: float | None = None,
@@ -215,24 +215,29 @@ def solve(
     callback_interval: int = 1,
     out: Any = None,
 ) -> SolveResult:
-    """Solves A x = b iteratively, and returns a `SolveResult`.
+    """Solves A x = b, and returns a `SolveResult`.
+
+    By default the solver chooses the method and the preconditioner. It starts with what is likely
+    to be quickest, and moves on to something stronger if progress is too slow.
 
     The solve converges once ‖b − A x‖ ≤ max(rtol · ‖b‖, atol). The test with `rtol` must also hold
     when each row is divided by the sum of its magnitudes, so that a few huge rows cannot hide the
     others. A failure to converge raises no error, so check the result.
 
     - `a` is a sparse matrix, an `SpmvPlan`, a LinearOperator, or a function that returns A x.
-    - `b` is a vector, or an array with one column.
-    - `method` is "cg", "bicgstab", "gmres" or "auto". CG needs a Hermitian definite A. "auto" tries
-      the three methods in that order, and skips CG unless A and the preconditioner are Hermitian.
-    - `preconditioner` is a `Jacobi`, a specification such as "jacobi" or "jacobi:block_size=3", or
-      any operator that approximates the inverse of A.
+    - `b` is a vector, or has one column for each right-hand side.
+    - `method` is "auto", "cg", "minres", "bicgstab", "gmres", "fgmres" or "direct". CG needs a
+      Hermitian definite A, and MINRES a Hermitian one.
+    - `preconditioner` is "auto", None, a description such as `IncompleteLu()`, a specification such
+      as "jacobi:block_size=3", or any operator that approximates the inverse of A. "auto" stands
+      for None if you name a method, or if A is not a matrix.
     - `restart` is the number of iterations after which GMRES restarts. The default is 30.
     - `dtype` is the type to compute in. By default, the types of A and b are promoted.
     - `rtol` is the relative tolerance. The default is 1e-8. In single precision, the default is
       1e-5, or as near to that as rounding allows.
     - `atol` is the absolute tolerance.
-    - `max_iterations` limits the iterations. The default is ten times the number of rows.
+    - `max_iterations` limits the iterations. By default, each method that is tried may take ten
+      times the number of rows.
     - `guess` is the starting vector, which is zero by default. It is not modified unless it is also
       `out`.
     - `callback(iterations, residual)` receives the method's estimate of the residual every
@@ -240,7 +245,7 @@ def solve(
     - `out` is an existing array that receives x.
 
     >>> A = sps.generate("poisson:4")
-    >>> result = sps.solve(A, A @ np.ones(64), method="cg", rtol=1e-10)
+    >>> result = sps.solve(A, A @ np.ones(64))
     >>> result.converged, result.reason, np.allclose(result.x, 1)
     (True, 'converged', True)
     """
@@ -254,17 +259,57 @@ def solve(
         operands.options(method, restart, dtype),
         options_of(rtol, atol, max_iterations, guess, callback, callback_interval, out),
     )
-    return _result(fields, out)
+    return result_of(dense_result(fields[0], out), fields)
 
 
-def _result(fields: tuple[_core.Array, bool, str, int, float, float, str], out: Any) -> SolveResult:
-    return SolveResult(dense_result(fields[0], out), *fields[1:])
+def result_of(x: Any, fields: tuple[Any, ...]) -> SolveResult:
+    """Returns the result that has this x, and the C++ side's other fields."""
+    *facts, history, message = fields[1:]
+    facts += [dense_result(history), message]
+    return SolveResult(x, *facts)
+
+
+def lstsq(
+    a: Any,
+    b: Any,
+    /,
+    *,
+    damp: float = 0.0,
+    dtype: DTypeLike | None = None,
+    rtol: float | None = None,
+    atol: float = 0,
+    max_iterations: int | None = None,
+    guess: Any = None,
+    callback: Callback | None = None,
+    callback_interval: int = 1,
+    out: Any = None,
+) -> SolveResult:
+    """Finds the x that minimises ‖b − A x‖² + damp² ‖x‖² by LSMR, and returns a `SolveResult`.
+
+    `a` is a sparse matrix of any shape and rank. The other arguments are those of `solve`. The
+    solve has also converged once the residual is orthogonal to the columns of A: the cosines of the
+    angles between them must have a norm of at most `rtol`. The default `max_iterations` is ten
+    times the shorter side of A, and at least 1000.
+
+    >>> A = sps.from_dense([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
+    >>> sps.lstsq(A, [1.0, 3.0, 2.0]).x.round(6)
+    array([1.5, 0.5])
+    """
+    fields = _core.lstsq(
+        sparse_handle(a),
+        dense_handle(b),
+        real("damp", damp),
+        optional_type_name(dtype),
+        options_of(rtol, atol, max_iterations, guess, callback, callback_interval, out),
+    )
+    return result_of(dense_result(fields[0], out), fields)
 
 
 class Solver:
     """A solver for many systems A x = b with the same operator. Call it with each b.
 
     The solver keeps its work vectors, its preconditioner and its plan of the matrix between solves.
+    An automatic choice begins with the method and the preconditioner that last converged.
     The arguments of the constructor and of each call are those of `solve`. The default `dtype` is
     the type of A, or of the first b if A is a function.
 
@@ -287,7 +332,7 @@ class Solver:
         /,
         *,
         method: str = "auto",
-        preconditioner: Any = None,
+        preconditioner: Any = "auto",
         restart: int | None = None,
         dtype: DTypeLike | None = None,
     ) -> None:
@@ -313,10 +358,10 @@ class Solver:
         options = options_of(rtol, atol, max_iterations, guess, callback, callback_interval, out)
         if self._operands.have_changed():
             self.update(self._operands.given)
-        result = _result(self._handle.run(dense_handle(b), options), out)
+        fields = self._handle.run(dense_handle(b), options)
         if callback is not None and self._operands.have_changed():
             raise ValueError("Solver: the callback has changed the matrix during the solve")
-        return result
+        return result_of(dense_result(fields[0], out), fields)
 
     def update(self, a: Any, /, *, preconditioner: Any = _AS_BEFORE) -> None:
         """Replaces the operator with `a`, and rebuilds the preconditioner.

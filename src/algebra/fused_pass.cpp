@@ -43,7 +43,10 @@ FusedPass::Joined FusedPass::joined() const {
     all.results.push_back(join(all.steps, forwarded));
     return forwarded;
   };
-  for (const Store& store : stores) earlier.push_back({store.to, add(store.value)});
+  for (const Store& store : stores) {
+    if (store.index() != nullptr) add(*store.index());
+    earlier.push_back({store.to, add(store.value)});
+  }
   for (const Expr& summand : summands) add(summand);
   return all;
 }

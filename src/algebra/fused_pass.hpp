@@ -12,12 +12,16 @@ namespace sparsum {
 /// the earlier stores. A vector that is written may be read only at the same position.
 struct FusedPass {
   struct Store {
-    Expr to;  ///< `each` of a contiguous vector.
+    /// The int64 index of a store to `at(vector, index)`, or null.
+    const Expr* index() const { return to->form == Expr::Form::at ? to->inputs.data() : nullptr; }
+
+    /// `each` of a contiguous vector. In an epilogue it may be `at` an index of such a vector.
+    Expr to;
     Expr value;
   };
 
-  /// The stored values and then the summands, as one list of steps. The steps read only data from
-  /// before the pass.
+  /// The stored values, each after its index if it has one, and then the summands, as one list of
+  /// steps. The steps read only data from before the pass.
   struct Joined {
     std::vector<Step> steps;
     std::vector<size_t> results;

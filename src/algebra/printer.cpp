@@ -179,16 +179,23 @@ KernelText print_pass(std::string_view name, const FusedPass& fused,
   std::string values;
   std::string targets;
   std::string assignments;
+  size_t next = 0;
   for (size_t n = 0; n < stores; ++n) {
+    std::string place = "place";
+    if (fused.stores[n].index() != nullptr) {
+      members += fmt::format("i64 index{}; ", n);
+      values += fmt::format("t{}, ", results[next++]);
+      place = fmt::format("(results).index{}", n);
+    }
     const std::string_view type = kernel_type(fused.stores[n].to.dtype());
     members += fmt::format("{} stored{}; ", type, n);
-    values += fmt::format("t{}, ", results[n]);
+    values += fmt::format("t{}, ", results[next++]);
     targets += fmt::format(", GLOBAL {}* {}_to{}", type, name, n);
-    assignments += fmt::format(" {1}_to{0}[place] = (results).stored{0};", n, name);
+    assignments += fmt::format(" {1}_to{0}[{2}] = (results).stored{0};", n, name, place);
   }
   if (!fused.summands.empty()) {
     members += "Sum summands[SUMS]; ";
-    values += fmt::format("{{t{}}}", fmt::join(std::span(results).subspan(stores), ", t"));
+    values += fmt::format("{{t{}}}", fmt::join(std::span(results).subspan(next), ", t"));
   }
 
   const std::string type = fmt::format("{}_results", name);

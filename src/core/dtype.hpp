@@ -68,6 +68,15 @@ decltype(auto) dispatch(DType dtype, Function&& function) {
   return function.template operator()<T>();
 }
 
+/// Like `dispatch`, for a type that is known to be real or complex.
+template <class Function>
+decltype(auto) dispatch_floating(DType dtype, Function&& function) {
+  if (dtype == DType::float32) return function.template operator()<float>();
+  if (dtype == DType::float64) return function.template operator()<double>();
+  if (dtype == DType::complex64) return function.template operator()<std::complex<float>>();
+  return function.template operator()<std::complex<double>>();
+}
+
 /// Converts a value in the way that every device does. Integers wrap. A real becomes an integer by
 /// truncation with saturation, and NaN becomes 0. A complex number gives its real part. Any nonzero
 /// value is true.

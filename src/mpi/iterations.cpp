@@ -3,34 +3,33 @@
 #include "graph/pagerank.hpp"
 #include "mpi/assemble.hpp"
 #include "ops/base/operands.hpp"
-#include "solve/krylov/engine.hpp"
+#include "ops/base/systems.hpp"
 #include "solve/operators.hpp"
+#include "solve/precondition/named.hpp"
+#include "solve/procedure.hpp"
 
 namespace sparsum::mpi {
 namespace {
 
 /// A named preconditioner is built from the rank's own diagonal block, so it needs no messages.
-void precondition(krylov::System& system, const Preconditioner& given, const MatrixPart& a,
-                  const krylov::Vectors& vectors) try {
-  const auto* const named = std::get_if<NamedPreconditioner>(&given);
-  const LinearOperator source = named != nullptr && !named->matrix
-                                    ? LinearOperator(own_block(*a.layout, stored(unwrap(a.local))))
-                                    : LinearFunction();
-  krylov::precondition(system, given, source, vectors);
-} catch (const Error& error) {
-  const int64_t first = a.layout->rows.own().begin;
-  if (first == 0) throw;
-  fail(error.kind(), "{}, in the block that begins at row {}", cause_of(error), first);
+SparseMatrix diagonal_block(const MatrixView& a) {
+  SparseMatrix block = own_block(*a.part->layout, stored(unwrap(a.part->local)));
+  if (a.conjugated) block = block.H().T();
+  return a.transposed ? block.T() : block;
 }
 
-/// The solver tests a preconditioner that is a function, and all ranks must take part in that. So
-/// if any rank has one, the others turn their diagonal, or the identity, into a function too.
-void agree_on_preconditioner(Group& group, krylov::System& system) {
-  if (group.sum(int64_t{system.preconditioner ? 1 : 0}) == 0 || system.preconditioner) return;
-  system.preconditioner = [diagonal = std::exchange(system.inverse_diagonal, {})](const Array& x,
-                                                                                  const Array& y) {
-    map_into(unwrap(y), diagonal ? each(*diagonal) * each(unwrap(x)) : each(unwrap(x)));
-  };
+void precondition(krylov::System& system, const SolverOptions& how, const MatrixView& a,
+                  const krylov::Vectors& vectors, krylov::Analyses& analyses) try {
+  const auto* const named = std::get_if<NamedPreconditioner>(&how.preconditioner);
+  const bool needs_block =
+      named != nullptr && !named->matrix && !krylov::is_keyword(named->specification);
+  krylov::precondition(system, how.method, how.preconditioner,
+                       needs_block ? std::optional(diagonal_block(a)) : std::nullopt, vectors,
+                       analyses);
+} catch (const Error& error) {
+  const int64_t first = a.rows().own().begin;
+  if (first == 0) throw;
+  fail(error.kind(), "{}, in the block that begins at row {}", cause_of(error), first);
 }
 
 }  // namespace
@@ -41,10 +40,15 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
   return group.together("solve", [&]() -> SolveResult {
     krylov::check(how);
     krylov::check(options);
+    if (how.method == SolverMethod::direct) {
+      fail(ErrorKind::value,
+           "the direct solver needs the whole matrix; gather it, or give complete_lu as the "
+           "preconditioner of gmres");
+    }
     const MatrixView matrix = square(unwrap(a), "the operator");
     const Array right = local_part(group, "b", b, matrix.rows());
-    const DType dtype = how.dtype.value_or(
-        krylov::computed_as(promote(a.dtype().value_or(right.dtype()), right.dtype())));
+    const DType dtype =
+        how.dtype.value_or(computed_as(promote(a.dtype().value_or(right.dtype()), right.dtype())));
     const krylov::Vectors vectors{a.device(), right.size(), dtype};
     Runtime& runtime = unwrap(a.device());
     runtime.require(dtype);
@@ -63,11 +67,14 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
                           .product = std::cref(matrix.multiplier(dtype)),
                           .join = [&](const Dense& sums) { group.sum(sums); }};
     if (!matrix.transposed) system.row_sizes = krylov::row_sizes_of(matrix.part->local, dtype);
-    precondition(system, how.preconditioner, *matrix.part, vectors);
+    const auto analyses = std::make_shared<krylov::Analyses>();
+    precondition(system, how, matrix, vectors, *analyses);
+    const bool leaves_choice = krylov::leaves_choice(how.method, how.preconditioner);
     SolveOptions shared = options;
     group.insist_on(dtype, how.method, how.restart, options.rtol, options.atol,
-                    options.max_iterations, options.guess.has_value());
-    agree_on_preconditioner(group, system);
+                    options.max_iterations, options.guess.has_value(), leaves_choice);
+    group.agree();
+    krylov::agree_on_preconditioner(system);
     const int64_t interval = std::ranges::min(
         group.all_gather(options.callback ? options.callback_interval : INT64_MAX));
     if (interval < INT64_MAX) {
@@ -76,14 +83,20 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
         return group.sum(int64_t{options.callback && !options.callback(iterations, residual)}) == 0;
       };
     }
-    const sparsum::SolveResult own = krylov::Engine(system, how).solve(unwrap(right), shared);
-    return {wrap(group, matrix.rows(), own.x),
+    const krylov::Procedure procedure =
+        leaves_choice ? krylov::automatic_procedure(system, diagonal_block(matrix), analyses)
+                      : krylov::named_procedure(system, how);
+    const sparsum::SolveResult own = procedure(unwrap(right), shared, 0);
+    return {wrap(group, matrix.rows(), deliver(unwrap(own.x), options.out)),
             own.converged,
             own.reason,
             own.iterations,
             own.residual,
             own.backward_error,
-            own.method};
+            own.method,
+            own.preconditioner,
+            own.history,
+            own.message};
   });
 }
 

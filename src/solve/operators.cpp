@@ -5,6 +5,10 @@
 #include "core/error.hpp"
 #include "core/handles.hpp"
 #include "ops/base/backend.hpp"
+#include "ops/base/operands.hpp"
+#include "ops/base/systems.hpp"
+#include "ops/primitives/copy.hpp"
+#include "solve/krylov/space.hpp"
 #include "solve/precondition/named.hpp"
 #include "sparsum/apply.hpp"
 #include "sparsum/reduce.hpp"
@@ -21,10 +25,51 @@ std::optional<std::pair<Device, MatrixShape>> place_of(const LinearOperator& a) 
   return plan ? std::optional(std::pair(plan->device(), plan->shape())) : std::nullopt;
 }
 
-void require_kind(std::string_view name, DType given, DType dtype) {
-  if (kind_of(given) <= kind_of(dtype)) return;
-  fail(ErrorKind::type, "{} is {}, but the solver computes in {}; give a complex dtype", name,
-       name_of(given), name_of(dtype));
+void require_place(std::string_view name, Device device, MatrixShape shape,
+                   const Vectors& vectors) {
+  require_same_device("the solver", unwrap(vectors.device), name, unwrap(device));
+  if (shape == MatrixShape{vectors.length, vectors.length}) return;
+  fail(ErrorKind::value, "{0} must be {1} x {1}, not {2} x {3}{4}", name, vectors.length,
+       shape.rows, shape.cols, name == "the operator" ? "; lstsq takes any shape" : "");
+}
+
+/// The specification, if it is "auto" or "none", and otherwise empty.
+std::string_view keyword_in(const Preconditioner& preconditioner) {
+  if (std::holds_alternative<std::monostate>(preconditioner)) return "none";
+  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
+  if (named == nullptr || !is_keyword(named->specification)) return "";
+  if (named->matrix)
+    fail(ErrorKind::value, "the preconditioner {} takes no matrix", named->specification);
+  return named->specification;
+}
+
+Inverse inverse_from(const NamedPreconditioner& named, const std::optional<SparseMatrix>& source,
+                     const Vectors& vectors, Analyses& analyses) {
+  if (!named.matrix && !source) {
+    fail(ErrorKind::value, "the operator is no matrix, so {} must be given one",
+         name_in(named.specification));
+  }
+  const SparseMatrix& matrix = named.matrix ? *named.matrix : *source;
+  require_fit("the preconditioner's matrix", matrix, vectors);
+  return build(named.specification, matrix, vectors.dtype, analyses);
+}
+
+/// The preconditioner may have a lower precision than the solver.
+Inverse inverse_from(const BuiltPreconditioner& built, const Vectors& vectors) {
+  require_place("the preconditioner", built.device(), built.shape(), vectors);
+  if (kind_of(built.dtype()) != kind_of(vectors.dtype)) {
+    fail(ErrorKind::type, "the preconditioner was built in {}, but the solver computes in {}",
+         name_of(built.dtype()), name_of(vectors.dtype));
+  }
+  const auto apply = [built](const Array& x, const Array& y) {
+    y.dtype() == built.dtype() ? void(built(x, y)) : copy_into(unwrap(y), unwrap(built(x)));
+  };
+  return {.apply = apply, .specification = built.specification()};
+}
+
+Array as_vector(const Array& x) {
+  const Dense& dense = unwrap(x);
+  return dense.rank == 2 && dense.shape[1] == 1 ? wrap(dense.column(0)) : x;
 }
 
 }  // namespace
@@ -38,14 +83,37 @@ void Vectors::require(std::string_view name, const Array& vector) const {
   require_kind(name, vector.dtype(), dtype);
 }
 
+Operands::Operands(const Array& given, const SolveOptions& given_options, const Vectors& vectors,
+                   int64_t unknowns)
+    : b(unwrap(as_vector(given))),
+      options(given_options),
+      shape_of_x_(given.shape()),
+      out_(given_options.out) {
+  Runtime& runtime = unwrap(vectors.device);
+  require_columns("b", unwrap(given), runtime, vectors.length);
+  require_kind("b", given.dtype(), vectors.dtype);
+  shape_of_x_[0] = unknowns;
+  sparsum::require_fit(out_, runtime, shape_of_x_, vectors.dtype);
+  options.out.reset();
+  if (!options.guess) return;
+  const Array guess = *options.guess;
+  require_same_device("the operator", runtime, "the guess", unwrap(guess).runtime());
+  require_kind("the guess", guess.dtype(), vectors.dtype);
+  if (guess.shape() != shape_of_x_ && (b.rank > 1 || guess.shape() != Shape{unknowns})) {
+    fail(ErrorKind::value, "the guess must have the shape of x, which is ({}), but has shape ({})",
+         fmt::join(shape_of_x_, ", "), fmt::join(guess.shape(), ", "));
+  }
+  options.guess = as_vector(guess);
+}
+
+Array Operands::deliver(const Array& x) const {
+  return sparsum::deliver(unwrap(x.reshape(shape_of_x_)), out_);
+}
+
 std::optional<DType> value_type_of(const LinearOperator& a) {
   if (const auto* const plan = std::get_if<SpmvPlan>(&a)) return plan->dtype();
   const auto* const matrix = std::get_if<SparseMatrix>(&a);
   return matrix ? matrix->dtype() : std::nullopt;
-}
-
-DType computed_as(std::optional<DType> dtype) {
-  return dtype && kind_of(*dtype) >= Kind::real ? *dtype : DType::float64;
 }
 
 std::optional<Vectors> vectors_of(const LinearOperator& a, std::optional<DType> dtype) {
@@ -60,12 +128,7 @@ void require_fit(std::string_view name, const LinearOperator& a, const Vectors& 
     if (!std::get<LinearFunction>(a)) fail(ErrorKind::value, "{} is an empty function", name);
     return;
   }
-  const auto [device, shape] = *place;
-  require_same_device("the solver", unwrap(vectors.device), name, unwrap(device));
-  if (shape != MatrixShape{vectors.length, vectors.length}) {
-    fail(ErrorKind::value, "{0} must be {1} x {1}, not {2} x {3}", name, vectors.length, shape.rows,
-         shape.cols);
-  }
+  require_place(name, place->first, place->second, vectors);
   const DType given = value_type_of(a).value_or(vectors.dtype);
   if (std::holds_alternative<SpmvPlan>(a) && given != vectors.dtype) {
     fail(ErrorKind::type, "{} is a plan in {}, but the solver computes in {}", name, name_of(given),
@@ -87,19 +150,53 @@ Dense row_sizes_of(const SparseMatrix& a, DType dtype) {
   return unwrap(reduce(magnitudes, {.per = Per::row}));
 }
 
-void precondition(System& system, const Preconditioner& preconditioner, const LinearOperator& a,
-                  const Vectors& vectors) {
+bool leaves_choice(SolverMethod method, const Preconditioner& preconditioner) {
+  return keyword_in(preconditioner) == "auto" && method == SolverMethod::automatic;
+}
+
+void precondition(System& system, SolverMethod method, const Preconditioner& preconditioner,
+                  const std::optional<SparseMatrix>& source, const Vectors& vectors,
+                  Analyses& analyses) {
+  const bool is_direct = method == SolverMethod::direct;
+  if (!keyword_in(preconditioner).empty()) {
+    if (!is_direct) return;
+    if (!source) fail(ErrorKind::value, "the direct solver needs A as a matrix");
+    return adopt(system, inverse_from({"complete_lu"}, source, vectors, analyses));
+  }
   std::visit(
       [&]<class Given>(const Given& given) {
         if constexpr (std::same_as<Given, NamedPreconditioner>) {
-          Inverse inverse = build(given, a, vectors);
-          system.preconditioner = std::move(inverse.apply);
-          system.inverse_diagonal = std::move(inverse.diagonal);
+          adopt(system, inverse_from(given, source, vectors, analyses));
+        } else if constexpr (std::same_as<Given, BuiltPreconditioner>) {
+          adopt(system, inverse_from(given, vectors));
+          system.is_replayable = false;  // A replay would bypass its lock.
         } else if constexpr (!std::same_as<Given, std::monostate>) {
-          system.preconditioner = function_of("the preconditioner", given, vectors);
+          adopt(system, {.apply = function_of("the preconditioner", given, vectors),
+                         .specification = "given"});
+          system.is_replayable = system.takes_columns = false;
         }
       },
       preconditioner);
+  if (is_direct && name_in(system.preconditioner_name) != "complete_lu") {
+    fail(ErrorKind::value, "the direct solver takes no preconditioner but complete_lu");
+  }
+}
+
+void adopt(System& system, Inverse inverse) {
+  system.preconditioner = std::move(inverse.apply);
+  system.inverse_diagonal = std::move(inverse.diagonal);
+  system.preconditioner_name = std::move(inverse.specification);
+  system.is_singular = std::move(inverse.is_singular);
+  // Complete factors are applied on the host.
+  if (system.is_singular) system.is_replayable = false;
+}
+
+void agree_on_preconditioner(System& system) {
+  if (total_over(system, system.preconditioner ? 1 : 0) == 0 || system.preconditioner) return;
+  system.preconditioner = [diagonal = std::exchange(system.inverse_diagonal, {})](const Array& x,
+                                                                                  const Array& y) {
+    map_into(unwrap(y), diagonal ? each(*diagonal) * each(unwrap(x)) : each(unwrap(x)));
+  };
 }
 
 }  // namespace sparsum::krylov

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solve/krylov/system.hpp"
+#include "solve/precondition/inverse.hpp"
 
 namespace sparsum::krylov {
 
@@ -15,11 +16,27 @@ struct Vectors {
   void require(std::string_view name, const Array& vector) const;
 };
 
+/// The checked right-hand side and options of one solve. A single column counts as a vector.
+class Operands {
+ public:
+  /// `vectors` describes b, and x has `unknowns` rows.
+  Operands(const Array& given, const SolveOptions& given_options, const Vectors& vectors,
+           int64_t unknowns);
+
+  /// Gives x the shape that the caller expects, and puts it into `out` if there is one.
+  Array deliver(const Array& x) const;
+
+  Dense b;
+  SolveOptions options;  ///< Without `out`.
+
+ private:
+  Shape shape_of_x_;
+  std::optional<Array> out_;
+};
+
 /// The type of an operator's values. A function has no type, and neither has a matrix without
 /// values.
 std::optional<DType> value_type_of(const LinearOperator& a);
-/// The type to compute in: `dtype` if it is real or complex, and otherwise float64.
-DType computed_as(std::optional<DType> dtype);
 /// Describes the vectors that the operator works on. Returns nothing if it is a function.
 std::optional<Vectors> vectors_of(const LinearOperator& a, std::optional<DType> dtype);
 
@@ -31,8 +48,18 @@ void require_fit(std::string_view name, const LinearOperator& a, const Vectors& 
 /// Computes `System::row_sizes` for a matrix.
 Dense row_sizes_of(const SparseMatrix& a, DType dtype);
 
-/// Fills in the system's preconditioner.
-void precondition(System& system, const Preconditioner& preconditioner, const LinearOperator& a,
-                  const Vectors& vectors);
+/// Whether the options leave the preconditioner to the solver.
+bool leaves_choice(SolverMethod method, const Preconditioner& preconditioner);
+
+/// Fills in the system's preconditioner. A named one is built from its own matrix, or else from
+/// `source`. The method decides what "auto" and "none" stand for.
+void precondition(System& system, SolverMethod method, const Preconditioner& preconditioner,
+                  const std::optional<SparseMatrix>& source, const Vectors& vectors,
+                  Analyses& analyses);
+void adopt(System& system, Inverse inverse);
+
+/// All processes must take the same steps. So if any has a preconditioner that is a function, the
+/// others turn their diagonal, or the identity, into a function too. This call is collective.
+void agree_on_preconditioner(System& system);
 
 }  // namespace sparsum::krylov

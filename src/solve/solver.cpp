@@ -1,13 +1,14 @@
 // The public `Solver` and `solve`. They check the arguments, prepare the operator and the
-// preconditioner, and run the Krylov engine. They prepare again if a matrix's values have changed.
+// preconditioner, and run the procedure. They prepare again if a matrix's values have changed.
 #include <thread>
 
 #include "core/error.hpp"
 #include "ops/base/operands.hpp"
+#include "ops/base/systems.hpp"
 #include "ops/base/value_guard.hpp"
 #include "ops/spmv/spmv_plan.hpp"
-#include "solve/krylov/engine.hpp"
 #include "solve/operators.hpp"
+#include "solve/procedure.hpp"
 
 namespace sparsum {
 
@@ -17,6 +18,8 @@ struct detail::SolverState {
     krylov::Vectors vectors;
     std::optional<SpmvPlan> plan{};  ///< The solver's own, if the operator is a matrix.
     krylov::System system{};
+    /// The matrix to build preconditioners from, if the choice of one is left to the solver.
+    std::optional<SparseMatrix> source{};
     ValueGuard operator_guard{};
     ValueGuard preconditioner_guard{};
   };
@@ -27,8 +30,9 @@ struct detail::SolverState {
   /// False if none of the caller's code can run between the solver's creation and its last use.
   bool follows_values;
   std::optional<Prepared> prepared{};
-  std::optional<krylov::Engine> engine{};
-  std::optional<int64_t> plan_version{};  ///< The caller's plan, as the engine last measured it.
+  std::shared_ptr<krylov::Analyses> analyses = std::make_shared<krylov::Analyses>();
+  krylov::Procedure procedure{};
+  std::optional<int64_t> plan_version{};  ///< The caller's plan, as the procedure last measured it.
 
   ForkSafeMutex mutex{};
   std::atomic<std::thread::id> user{};
@@ -85,25 +89,31 @@ void prepare(State& state, const LinearOperator& a, const Preconditioner& precon
   if (named != nullptr && named->matrix) {
     prepared.preconditioner_guard = guard(*named->matrix, "the preconditioner");
   }
-  krylov::precondition(prepared.system, preconditioner, a, vectors);
 
-  const auto* const matrix = std::get_if<SparseMatrix>(&a);
-  // A replay would bypass the lock and the checks of a plan that the caller can reach.
-  prepared.system.is_replayable =
-      matrix != nullptr &&
-      (named != nullptr || std::holds_alternative<std::monostate>(preconditioner));
-  std::optional<SpmvPlan> earlier = state.prepared ? state.prepared->plan : std::nullopt;
-  if (matrix != nullptr) {
-    prepared.operator_guard = guard(*matrix, "the solver");
-    prepared.system.row_sizes = krylov::row_sizes_of(*matrix, vectors.dtype);
-    prepared.plan = earlier ? *earlier : SpmvPlan(*matrix, {.dtype = vectors.dtype});
+  std::optional<SparseMatrix> matrix;
+  const auto* const given = std::get_if<SparseMatrix>(&a);
+  if (given != nullptr) {
+    prepared.operator_guard = guard(*given, "the solver");
+    matrix = wrap(prepared.operator_guard.snapshot());
   }
-  prepared.system.product =
-      krylov::function_of("the operator", prepared.plan ? *prepared.plan : a, vectors);
-  if (matrix != nullptr && earlier) earlier->update(*matrix);
-  if (matrix != nullptr) freeze(*prepared.plan);
+  // A replay would bypass the lock and the checks of a plan that the caller can reach.
+  prepared.system.is_replayable = prepared.system.takes_columns = matrix.has_value();
+  if (krylov::leaves_choice(state.options.method, preconditioner)) prepared.source = matrix;
+  krylov::precondition(prepared.system, state.options.method, preconditioner, matrix, vectors,
+                       *state.analyses);
+
+  if (matrix) {
+    std::optional<SpmvPlan> earlier = state.prepared ? state.prepared->plan : std::nullopt;
+    prepared.system.row_sizes = krylov::row_sizes_of(*matrix, vectors.dtype);
+    prepared.plan = earlier ? *earlier : SpmvPlan(*given, {.dtype = vectors.dtype});
+    prepared.system.product = krylov::multiplier(*matrix, *prepared.plan);
+    if (earlier) earlier->update(*given);
+    freeze(*prepared.plan);
+  } else {
+    prepared.system.product = krylov::function_of("the operator", a, vectors);
+  }
   state.prepared = std::move(prepared);
-  state.engine.reset();  // Its vectors go to the pool, where the next one finds them.
+  state.procedure = {};  // Its vectors go to the pool, where the next one finds them.
 }
 
 /// Prepares again if the matrices' values may have been changed. Returns whether it prepared again.
@@ -118,34 +128,15 @@ bool catch_up(State& state) {
   return true;
 }
 
-/// Drops the engine if its measurements of the operator's rows and symmetry may be out of date. A
-/// function may be a different operator at each solve, and so may a plan that has taken new values.
+/// Drops the procedure if its measurements of the operator's rows and symmetry may be out of date.
+/// A function may be a different operator at each solve, and so may a plan that has taken new
+/// values.
 void forget_old_measurements(State& state) {
   if (!state.a) return;
   const auto* const plan = std::get_if<SpmvPlan>(&*state.a);
   const std::optional<int64_t> version = plan ? version_of(*plan) : std::nullopt;
-  if (!version || version != state.plan_version) state.engine.reset();
+  if (!version || version != state.plan_version) state.procedure = {};
   state.plan_version = version;
-}
-
-/// Treats an array with one column as a vector.
-Array as_vector(const Array& x) {
-  const Dense& dense = unwrap(x);
-  return dense.rank == 2 && dense.shape[1] == 1 ? wrap(dense.column(0)) : x;
-}
-
-void check(const State& state, const Array& b, const SolveOptions& options) {
-  const krylov::Vectors& vectors = state.prepared->vectors;
-  vectors.require("b", as_vector(b));
-  if (!state.options.dtype && kind_of(b.dtype()) >= Kind::real &&
-      promote(b.dtype(), vectors.dtype) != vectors.dtype) {
-    fail(ErrorKind::type, "b is {}, but the solver computes in {}; give it a dtype",
-         name_of(b.dtype()), name_of(vectors.dtype));
-  }
-  if (const auto& guess = options.guess) {
-    vectors.require("the guess", guess->shape() == b.shape() ? as_vector(*guess) : *guess);
-  }
-  require_fit(options.out, unwrap(vectors.device), b.shape(), vectors.dtype);
 }
 
 std::shared_ptr<State> make_state(const LinearOperator& a, const SolverOptions& options,
@@ -162,34 +153,45 @@ SolveResult run(State& state, const Array& b, const SolveOptions& options) {
   const SolverLock lock(state);
   krylov::check(options);
   if (!state.prepared) {
-    require_rank("b", unwrap(as_vector(b)), 1);
-    const DType dtype = state.options.dtype.value_or(krylov::computed_as(b.dtype()));
-    prepare(state, *state.a, state.options.preconditioner, {b.device(), b.size(), dtype});
+    const DType dtype = state.options.dtype.value_or(computed_as(b.dtype()));
+    prepare(state, *state.a, state.options.preconditioner, {b.device(), unwrap(b).shape[0], dtype});
   }
-  check(state, b, options);
+  const krylov::Vectors vectors = state.prepared->vectors;
+  const krylov::Operands operands(b, options, vectors, vectors.length);
+  if (!state.options.dtype) require_no_promotion(b.dtype(), vectors.dtype, "the solver");
   catch_up(state);
   forget_old_measurements(state);
 
-  SolveOptions inner = options;
-  inner.out.reset();
-  if (options.guess) inner.guess = as_vector(*options.guess);
+  SolveOptions inner = operands.options;
   // A callback or another thread may change the values during a solve. A solve that had converged
   // then continues with the new values. A solve that had failed only measures its residual again.
-  std::optional<StopReason> failure;
+  std::optional<SolveResult> failure;
+  std::vector<double> history;
   for (int64_t done = 0;;) {
-    if (!state.engine) state.engine.emplace(state.prepared->system, state.options);
-    SolveResult result = state.engine->solve(unwrap(as_vector(b)), inner, done);
+    if (!state.procedure) {
+      const State::Prepared& prepared = *state.prepared;
+      state.procedure = prepared.source ? krylov::automatic_procedure(
+                                              prepared.system, *prepared.source, state.analyses)
+                                        : krylov::named_procedure(prepared.system, state.options);
+    }
+    SolveResult result = state.procedure(operands.b, inner, done);
+    history.resize(done);
+    history.insert(history.end(), result.history.begin(), result.history.end());
     const bool has_iterated = std::exchange(done, result.iterations) < result.iterations;
     if (has_iterated && catch_up(state)) {
       inner.guess = result.x;
       if (!result.converged) {
-        failure = result.reason;
+        failure = result;
         inner.max_iterations = done;
       }
       continue;
     }
-    if (failure && !result.converged) result.reason = *failure;
-    result.x = deliver(unwrap(result.x.reshape(b.shape())), options.out);
+    if (failure && !result.converged) {
+      result.reason = failure->reason;
+      result.message = failure->message;
+    }
+    result.history = std::move(history);
+    result.x = operands.deliver(result.x);
     return result;
   }
 }
@@ -197,9 +199,9 @@ SolveResult run(State& state, const Array& b, const SolveOptions& options) {
 }  // namespace
 
 std::string_view name_of(StopReason reason) {
-  constexpr std::array<std::string_view, 7> names = {"converged", "iteration_limit", "stagnation",
+  constexpr std::array<std::string_view, 8> names = {"converged", "iteration_limit", "stagnation",
                                                      "breakdown", "indefinite",      "not_finite",
-                                                     "callback"};
+                                                     "callback",  "inconsistent"};
   return names.at(static_cast<size_t>(reason));
 }
 
@@ -230,7 +232,7 @@ SolveResult solve(const LinearOperator& a, const Array& b, const SolverOptions& 
     SolverOptions promoted = how;
     if (!how.dtype) {
       promoted.dtype =
-          krylov::computed_as(promote(krylov::value_type_of(a).value_or(b.dtype()), b.dtype()));
+          computed_as(promote(krylov::value_type_of(a).value_or(b.dtype()), b.dtype()));
     }
     const bool calls_back =
         options.callback || std::holds_alternative<LinearFunction>(how.preconditioner);

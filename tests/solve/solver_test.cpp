@@ -214,8 +214,9 @@ TEST(SolverEngine, RunsOnRowsThatAreSpreadOut) {
         meeting.arrive_and_wait();
       };
       system.runs_ahead = true;
-      iterations[rank] =
-          krylov::Engine(system, {method}).solve(unwrap(mine(b)), {.out = mine(x)}).iterations;
+      const SolveResult result = krylov::Engine(system, method).solve(unwrap(mine(b)), {});
+      assign(mine(x), result.x);
+      iterations[rank] = result.iterations;
     };
     std::array threads = {std::thread(run, 0), std::thread(run, 1), std::thread(run, 2)};
     for (std::thread& thread : threads) thread.join();

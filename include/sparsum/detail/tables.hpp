@@ -31,7 +31,7 @@ struct MethodInfo {
   bool restarts = false;
 };
 
-/// Returns the solver methods. The first is `SolverMethod::automatic`.
+/// Returns the methods that a caller may name. The first is `SolverMethod::automatic`.
 SPARSUM_API std::vector<MethodInfo> solver_methods();
 
 /// Returns each named preconditioner with its default parameters, as in "jacobi:block_size=1".

@@ -42,7 +42,11 @@ class Worker {
         batch_(std::min(fused.count, Interpreter::batch)),
         sums_(fused.totals.dtype),
         running_(fused.summands.size() * batch_ * sums_.width()) {
-    for (const FusedPass::Store& store : fused.stores) values_.emplace_back(store.value, batch_);
+    for (const FusedPass::Store& store : fused.stores) {
+      values_.emplace_back(store.value, batch_);
+      auto& index = indices_.emplace_back();
+      if (store.index() != nullptr) index.emplace(*store.index(), 1);
+    }
     const Expr so_far = Expr::variable(Variable::x, fused.totals.dtype);
     for (const Expr& summand : fused.summands) summands_.emplace_back(so_far + summand, batch_);
   }
@@ -54,7 +58,9 @@ class Worker {
       const int64_t count = std::min(batch_, end - first);
       for (size_t n = 0; n < values_.size(); ++n) {
         const Dense& to = array_of(fused_.stores[n].to);
-        values_[n].run_at(first, 0, count, to.buffer.as<std::byte>() + first * size_of(to.dtype));
+        auto& index = indices_[n];
+        const int64_t place = index ? *static_cast<const int64_t*>(index->run_at(0, 0, 1)) : first;
+        values_[n].run_at(first, 0, count, to.buffer.as<std::byte>() + place * size_of(to.dtype));
       }
       for (size_t n = 0; n < summands_.size(); ++n)
         summands_[n].run_at(first, 0, count, running(n));
@@ -72,6 +78,7 @@ class Worker {
   Sums sums_;
   std::vector<std::byte> running_;  ///< A batch for each sum.
   std::vector<Interpreter> values_;
+  std::vector<std::optional<Interpreter>> indices_;
   std::vector<Interpreter> summands_;
 };
 

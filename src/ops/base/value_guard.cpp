@@ -39,6 +39,12 @@ void ValueGuard::keep_copy() {
   if (a && state() == State::lent) copy_ = copy_as(*a->values, a->values->dtype);
 }
 
+Matrix ValueGuard::snapshot() const {
+  Matrix a = matrix().value();
+  if (copy_) a.values = copy_;
+  return a;
+}
+
 bool ValueGuard::may_differ() const {
   const std::optional<Matrix> a = matrix();
   const State now = state();

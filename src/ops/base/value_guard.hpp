@@ -34,6 +34,9 @@ class ValueGuard {
 
   /// Keeps a copy of lent values for `may_differ`. This suits a holder that is slow to rebuild.
   void keep_copy();
+  /// Returns the matrix with the kept copy of its values, if there is one. The holder may keep the
+  /// result, which refers to no memory that the caller may free. The matrix must still exist.
+  Matrix snapshot() const;
   /// False if the values are known to be unchanged. Fails in the same cases as `state`.
   bool may_differ() const;
 

@@ -75,7 +75,7 @@ class Bicgstab final : public Method {
     descend_();
   }
 
-  Standing look() override { return space_.standing(); }
+  Standing look(std::vector<double>& estimates) override { return space_.standing(estimates); }
 
  private:
   const Space& space_;

@@ -65,7 +65,7 @@ class Cg final : public Method {
 
   void step() override { iteration_(); }
 
-  Standing look() override { return space_.standing(); }
+  Standing look(std::vector<double>& estimates) override { return space_.standing(estimates); }
 
   void finish() override { map_into(array_of(d_), where(alpha_, d_ + alpha_ * p_, d_)); }
 

@@ -21,7 +21,8 @@ int64_t bold_batch_after(const Standing& standing, double first_norm, double tar
   const auto done = static_cast<double>(standing.iterations);
   const double gained = std::log(first_norm / standing.residual);
   const double left = gained > 0 ? done * std::log(standing.residual / target) / gained : 2 * done;
-  return static_cast<int64_t>(std::fmin(std::fmax(std::fmin(left / 2, 2 * done), 8), 64));
+  return static_cast<int64_t>(
+      std::fmin(std::fmax(std::fmin(left / 2, 2 * done), 8), remembered_estimates));
 }
 
 }  // namespace
@@ -37,7 +38,8 @@ Standing Cycle::run(const Course& course) {
   method_->begin(course.norm, target);
 
   const int64_t length = std::min(course.most_iterations, method_->longest_cycle());
-  int64_t to_report = course.first_report;
+  int64_t to_report = course.until_report(0);
+  estimates_.clear();
   const System& system = space_.system();
   Standing standing;
   while (!standing.stop && standing.iterations < length) {
@@ -50,7 +52,7 @@ Standing Cycle::run(const Course& course) {
       Interrupts::poll();
       method_->step();
     }
-    standing = method_->look();
+    standing = method_->look(estimates_);
     if (standing.stop == StopReason::converged && method_->can_resume()) {
       const double shortfall = course.shortfall();
       if (shortfall > 1 && standing.residual > floor) {
@@ -60,9 +62,10 @@ Standing Cycle::run(const Course& course) {
     }
     to_report -= standing.iterations - before;
     if (to_report > 0) continue;
-    to_report = course.report_interval;
-    if (!course.report(standing.iterations, standing.residual))
-      standing.stop = StopReason::callback;
+    if (const auto end = course.report(estimates_); end == StopReason::callback || !standing.stop) {
+      standing.stop = end;
+    }
+    to_report = course.until_report(standing.iterations);
   }
   space_.resume();
   method_->finish();

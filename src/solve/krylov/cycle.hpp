@@ -19,19 +19,22 @@ class Cycle {
     /// Called once the target is met, if r holds the method's residual. Returns the factor by which
     /// the residual must still fall. The cycle continues if the factor is above one.
     FunctionRef<double()> shortfall;
-    /// Called with the cycle's iteration count and the residual estimate, first after
-    /// `first_report` iterations and then every `report_interval`. Returns whether to continue.
-    FunctionRef<bool(int64_t, double)> report;
-    int64_t first_report = INT64_MAX;
-    int64_t report_interval = INT64_MAX;
+    /// Returns the number of iterations until the next report, given the cycle's count so far.
+    FunctionRef<int64_t(int64_t)> until_report;
+    /// Receives the cycle's residual estimates, one for each iteration. It may end the cycle.
+    FunctionRef<std::optional<StopReason>(std::span<const double>)> report;
   };
 
   /// Solves A d = r, and overwrites r.
   Standing run(const Course& course);
 
+  /// The residual estimate after each iteration of the last run.
+  std::span<const double> estimates() const { return estimates_; }
+
  private:
   Space space_;
   std::unique_ptr<Method> method_;
+  std::vector<double> estimates_;
 };
 
 }  // namespace sparsum::krylov

@@ -9,7 +9,7 @@
 #include <cfloat>
 
 #include "core/error.hpp"
-#include "ops/base/operands.hpp"
+#include "ops/base/systems.hpp"
 #include "solve/krylov/probes.hpp"
 
 namespace sparsum::krylov {
@@ -64,10 +64,7 @@ void check(const SolverOptions& options) {
     detail::check_preconditioner(named->specification);
   }
   require_at_least("restart", options.restart.value_or(1), 1);
-  if (options.dtype && kind_of(*options.dtype) < Kind::real) {
-    fail(ErrorKind::type, "a solver computes in a real or complex type, not {}",
-         name_of(*options.dtype));
-  }
+  require_floating(options.dtype);
 }
 
 void check(const SolveOptions& options) {
@@ -77,15 +74,21 @@ void check(const SolveOptions& options) {
   require_at_least("callback_interval", options.callback_interval, 1);
 }
 
+double rtol_of(const SolveOptions& options, DType dtype) {
+  return options.rtol.value_or(real_type(dtype) == DType::float32 ? 1e-5 : 1e-8);
+}
+
 /// One solve. It works on x and b times powers of two, which keep both well inside their range.
 class Engine::Run {
  public:
-  Run(Engine& engine, const Dense& b, const SolveOptions& options, int64_t earlier)
+  Run(Engine& engine, const Dense& b, const SolveOptions& options, int64_t earlier,
+      const Patience& patience)
       : engine_(engine),
         options_(options),
+        patience_(patience),
+        earlier_(earlier),
         b_(each(b).as(dtype_)),
-        goal_(load_b()),
-        done_(earlier) {}
+        goal_(load_b()) {}
 
   SolveResult solve() {
     start();
@@ -101,13 +104,15 @@ class Engine::Run {
       end = converged;
     }
     map_into(array_of(x_), shifted(best_x(), x_exponent_));
-    return {.x = deliver(array_of(x_), options_.out),
+    return {.x = wrap(array_of(x_)),
             .converged = end == converged,
             .reason = end.value_or(iteration_limit),
             .iterations = done_,
             .residual = std::ldexp(best_.plain, b_exponent_),
             .backward_error = goal_.backward_error(best_),
-            .method = method_};
+            .method = method_,
+            .preconditioner = balance_.system().preconditioner_name,
+            .history = std::move(history_)};
   }
 
  private:
@@ -126,7 +131,7 @@ class Engine::Run {
       norms = norms_of_r();
     }
     const bool is_single = real_type(dtype_) == DType::float32;
-    const double rtol = options_.rtol.value_or(is_single ? 1e-5 : 1e-8);
+    const double rtol = rtol_of(options_, dtype_);
     const double absolute = std::ldexp(options_.atol, -b_exponent_);
     return {.of_zero = norms,
             .absolute = absolute,
@@ -145,6 +150,14 @@ class Engine::Run {
       map_into(array_of(x_), 0);
     }
     best_ = current_;
+    history_ = {std::ldexp(current_.plain, b_exponent_)};
+    if (patience_) ask_patience(done_);
+  }
+
+  void ask_patience(int64_t done) {
+    const int64_t more = patience_(history_, std::ldexp(goal_.plain, b_exponent_));
+    has_given_up_ = more == 0;
+    next_question_ = done + more;
   }
 
   /// Runs cycles and returns the reason for stopping. Returns nothing if the goal is met outright
@@ -154,7 +167,7 @@ class Engine::Run {
     Residual lowest = current_;
     int idle_cycles = 0;
     double caution = 1;
-    while (!goal_.is_met_by(current_) && done_ < limit_) {
+    while (!goal_.is_met_by(current_) && done_ < limit_ && !has_given_up_) {
       const Residual before = current_;
       const Standing cycle = correct(caution);
       const bool is_lower = current_.plain < lowest.plain || current_.weighted < lowest.weighted;
@@ -189,13 +202,17 @@ class Engine::Run {
     done_ += cycle.iterations;
     // Iterates are not stored, so the cycle is run again up to an earlier iterate that was better.
     const bool has_failed = cycle.stop != converged && cycle.stop != callback;
-    if (has_failed && cycle.best_iteration > 0 && cycle.best_iteration < cycle.iterations) {
+    const bool goes_back = has_failed && !has_given_up_ && cycle.best_iteration > 0 &&
+                           cycle.best_iteration < cycle.iterations;
+    if (goes_back) {
       measure(x_);
       run_cycle(weighs_rows, caution * reduction, cycle.best_iteration, false);
     }
     // Scaling to the caller's range and back rounds x exactly as it will be delivered.
     const Expr corrected = x_ + Expr::scalar(1 / scale_).as(dtype_) * d_;
     advance(measure(shifted(shifted(corrected, x_exponent_), -x_exponent_)));
+    if (cycle.iterations > 0 && !goes_back)
+      history_.back() = std::ldexp(current_.plain, b_exponent_);
     return cycle;
   }
 
@@ -223,17 +240,41 @@ class Engine::Run {
       const double factor = engine_.weighted_norm_of_r_() / scale_ / goal_.weighted;
       return factor <= blind_shortfall ? factor : 1;
     };
-    const auto report = [&](int64_t iterations, double estimate) {
-      const double plain = estimate / scale_ * (weighs_rows ? current_.plain / norm : 1);
-      return options_.callback(done_ + iterations, std::ldexp(plain, b_exponent_));
+    const double unit = (weighs_rows ? current_.plain / norm : 1) / scale_;
+    const auto note = [&](std::span<const double> estimates) {
+      for (const double estimate : estimates.subspan(history_.size() - 1 - (done_ - earlier_))) {
+        history_.push_back(std::ldexp(estimate * unit, b_exponent_));
+      }
     };
-    Cycle::Course course{norm * scale_, norm * scale_ / reduction, done_, most, shortfall, report};
-    if (reports && options_.callback) {
-      course.report_interval = options_.callback_interval;
-      course.first_report = course.report_interval - done_ % course.report_interval;
-    }
+    const auto until_report = [&](int64_t iterations) {
+      return reports ? next_report(done_ + iterations) : INT64_MAX;
+    };
+    const auto report = [&](std::span<const double> estimates) {
+      note(estimates);
+      return report_at(done_ + std::ssize(estimates));
+    };
     const bool is_symmetric = row_of(method_).needs_symmetry;
-    return engine_.cycle(method_, is_symmetric ? is_balanced_ : weighs_rows).run(course);
+    Cycle& cycle = engine_.cycle(method_, is_symmetric ? is_balanced_ : weighs_rows);
+    const Standing standing = cycle.run(
+        {norm * scale_, norm * scale_ / reduction, done_, most, shortfall, until_report, report});
+    if (reports) note(cycle.estimates());
+    return standing;
+  }
+
+  /// The iterations from `done` to the next that the callback or the patience must hear of.
+  int64_t next_report(int64_t done) const {
+    const int64_t interval = options_.callback_interval;
+    return std::min(options_.callback ? interval - done % interval : INT64_MAX,
+                    patience_ ? next_question_ - done : INT64_MAX);
+  }
+
+  std::optional<StopReason> report_at(int64_t done) {
+    if (options_.callback && done % options_.callback_interval == 0 &&
+        !options_.callback(done, history_.back())) {
+      return callback;
+    }
+    if (patience_ && done == next_question_) ask_patience(done);
+    return has_given_up_ ? std::optional(iteration_limit) : std::nullopt;
   }
 
   /// Makes the vector in d the current x. The best x is copied aside only when a worse x follows
@@ -268,11 +309,14 @@ class Engine::Run {
 
   Engine& engine_;
   const SolveOptions& options_;
+  const Patience& patience_;
+  const int64_t earlier_;
   const Balance& balance_ = engine_.balance_;
   const DType dtype_ = engine_.space_.dtype();
   const Expr& r_ = engine_.r_;
   const Expr& d_ = engine_.d_;
-  const int64_t limit_ = options_.max_iterations.value_or(10 * engine_.space_.system().order);
+  const int64_t limit_ =
+      options_.max_iterations.value_or(earlier_ + 10 * engine_.space_.system().order);
 
   /// The caller's x and b equal the scaled x and b times 2^x_exponent_ and 2^b_exponent_.
   int x_exponent_ = 0;
@@ -280,7 +324,10 @@ class Engine::Run {
   Expr b_;
   Goal goal_;
 
-  int64_t done_;
+  int64_t done_ = earlier_;
+  std::vector<double> history_;
+  int64_t next_question_ = 0;  ///< The count at which to ask the patience again.
+  bool has_given_up_ = false;
   SolverMethod method_ = engine_.methods_.front();
   bool is_balanced_ = balance_.is_lopsided();
   double scale_ = 1;
@@ -290,21 +337,22 @@ class Engine::Run {
   std::optional<Expr> earlier_best_;
 };
 
-Engine::Engine(const System& system, const SolverOptions& options)
+Engine::Engine(const System& system, SolverMethod method, std::optional<int64_t> restart)
     : balance_(system),
-      restart_(std::clamp<int64_t>(system.order, 1, options.restart.value_or(default_restart))) {
-  if (options.method != SolverMethod::automatic) {
-    methods_ = {options.method};
+      restart_(std::clamp<int64_t>(system.order, 1, restart.value_or(default_restart))) {
+  if (method != SolverMethod::automatic) {
+    methods_ = {method};
     return;
   }
-  if (suits_cg(space_, balance_.weights())) methods_.push_back(SolverMethod::cg);
+  if (is_hermitian(space_, balance_.weights())) methods_ = {SolverMethod::cg, SolverMethod::minres};
   // A GMRES that never restarts cannot stagnate.
   if (system.order > restart_) methods_.push_back(SolverMethod::bicgstab);
   methods_.push_back(SolverMethod::gmres);
 }
 
-SolveResult Engine::solve(const Dense& b, const SolveOptions& options, int64_t earlier) {
-  return Run(*this, b, options, earlier).solve();
+SolveResult Engine::solve(const Dense& b, const SolveOptions& options, int64_t earlier,
+                          const Patience& patience) {
+  return Run(*this, b, options, earlier, patience).solve();
 }
 
 Cycle& Engine::cycle(SolverMethod method, bool balanced) {

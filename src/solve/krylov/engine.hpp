@@ -12,15 +12,24 @@ namespace sparsum::krylov {
 void check(const SolverOptions& options);
 void check(const SolveOptions& options);
 
+/// The relative tolerance that the options give or imply.
+double rtol_of(const SolveOptions& options, DType dtype);
+
+/// Decides whether a solve is worth continuing. It receives the residuals so far, and the residual
+/// to reach. It returns the iterations after which to ask again, or zero to end the solve.
+using Patience = std::function<int64_t(std::span<const double> history, double goal)>;
+
 /// The vectors of a solver, and the loop around its cycles that all methods share.
 class Engine {
  public:
-  /// Uses only the method and the restart from the options. The constructor may apply the operator.
-  Engine(const System& system, const SolverOptions& options);
+  /// The constructor may apply the operator.
+  Engine(const System& system, SolverMethod method, std::optional<int64_t> restart = {});
 
-  /// `b`, the guess and `out` must already be checked, and cover this process's rows. `earlier` is
-  /// the number of iterations that count as already done.
-  SolveResult solve(const Dense& b, const SolveOptions& options, int64_t earlier = 0);
+  /// `b` and the guess must already be checked, and cover this process's rows. `out` is ignored.
+  /// `earlier` is the number of iterations that count as already done. The result's history leaves
+  /// those out. A solve that runs out of patience ends with `StopReason::iteration_limit`.
+  SolveResult solve(const Dense& b, const SolveOptions& options, int64_t earlier = 0,
+                    const Patience& patience = {});
 
  private:
   class Run;

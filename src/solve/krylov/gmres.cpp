@@ -2,6 +2,8 @@
 // basis by modified Gram-Schmidt. Each pass subtracts the component along one basis vector and
 // computes the inner product with the next. The host reads the columns of the Hessenberg matrix H
 // in batches, and ignores any columns after the iteration that stopped the cycle.
+//
+// The flexible form (Saad, 1993) also keeps each preconditioned vector, and builds d from those.
 #include <algorithm>
 #include <utility>
 
@@ -15,14 +17,15 @@ using enum Space::Direction;
 
 class Gmres final : public Method {
  public:
-  Gmres(const Space& space, const Expr& r, const Expr& d, int64_t restart)
+  Gmres(const Space& space, const Expr& r, const Expr& d, int64_t restart, bool is_flexible)
       : space_(space), w_(r), d_(d), restart_(restart), columns_(space.numbers(start_of(restart))) {
     const Dense h = space.numbers(restart + 1);
     const auto entry = [&](int64_t i) { return h.slice(i, i + 1); };
     const Expr gained = gain_.factor * w_;
     for (int64_t j = 0; j < restart; ++j) {
       const Expr v = basis_.emplace_back(space.vector());
-      const Expr image = space.is_preconditioned() ? d : v;  // d is free until the end.
+      Expr image = space.is_preconditioned() ? d : v;  // d is free until the end.
+      if (is_flexible) image = images_.emplace_back(space.vector());
       const auto direction = j % 2 == 0 ? down : up;
       const Expr square = real(number_in(h, j + 1));
       const Action extend = routine(
@@ -60,24 +63,29 @@ class Gmres final : public Method {
 
   void step() override { iterations_[queued_++](); }
 
-  Standing look() override {
+  Standing look(std::vector<double>& estimates) override {
     const auto fresh = read(columns_.slice(start_of(fit_.size()), start_of(queued_)));
     std::optional<StopReason> stop;
     for (auto next = fresh.begin(); next != fresh.end() && !stop;) {
       const auto begin = std::exchange(next, next + fit_.size() + 2);
       stop = take({begin, next});
+      estimates.resize(fit_.size(), fit_.residual());
     }
     return {fit_.size(), fit_.residual(), stop};
   }
 
-  /// Computes d = M V y. The sum V y is accumulated in the first vector of V.
+  /// Computes d = M V y, where the sum V y is accumulated in the first vector of V. The flexible
+  /// form has the columns of M V already.
   void finish() override {
-    const Dense& sum = array_of(basis_[0]);
+    const bool is_flexible = !images_.empty();
+    const Expr& sum = is_flexible ? d_ : basis_[0];
     const auto y = fit_.solution();
-    const auto part = [&](size_t i) { return Expr::scalar(y[i]).as(sum.dtype) * basis_[i]; };
-    map_into(sum, y.empty() ? Expr(0) : part(0));
-    for (size_t i = 1; i < y.size(); ++i) map_into(sum, basis_[0] + part(i));
-    precondition_();
+    const auto part = [&](size_t i) {
+      return Expr::scalar(y[i]).as(sum.dtype()) * (is_flexible ? images_ : basis_)[i];
+    };
+    map_into(array_of(sum), y.empty() ? Expr(0) : part(0));
+    for (size_t i = 1; i < y.size(); ++i) map_into(array_of(sum), sum + part(i));
+    if (!is_flexible) precondition_();
   }
 
  private:
@@ -103,6 +111,7 @@ class Gmres final : public Method {
   int64_t restart_;
   Dense columns_;
   std::vector<Expr> basis_;
+  std::vector<Expr> images_;  ///< M times each basis vector, in the flexible form.
   Expr inverse_norm_ = space_.real_number();
   Gain gain_{space_, w_};
   /// Both lists have one action for each basis vector.
@@ -119,7 +128,12 @@ class Gmres final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> gmres(const Space& space, const Expr& r, const Expr& d, int64_t restart) {
-  return std::make_unique<Gmres>(space, r, d, restart);
+  return std::make_unique<Gmres>(space, r, d, restart, false);
+}
+
+/// Only a function can vary.
+std::unique_ptr<Method> fgmres(const Space& space, const Expr& r, const Expr& d, int64_t restart) {
+  return std::make_unique<Gmres>(space, r, d, restart, bool(space.system().preconditioner));
 }
 
 }  // namespace sparsum::krylov

@@ -12,8 +12,11 @@ namespace {
 constexpr auto method_table = std::to_array<MethodRow>({
     {{SolverMethod::automatic, "auto"}, nullptr},
     {{.method = SolverMethod::cg, .name = "cg", .needs_symmetry = true}, cg},
+    {{.method = SolverMethod::minres, .name = "minres", .needs_symmetry = true}, minres},
     {{SolverMethod::bicgstab, "bicgstab"}, bicgstab},
     {{.method = SolverMethod::gmres, .name = "gmres", .restarts = true}, gmres},
+    {{.method = SolverMethod::fgmres, .name = "fgmres", .restarts = true}, fgmres},
+    {{SolverMethod::direct, "direct"}, refinement},
 });
 
 }  // namespace
@@ -21,6 +24,8 @@ constexpr auto method_table = std::to_array<MethodRow>({
 const MethodRow& row_of(SolverMethod method) {
   const auto* const row = std::ranges::find(method_table, method, &MethodRow::method);
   if (row != method_table.end()) return *row;
+  if (method == SolverMethod::lsmr)
+    fail(ErrorKind::value, "lsmr is the method of lstsq; call that");
   fail(ErrorKind::value, "{} is {}, which is none of its constants",
        mention::option("method", "method"), static_cast<int>(method));
 }
@@ -31,6 +36,8 @@ std::vector<detail::MethodInfo> detail::solver_methods() {
   return {krylov::method_table.begin(), krylov::method_table.end()};
 }
 
-std::string_view name_of(SolverMethod method) { return krylov::row_of(method).name; }
+std::string_view name_of(SolverMethod method) {
+  return method == SolverMethod::lsmr ? "lsmr" : krylov::row_of(method).name;
+}
 
 }  // namespace sparsum

@@ -23,8 +23,9 @@ class Method {
   virtual void begin(double norm, double target) = 0;
   /// Queues an iteration. Only the first iteration of a cycle may wait for the device.
   virtual void step() = 0;
-  /// Waits for the queued iterations, and returns the state of the cycle.
-  virtual Standing look() = 0;
+  /// Waits for the queued iterations, and returns the state of the cycle. Adds the residual
+  /// estimate of each new iteration to `estimates`.
+  virtual Standing look(std::vector<double>& estimates) = 0;
   /// Completes d, using the iterations that `look` last reported.
   virtual void finish() {}
 };
@@ -33,13 +34,13 @@ class Method {
 /// restarts uses `restart`.
 using MakeMethod = std::unique_ptr<Method>(const Space& space, const Expr& r, const Expr& d,
                                            int64_t restart);
-MakeMethod cg, bicgstab, gmres;
+MakeMethod cg, minres, bicgstab, gmres, fgmres, refinement;
 
 struct MethodRow : detail::MethodInfo {
   MakeMethod* make;  ///< Null for `SolverMethod::automatic`.
 };
 
-/// Returns the method's row of the table in method.cpp.
+/// Returns the method's row of the table in method.cpp. Fails unless a caller may name the method.
 const MethodRow& row_of(SolverMethod method);
 
 /// A power of two that undoes the scale of A M, so that the squares of the vectors A M v stay in

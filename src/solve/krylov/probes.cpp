@@ -9,8 +9,8 @@ namespace {
 /// For random u and v, the difference between u·(A v) and (A u)·v is about ‖A − Aᴴ‖ in the
 /// Frobenius norm, and each of the two products is about ‖A‖. Both vectors are multiplied by
 /// `scale`.
-bool is_hermitian(const Space& space, FunctionRef<void(const Expr&, const Expr&)> apply,
-                  const Expr& scale, double tolerance) {
+bool equals_adjoint(const Space& space, FunctionRef<void(const Expr&, const Expr&)> apply,
+                    const Expr& scale, double tolerance) {
   const std::array probes = {space.vector(), space.vector()};
   const std::array images = {space.vector(), space.vector()};
   for (const int n : {0, 1}) {
@@ -47,16 +47,16 @@ Dense estimate_row_sizes(const Space& space) {
   return sizes;
 }
 
-bool suits_cg(const Space& space, const Expr& weights) {
+bool is_hermitian(const Space& space, const Expr& weights) {
   const Expr root = call("sqrt", {weights});
   // This lets a matrix pass that was assembled in single precision, or printed with few digits.
   const double tolerance = real_type(space.dtype()) == DType::float32 ? 1e-5 : 1e-6;
   const auto multiply = [&](const Expr& x, const Expr& y) { space.product(x, y)(); };
-  if (!is_hermitian(space, multiply, root, tolerance)) return false;
+  if (!equals_adjoint(space, multiply, root, tolerance)) return false;
   // CG tolerates a preconditioner that is only nearly Hermitian, such as an inexact inner solve.
   const auto invert = [&](const Expr& x, const Expr& y) { space.preconditioned({}, x, y)(); };
   return !space.system().preconditioner ||
-         is_hermitian(space, invert, where(root, 1 / root, 0), 1e-3);
+         equals_adjoint(space, invert, where(root, 1 / root, 0), 1e-3);
 }
 
 }  // namespace sparsum::krylov

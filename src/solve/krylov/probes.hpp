@@ -14,6 +14,6 @@ Dense estimate_row_sizes(const Space& space);
 
 /// Whether the operator and its preconditioner equal their adjoints up to rounding. Each row counts
 /// in proportion to its weight, so that a few huge rows cannot hide the others.
-bool suits_cg(const Space& space, const Expr& weights);
+bool is_hermitian(const Space& space, const Expr& weights);
 
 }  // namespace sparsum::krylov

@@ -15,13 +15,17 @@ auto with_limits(DType dtype, const Function& function) {
                                             : function(std::numeric_limits<double>());
 }
 
+constexpr int64_t ring_start = 3;
+
 /// The state of a cycle, as it lies on the device.
 struct CycleState {
   int64_t stop = 0;
   int64_t iterations = 0;
   int64_t best_iteration = 0;
-  /// The estimate, its target and its lowest value, in the system's real type.
-  alignas(double) std::array<std::byte, 3 * sizeof(double)> norms{};
+  /// The estimate, its target, its lowest value and a ring of its last values, in the system's real
+  /// type.
+  alignas(
+      double) std::array<std::byte, (ring_start + remembered_estimates) * sizeof(double)> norms{};
 };
 
 Action applying(const LinearFunction& function, const Expr& from, const Expr& to) {
@@ -84,10 +88,18 @@ double largest_of(DType dtype) {
   return with_limits(dtype, [](auto limits) -> double { return limits.max(); });
 }
 
+double total_over(const System& system, double number) {
+  if (!system.join) return number;
+  const Dense sum = filled(*system.runtime, {1}, system.dtype, number);
+  system.join(sum);
+  return read(sum).front().real();
+}
+
 Space::Space(System system)
     : system_(std::move(system)),
       counters_(Dense::vector(system_.runtime->allocate(sizeof(CycleState)), 3, DType::int64)),
-      norms_(Dense::vector(counters_.buffer + offsetof(CycleState, norms), 3, real_type(dtype()))),
+      norms_(Dense::vector(counters_.buffer + offsetof(CycleState, norms),
+                           ring_start + remembered_estimates, real_type(dtype()))),
       stop(number_in(counters_, 0)),
       iterations(number_in(counters_, 1)),
       residual(number_in(norms_, 0)),
@@ -128,6 +140,9 @@ Stores Space::conclusion(const Expr& estimate, Stores stores) const {
   const Expr lowest = number_in(norms_, 2);
   stores.insert(stores.begin(),
                 {{residual, estimate},
+                 {at(norms_.slice(ring_start, norms_.size()),
+                     call("mod", {iterations, remembered_estimates})),
+                  residual},
                  {best_iteration, where(lowest > residual, iterations, best_iteration)},
                  {lowest, call("min", {lowest, residual})}});
   return stores;
@@ -164,12 +179,19 @@ void Space::resume(std::optional<double> new_target) const {
   if (new_target) write(target, *new_target);
 }
 
-Standing Space::standing() const {
-  const auto [code, count, best, norms] = fetch<CycleState>(counters_.buffer);
-  Standing standing{count, 0, {}, best};
-  cast_loop(DType::float64, norms_.dtype)(1, std::array<const void*, 1>{norms.data()}.data(),
-                                          &standing.residual);
-  if (code != 0) standing.stop = static_cast<StopReason>(code - 1);
+Standing Space::standing(std::vector<double>& estimates) const {
+  const CycleState state = fetch<CycleState>(counters_.buffer);
+  const auto norm_at = [&](int64_t index) {
+    double norm = 0;
+    const std::array<const void*, 1> from = {&state.norms[index * size_of(norms_.dtype)]};
+    cast_loop(DType::float64, norms_.dtype)(1, from.data(), &norm);
+    return norm;
+  };
+  for (int64_t n = std::ssize(estimates) + 1; n <= state.iterations; ++n) {
+    estimates.push_back(norm_at(ring_start + n % remembered_estimates));
+  }
+  Standing standing{state.iterations, norm_at(0), {}, state.best_iteration};
+  if (state.stop != 0) standing.stop = static_cast<StopReason>(state.stop - 1);
   return standing;
 }
 

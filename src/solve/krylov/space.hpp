@@ -16,6 +16,9 @@ using Stores = std::vector<FusedPass::Store>;
 /// Returns an action that runs the given actions in order.
 Action routine(std::vector<Action> actions);
 
+/// The device keeps the residual estimates of this many iterations.
+constexpr int64_t remembered_estimates = 64;
+
 /// The progress of a cycle.
 struct Standing {
   int64_t iterations = 0;
@@ -43,6 +46,9 @@ void write(const Expr& number, const Scalar& value);
 double scale_for(double norm, DType dtype);
 double epsilon_of(DType dtype);
 double largest_of(DType dtype);
+
+/// The sum of a number over all processes, in the precision of the system.
+double total_over(const System& system, double number);
 
 class Space {
  public:
@@ -78,7 +84,9 @@ class Space {
   void begin(double norm, double first_target) const;
   /// Clears `stop`.
   void resume(std::optional<double> new_target = {}) const;
-  Standing standing() const;
+  /// Also extends `estimates`, which has one residual estimate for each iteration. At most
+  /// `remembered_estimates` of them may be missing.
+  Standing standing(std::vector<double>& estimates) const;
 
  private:
   System system_;

@@ -22,6 +22,9 @@ struct System {
   /// At most one of these two is the preconditioner. A diagonal is applied within other passes.
   LinearFunction preconditioner{};
   std::optional<Dense> inverse_diagonal{};
+  std::string preconditioner_name = "none";
+  /// Set with a complete factorisation. It tests whether A is singular to working precision.
+  std::function<bool()> is_singular{};
 
   /// Replaces a few sums over this process's rows with the sums over all rows, in place on the
   /// device. Every process must get the same bits.
@@ -31,6 +34,8 @@ struct System {
   /// Whether the product and the preconditioner launch the same kernels whenever they are applied
   /// to the same vectors. Nothing is known of a user's function.
   bool is_replayable = false;
+  /// Whether the product and the preconditioner also take row-major arrays of several columns.
+  bool takes_columns = false;
 };
 
 }  // namespace sparsum::krylov

@@ -129,10 +129,12 @@ SparseMatrix inverse_blocks(const SparseMatrix& a, int64_t block_size, DType dty
 
 }  // namespace
 
-Inverse jacobi(const SparseMatrix& a, const Parameters& parameters, const Vectors& vectors) {
-  const int64_t size = std::min(parameters.at("block_size"), vectors.length);
-  if (size <= 1) return {.diagonal = inverse_diagonal(a, vectors.dtype)};
-  return {function_of("the preconditioner", inverse_blocks(a, size, vectors.dtype), vectors)};
+Inverse jacobi(const Compressed& a, const Parameters& parameters, Analyses& /*analyses*/) {
+  const SparseMatrix matrix = wrap(a.csr, a.values);
+  const int64_t size = std::min(parameters.at("block_size").whole(), a.csr.rows);
+  if (size == 1) return {.diagonal = inverse_diagonal(matrix, a.values->dtype), .nnz = a.csr.rows};
+  const SparseMatrix blocks = inverse_blocks(matrix, size, a.values->dtype);
+  return {.apply = multiplier(blocks), .nnz = blocks.nnz()};
 }
 
 }  // namespace sparsum::krylov

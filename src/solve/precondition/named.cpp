@@ -3,19 +3,32 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "core/error.hpp"
+#include "ops/structure/compressed.hpp"
 #include "sparsum/detail/tables.hpp"
 
 namespace sparsum {
 namespace krylov {
 namespace {
 
+/// A parameter takes one of its `words`, of which the first is the default. Without words, it takes
+/// a number.
 struct Parameter {
+  Setting by_default() const { return words.empty() ? Setting{usual} : Setting{0, words.front()}; }
+
   std::string_view name;
-  int64_t by_default;
-  int64_t least;
+  std::vector<std::string_view> words{};
+  double usual = 0;
+  double least = 0;
+  double most = 0x1p62;
+  bool is_whole = false;
 };
+
+Parameter count(std::string_view name, double usual, double least, double most = 0x1p62) {
+  return {name, {}, usual, least, most, true};
+}
 
 struct PreconditionerRow {
   std::string_view name;
@@ -23,19 +36,45 @@ struct PreconditionerRow {
   BuildInverse* build;
 };
 
-std::vector<PreconditionerRow> preconditioner_table() {
-  return {
-      {"jacobi", {{.name = "block_size", .by_default = 1, .least = 1}}, jacobi},
+const std::vector<PreconditionerRow>& preconditioner_table() {
+  static const auto* const table = new std::vector<PreconditionerRow>{
+      {"jacobi", {count("block_size", 1, 1)}, jacobi},
+      {"incomplete_lu",
+       {{"drop_tolerance"},
+        {"fill"},
+        {"ordering", {"auto", "natural", "rcm", "amd", "color"}},
+        {"matching", {"auto", "yes", "no"}}},
+       incomplete_lu},
+      {"incomplete_cholesky",
+       {{"shift"}, {"ordering", {"natural", "rcm", "amd", "color"}}},
+       incomplete_cholesky},
+      {"fsai", {count("power", 1, 1, 8)}, fsai},
+      {"chebyshev", {count("degree", 4, 1, 1000)}, chebyshev},
+      {"complete_lu", {{"shift"}, count("memory_limit", 0, 0)}, complete_lu},
   };
+  return *table;
 }
 
-std::string with_defaults(const PreconditionerRow& row) {
+/// Lists the parameters that `values` has.
+std::string text_of(const PreconditionerRow& row, const Parameters& values) {
   std::string text(row.name);
   for (const Parameter& parameter : row.parameters) {
-    text +=
-        fmt::format("{}{}={}", text == row.name ? ':' : ',', parameter.name, parameter.by_default);
+    const auto found = values.find(parameter.name);
+    if (found == values.end()) continue;
+    const auto [number, word] = found->second;
+    text += fmt::format("{}{}=", text == row.name ? ':' : ',', parameter.name);
+    text += parameter.is_whole ? fmt::to_string(found->second.whole())
+            : word.empty()     ? fmt::to_string(number)
+                               : std::string(word);
   }
   return text;
+}
+
+Parameters with_defaults(const PreconditionerRow& row, Parameters values = {}) {
+  for (const Parameter& parameter : row.parameters) {
+    values.emplace(parameter.name, parameter.by_default());
+  }
+  return values;
 }
 
 /// Removes and returns the text before the first `separator`, and removes the separator too.
@@ -45,27 +84,48 @@ std::string_view take_until(char separator, std::string_view& text) {
   return front;
 }
 
-int64_t value_of(const Parameter& parameter, std::string_view text) {
-  const Message name = mention::option(std::string(parameter.name), std::string(parameter.name));
-  int64_t value = 0;
+template <class T>
+std::optional<double> number_from(std::string_view text) {
+  T value = 0;
   const auto [end, fault] = std::from_chars(text.begin(), text.end(), value);
-  if (fault != std::errc() || end != text.end()) {
-    fail(ErrorKind::value, "{} must be a whole number, not {}", name, fmt::format("{:?}", text));
-  }
-  if (value < parameter.least) {
-    fail(ErrorKind::value, "{} must be {} or more, not {}", name, parameter.least, value);
-  }
-  return value;
+  if (fault != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return static_cast<double>(value);
 }
 
-std::pair<PreconditionerRow, Parameters> parse(std::string_view specification) {
-  const std::vector<PreconditionerRow> table = preconditioner_table();
+Setting value_of(const Parameter& parameter, std::string_view text) {
+  const Message name = mention::option(std::string(parameter.name), std::string(parameter.name));
+  const std::string quoted = fmt::format("{:?}", text);
+  if (!parameter.words.empty()) {
+    const auto word = std::ranges::find(parameter.words, text);
+    if (word != parameter.words.end()) return {0, *word};
+    fail(ErrorKind::value, "{} is one of {}, not {}", name, fmt::join(parameter.words, ", "),
+         quoted);
+  }
+  const auto value = parameter.is_whole ? number_from<int64_t>(text) : number_from<double>(text);
+  if (!value) {
+    fail(ErrorKind::value, "{} must be a {} number, not {}", name,
+         parameter.is_whole ? "whole" : "finite", quoted);
+  }
+  if (*value < parameter.least) {
+    fail(ErrorKind::value, "{} must be {} or more, not {}", name, parameter.least, text);
+  }
+  if (*value > parameter.most && parameter.most < Parameter().most) {
+    fail(ErrorKind::value, "{} must be at most {}, not {}", name, parameter.most, text);
+  }
+  return {std::min(*value, parameter.most)};
+}
+
+/// Returns only the parameters that are given.
+std::pair<const PreconditionerRow&, Parameters> parse(std::string_view specification) {
+  const std::vector<PreconditionerRow>& table = preconditioner_table();
   const std::string_view name = take_until(':', specification);
   const auto row = std::ranges::find(table, name, &PreconditionerRow::name);
   if (row == table.end()) {
+    std::vector<std::string_view> names(table.size());
+    std::ranges::transform(table, names.begin(), &PreconditionerRow::name);
     fail(ErrorKind::value, "{} is one of {}, not {}",
-         mention::option("preconditioner", "the preconditioner"),
-         fmt::join(detail::preconditioner_defaults(), "; "), fmt::format("{:?}", name));
+         mention::option("preconditioner", "the preconditioner"), fmt::join(names, ", "),
+         fmt::format("{:?}", name));
   }
   Parameters values;
   while (!specification.empty()) {
@@ -74,38 +134,77 @@ std::pair<PreconditionerRow, Parameters> parse(std::string_view specification) {
     const auto parameter = std::ranges::find(row->parameters, key, &Parameter::name);
     if (parameter == row->parameters.end()) {
       fail(ErrorKind::value, "{} has no parameter {}; its form is {}", name,
-           mention::option(std::string(key), fmt::format("{:?}", key)), with_defaults(*row));
+           mention::option(std::string(key), fmt::format("{:?}", key)),
+           text_of(*row, with_defaults(*row)));
     }
     if (!values.emplace(parameter->name, value_of(*parameter, setting)).second) {
       fail(ErrorKind::value, "{} is given twice", key);
     }
   }
-  for (const Parameter& parameter : row->parameters)
-    values.emplace(parameter.name, parameter.by_default);
   return {*row, values};
 }
 
 }  // namespace
 
-Inverse build(const NamedPreconditioner& named, const LinearOperator& a, const Vectors& vectors) {
-  const auto [row, parameters] = parse(named.specification);
-  const auto* const matrix = named.matrix ? &*named.matrix : std::get_if<SparseMatrix>(&a);
-  if (matrix == nullptr) {
-    fail(ErrorKind::value, "the operator is no matrix, so {} must be given one", row.name);
+Inverse build(std::string_view specification, const SparseMatrix& a, DType dtype,
+              Analyses& analyses) {
+  const auto [row, given] = parse(specification);
+  Inverse inverse{[](const Array& /*x*/, const Array& /*y*/) {}};
+  if (a.rows() > 0) {
+    inverse = row.build(arranged(unwrap(a), false, dtype), with_defaults(row, given), analyses);
   }
-  require_fit("the preconditioner's matrix", *matrix, vectors);
-  return row.build(*matrix, parameters, vectors);
+  inverse.specification = as_built(specification, inverse.shift);
+  return inverse;
+}
+
+std::string_view name_in(std::string_view specification) { return take_until(':', specification); }
+
+std::string as_built(std::string_view specification, double shift) {
+  auto [row, values] = parse(specification);
+  values["shift"] = {shift};
+  for (const Parameter& parameter : row.parameters) {
+    const auto found = values.find(parameter.name);
+    if (found != values.end() && found->second == parameter.by_default()) values.erase(found);
+  }
+  return text_of(row, values);
 }
 
 }  // namespace krylov
 
 std::vector<std::string> detail::preconditioner_defaults() {
-  const auto table = krylov::preconditioner_table();
-  std::vector<std::string> forms(table.size());
-  std::ranges::transform(table, forms.begin(), krylov::with_defaults);
+  std::vector<std::string> forms;
+  for (const auto& row : krylov::preconditioner_table()) {
+    forms.push_back(text_of(row, with_defaults(row)));
+  }
   return forms;
 }
 
-void detail::check_preconditioner(std::string_view specification) { krylov::parse(specification); }
+void detail::check_preconditioner(std::string_view specification) {
+  if (!krylov::is_keyword(specification)) krylov::parse(specification);
+}
+
+Jacobi::operator NamedPreconditioner() const {
+  return {fmt::format("jacobi:block_size={}", block_size), matrix};
+}
+
+IncompleteLu::operator NamedPreconditioner() const {
+  return {fmt::format("incomplete_lu:drop_tolerance={},fill={},ordering={},matching={}",
+                      drop_tolerance, fill, ordering, matching),
+          matrix};
+}
+
+IncompleteCholesky::operator NamedPreconditioner() const {
+  return {fmt::format("incomplete_cholesky:shift={},ordering={}", shift, ordering), matrix};
+}
+
+Fsai::operator NamedPreconditioner() const { return {fmt::format("fsai:power={}", power), matrix}; }
+
+Chebyshev::operator NamedPreconditioner() const {
+  return {fmt::format("chebyshev:degree={}", degree), matrix};
+}
+
+CompleteLu::operator NamedPreconditioner() const {
+  return {fmt::format("complete_lu:shift={},memory_limit={}", shift, memory_limit), matrix};
+}
 
 }  // namespace sparsum

@@ -3,26 +3,41 @@
 
 #include <map>
 
-#include "solve/operators.hpp"
+#include "solve/precondition/inverse.hpp"
 
 namespace sparsum::krylov {
 
-/// An approximate inverse. Exactly one field is set. The solver applies a diagonal within its other
-/// passes over the vectors.
-struct Inverse {
-  LinearFunction apply{};
-  std::optional<Dense> diagonal{};
+/// The value of a parameter, in the field that suits its kind.
+struct Setting {
+  int64_t whole() const { return static_cast<int64_t>(number); }
+  bool operator==(const Setting&) const = default;
+
+  double number = 0;
+  std::string_view word{};
 };
 
 /// The value of each parameter that the table lists for a preconditioner.
-using Parameters = std::map<std::string_view, int64_t>;
+using Parameters = std::map<std::string_view, Setting>;
 
-/// Builds the inverse of a matrix that is known to map `vectors` to themselves.
-using BuildInverse = Inverse(const SparseMatrix& a, const Parameters& parameters,
-                             const Vectors& vectors);
-BuildInverse jacobi;
+/// Builds the inverse of a square matrix that has rows, and values of the type to compute in. The
+/// result must not depend on the memory of those values.
+using BuildInverse = Inverse(const Compressed& a, const Parameters& parameters, Analyses& analyses);
+BuildInverse jacobi, incomplete_lu, incomplete_cholesky, fsai, chebyshev, complete_lu;
 
-/// Builds the preconditioner from its own matrix, or else from the operator `a`.
-Inverse build(const NamedPreconditioner& named, const LinearOperator& a, const Vectors& vectors);
+/// Builds the preconditioner with this specification, in the given type.
+Inverse build(std::string_view specification, const SparseMatrix& a, DType dtype,
+              Analyses& analyses);
+
+/// Whether a specification is "auto" or "none", which a solver takes in place of a name.
+inline bool is_keyword(std::string_view specification) {
+  return specification == "auto" || specification == "none";
+}
+
+/// The name in a specification.
+std::string_view name_in(std::string_view specification);
+
+/// The specification of what was built: its name, its shift, and the parameters that are not at
+/// their defaults.
+std::string as_built(std::string_view specification, double shift);
 
 }  // namespace sparsum::krylov

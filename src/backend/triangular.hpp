@@ -1,0 +1,62 @@
+// Sweeps over a triangle. In a sweep, each row waits for the rows that its entries' columns name.
+// Substitution and incomplete factorisation are both sweeps, so one analysis serves both.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "backend/structure.hpp"
+
+namespace sparsum {
+
+/// The entries on one side of the diagonal of a square pattern.
+struct Triangle {
+  /// The row that a sequential sweep takes at this step, and the reverse.
+  int64_t row_at(int64_t step) const { return is_lower ? step : csr.rows - 1 - step; }
+
+  Csr csr;
+  bool is_lower;
+  /// Row i has the entries from begins[i] up to ends[i]. Both vectors are int64.
+  Dense begins;
+  Dense ends;
+};
+
+/// Solves for x. Both arrays are contiguous, have the same shape, and do not overlap.
+using Substitution = std::function<void(const Dense& b, const Dense& x)>;
+
+/// The order in which a device takes the rows of a triangle. Each row adds up its own sum in a
+/// fixed order, so no result depends on the order in which the rows finish.
+class Sweep : public std::enable_shared_from_this<Sweep> {
+ public:
+  explicit Sweep(Triangle triangle) : triangle(std::move(triangle)) {}
+  virtual ~Sweep() = default;
+  Sweep(const Sweep&) = delete;
+  Sweep& operator=(const Sweep&) = delete;
+
+  /// `values` belongs to the whole pattern. Without a `diagonal`, the diagonal is a unit one. On a
+  /// GPU, the result reads both vectors at each call. On the CPU it reads `diagonal` so.
+  virtual Substitution substitution(const Dense& values,
+                                    const std::optional<Dense>& diagonal) const = 0;
+
+  /// Computes ILU(0). The triangle must be the lower one, and the pattern must have its whole
+  /// diagonal. `factors` receives L below the diagonal and U elsewhere. A pivot that cancels to
+  /// rounding error is replaced by its row's element of `stand_ins`. Returns how many were.
+  virtual int64_t factor(const Dense& values, const Dense& stand_ins,
+                         const Dense& factors) const = 0;
+
+  const Triangle triangle;
+};
+
+/// The most entries in a row of an approximate inverse factor.
+constexpr int longest_inverse_row = 32;
+
+/// The factorised sparse approximate inverse of a Hermitian A (Kolotilina and Yeremin, 1993). Let J
+/// be the columns of a row of the pattern `g`, which end on the diagonal, and let A[J, J] = L D Lᴴ.
+/// That row of G is the last row of L⁻¹, and its pivot is the last element of D.
+struct InverseFactor {
+  Compressed a;
+  Compressed g;  ///< Its values are written.
+  Dense pivots;
+};
+
+}  // namespace sparsum

@@ -1,0 +1,166 @@
+// Substitution and ILU(0) on the CPU. For substitution, the triangle is copied in the order in
+// which the sweep reads it. Each row lists its farthest column first, because the nearest element
+// of x is the last to be ready.
+#include "cpu/triangular/sweep.hpp"
+
+#include <atomic>
+
+#include "algebra/arithmetic.hpp"
+#include "core/parallel.hpp"
+#include "cpu/triangular/stages.hpp"
+
+namespace sparsum::cpu {
+namespace {
+
+constexpr int64_t runs_per_task = 256;
+
+/// The arrays of a substitution. `diagonal` is null for a unit diagonal.
+template <class T>
+struct Rows {
+  void solve(const Run& run, const T* b, T* x) const {
+    int64_t p = run.earlier_entries;
+    int64_t row = triangle.row_at(run.first_step);
+    const int64_t stride = triangle.is_lower ? 1 : -1;
+    for (int32_t n = 0; n < run.steps; ++n, row += stride) {
+      T sum = b[row];
+      for (const int64_t end = p + lengths[row]; p < end; ++p) {
+        sum -= times(values[p], x[columns[p]]);
+      }
+      x[row] = diagonal != nullptr ? quotient(sum, diagonal[row]) : sum;
+    }
+  }
+
+  void solve(const Run& run, const T* b, T* x, int64_t width) const {
+    int64_t p = run.earlier_entries;
+    for (int32_t n = 0; n < run.steps; ++n) {
+      const int64_t row = triangle.row_at(run.first_step + n);
+      T* const sums = x + row * width;
+      std::copy_n(b + row * width, width, sums);
+      for (const int64_t end = p + lengths[row]; p < end; ++p) {
+        const T value = values[p];
+        const T* const known = x + columns[p] * width;
+#pragma omp simd
+        for (int64_t c = 0; c < width; ++c) sums[c] -= times(value, known[c]);
+      }
+      if (diagonal == nullptr) continue;
+      for (int64_t c = 0; c < width; ++c) sums[c] = quotient(sums[c], diagonal[row]);
+    }
+  }
+
+  const Triangle& triangle;
+  const int32_t* lengths;
+  const int32_t* columns;
+  const T* values;
+  const T* diagonal;
+};
+
+/// Turns a row of A into its rows of L and U, in place, except for the choice of the pivot.
+template <class T>
+void eliminate(const Triangle& lower, int64_t row, T* factors) {
+  const IndexView offsets = lower.csr.host_offsets();
+  const auto* const columns = lower.csr.columns.as<const int32_t>();
+  const auto* const pivots = lower.ends.buffer.as<const int64_t>();
+  const int64_t end = offsets[row + 1];
+  for (int64_t p = offsets[row]; p < pivots[row]; ++p) {
+    const int64_t pivot = pivots[columns[p]];
+    const int64_t pivot_end = offsets[columns[p] + 1];
+    const T multiplier = factors[p] = quotient(factors[p], factors[pivot]);
+    // A merge would walk the whole of a long row for each of its entries.
+    const bool searches = end - p > 8 * (pivot_end - pivot);
+    for (int64_t q = pivot + 1, own = p + 1; q < pivot_end; ++q) {
+      if (searches) own = std::lower_bound(columns + own, columns + end, columns[q]) - columns;
+      while (own < end && columns[own] < columns[q]) ++own;
+      if (own == end) break;
+      if (columns[own] == columns[q]) factors[own] -= times(multiplier, factors[q]);
+    }
+  }
+}
+
+class HostSweep final : public Sweep {
+ public:
+  explicit HostSweep(Triangle given) : Sweep(std::move(given)) {
+    auto* const lengths = lengths_.as<int32_t>();
+    parallel_ranges(triangle.csr.rows, default_grain, [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        lengths[row] = static_cast<int32_t>(ends()[row] - begins()[row]);
+      }
+    });
+    columns_ = in_sweep_order(triangle.csr.columns.as<const int32_t>());
+  }
+
+  Substitution substitution(const Dense& values,
+                            const std::optional<Dense>& diagonal) const override {
+    return dispatch_floating(values.dtype, [&]<class T>() -> Substitution {
+      return [this, owner = shared_from_this(), own = in_sweep_order(values.buffer.as<const T>()),
+              diagonal](const Dense& b, const Dense& x) {
+        const Rows<T> rows{triangle, lengths_.as<int32_t>(), columns_.as<int32_t>(),
+                           own.template as<T>(), diagonal ? diagonal->buffer.as<T>() : nullptr};
+        const int64_t width = b.shape[1];
+        stages_.sweep([&](std::span<const Run> runs) {
+          for (const Run& run : runs) {
+            width == 1 ? rows.solve(run, b.buffer.as<T>(), x.buffer.as<T>())
+                       : rows.solve(run, b.buffer.as<T>(), x.buffer.as<T>(), width);
+          }
+        });
+      };
+    });
+  }
+
+  int64_t factor(const Dense& values, const Dense& stand_ins, const Dense& factors) const override {
+    std::atomic<int64_t> replaced = 0;
+    dispatch_floating(values.dtype, [&]<class T>() {
+      const IndexView offsets = triangle.csr.host_offsets();
+      const T* const from = values.buffer.as<const T>();
+      T* const to = factors.buffer.as<T>();
+      constexpr auto rounding = std::numeric_limits<decltype(std::abs(T()))>::epsilon();
+      stages_.sweep([&](std::span<const Run> runs) {
+        for (const auto& [first, count, entries] : runs) {
+          std::copy(from + offsets[first], from + offsets[first + count], to + offsets[first]);
+          for (int64_t row = first; row < first + count; ++row) {
+            eliminate(triangle, row, to);
+            if (!(std::abs(to[ends()[row]]) <= rounding * std::abs(from[ends()[row]]))) continue;
+            to[ends()[row]] = stand_ins.buffer.as<const T>()[row];
+            ++replaced;
+          }
+        }
+      });
+    });
+    return replaced;
+  }
+
+ private:
+  const int64_t* begins() const { return triangle.begins.buffer.as<const int64_t>(); }
+  const int64_t* ends() const { return triangle.ends.buffer.as<const int64_t>(); }
+
+  /// Copies the triangle's part of an array that has one item for each entry of the pattern.
+  template <class T>
+  Buffer in_sweep_order(const T* items) const {
+    Buffer copy = triangle.csr.runtime().template allocate<T>(stages_.entries());
+    const std::span<const Run> runs = stages_.runs();
+    parallel_ranges(std::ssize(runs), runs_per_task, [&](int64_t begin, int64_t end) {
+      for (const Run& run : runs.subspan(begin, end - begin)) {
+        T* to = copy.as<T>() + run.earlier_entries;
+        for (int32_t n = 0; n < run.steps; ++n) {
+          const int64_t row = triangle.row_at(run.first_step + n);
+          const int64_t first = triangle.is_lower ? begins()[row] : ends()[row] - 1;
+          const int64_t stride = triangle.is_lower ? 1 : -1;
+          for (int64_t k = 0; k < ends()[row] - begins()[row]; ++k)
+            *to++ = items[first + k * stride];
+        }
+      }
+    });
+    return copy;
+  }
+
+  Stages stages_{triangle};
+  Buffer lengths_ = triangle.csr.runtime().allocate<int32_t>(triangle.csr.rows);
+  Buffer columns_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Sweep> sweep_of(Triangle triangle) {
+  return std::make_shared<HostSweep>(std::move(triangle));
+}
+
+}  // namespace sparsum::cpu

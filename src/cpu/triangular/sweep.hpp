@@ -1,0 +1,9 @@
+#pragma once
+
+#include "backend/triangular.hpp"
+
+namespace sparsum::cpu {
+
+std::shared_ptr<const Sweep> sweep_of(Triangle triangle);
+
+}  // namespace sparsum::cpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backend/triangular.hpp"
+
+namespace sparsum::gpu {
+
+/// A triangle's rows, sorted by level. Both vectors are int32.
+struct Levels {
+  explicit Levels(const Triangle& triangle);
+
+  Dense rows;
+  Dense of_rows;  ///< The level of each of those rows.
+  int64_t count;
+  int64_t entries;
+  int64_t longest_row;
+};
+
+}  // namespace sparsum::gpu

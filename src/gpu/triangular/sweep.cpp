@@ -1,0 +1,180 @@
+// Sweeps on a GPU. Where work-groups may wait, a sweep is one launch without barriers between its
+// levels. Elsewhere each wide level is a launch, and one work-group takes each run of narrow
+// levels. The kernels read the matrix where it lies, because the waits limit their speed and not
+// the loads.
+#include "gpu/triangular/sweep.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/math.hpp"
+#include "gpu/primitives/copy.hpp"
+#include "gpu/primitives/evaluate.hpp"
+#include "gpu/primitives/indexing.hpp"
+#include "gpu/runtime/runtime.hpp"
+#include "gpu/triangular/levels.hpp"
+
+#define TUNE(name, value) \
+  (std::getenv(name) ? int64_t{std::atoi(std::getenv(name))} : int64_t{value})
+
+namespace sparsum::gpu {
+namespace {
+
+/// The levels that are in flight. Their loads hide behind the waits, but their polls slow the
+/// cache.
+#define levels_in_flight TUNE("X_FLIGHT", 8)
+/// Up to this many threads in a level, more lanes for each row cost nothing.
+#define free_threads TUNE("X_FREE", 8192)
+#define items_per_lane TUNE("X_ITEMS", 4)
+/// One work-group takes a level of up to this many tasks for each thread, which saves a launch.
+constexpr int64_t narrow_tasks_per_thread = 4;
+
+int64_t power_of_two_for(int64_t n) {
+  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(n, 1))));
+}
+
+class DeviceSweep final : public Sweep {
+ public:
+  explicit DeviceSweep(Triangle given) : Sweep(std::move(given)) {
+    const Levels levels(triangle);
+    const int64_t order = triangle.csr.rows;
+    level_width_ = ceil_div(order, levels.count);
+    mean_row_ = ceil_div(levels.entries, order);
+    longest_row_ = levels.longest_row;
+    rows_ = levels.rows;
+    if (may_wait()) {
+      const int64_t gap = warp_size / lanes_for(items_per_lane) - 1;
+      rows_ = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
+      fill(rows_, Element::of(int32_t{-1}));
+      const Expr slot = position() + each(levels.of_rows).as(DType::int64) * Expr::scalar(gap);
+      move_items(rows_, vector_of(order, slot), levels.rows, {}, order);
+    } else {
+      find_level_starts(levels);
+    }
+    begins_ = vector_of(rows_.size(), at(triangle.begins, each(rows_)).as(offset_type()));
+    ends_ = vector_of(rows_.size(), at(triangle.ends, each(rows_)).as(offset_type()));
+  }
+
+  Substitution substitution(const Dense& values,
+                            const std::optional<Dense>& diagonal) const override {
+    const int64_t lanes = lanes_for(items_per_lane);
+    Program program = program_for("substitute", values.dtype, lanes);
+    program.constant("ITEMS", std::clamp<int64_t>(ceil_div(longest_row_, lanes), 1, items_per_lane))
+        .constant("HAS_DIAGONAL", diagonal ? 1 : 0)
+        .parameters("TASK_PARAMETERS",
+                    "GLOBAL const i32* columns, GLOBAL const Value* values, "
+                    "GLOBAL const Value* diagonal, GLOBAL const Value* b, GLOBAL Value* x");
+    return [=, this, owner = shared_from_this(), module = &device_.load(program), counter = zero()](
+               const Dense& b, const Dense& x) {
+      run(*module, lanes, counter, x, b.shape[1], triangle.csr.columns, values.buffer,
+          diagonal ? diagonal->buffer : Buffer(), b.buffer, x.buffer);
+    };
+  }
+
+  int64_t factor(const Dense& values, const Dense& stand_ins, const Dense& factors) const override {
+    const DType real = real_type(values.dtype);
+    const int64_t lanes = std::max(lanes_for(TUNE("X_FITEMS", 1)), lanes_for(items_per_lane));
+    Program program = program_for("eliminate", values.dtype, lanes);
+    program.type("Real", real)
+        .constant("BITS", real == DType::float32 ? 24 : 53)
+        .parameters("TASK_PARAMETERS",
+                    "GLOBAL const Offset* offsets, GLOBAL const i32* columns, "
+                    "GLOBAL const i64* pivots, GLOBAL const Value* values, "
+                    "GLOBAL const Value* stand_ins, GLOBAL Value* work, GLOBAL Value* factors, "
+                    "GLOBAL i32* replaced");
+    const Dense work = vector_of(values.size(), each(values));
+    const Buffer replaced = zero();
+    run(device_.load(program), lanes, zero(), factors, 1, triangle.csr.offsets,
+        triangle.csr.columns, triangle.ends.buffer, values.buffer, stand_ins.buffer, work.buffer,
+        factors.buffer, replaced);
+    return fetch<int32_t>(replaced);
+  }
+
+ private:
+  bool may_wait() const { return device_.traits().groups_may_wait(); }
+  DType offset_type() const { return triangle.csr.offset_type; }
+
+  Dense vector_of(int64_t count, const Expr& element) const {
+    const Dense vector = Dense::allocate(device_, {count}, element.dtype());
+    if (count > 0) evaluate(vector, element);
+    return vector;
+  }
+
+  Buffer zero() const { return vector_of(1, Expr::scalar(0).as(DType::int32)).buffer; }
+
+  /// The lanes for each row, if a lane takes so many entries at once. They suffice for the mean
+  /// row, and for the longest row if the levels are narrow.
+  int64_t lanes_for(int64_t items) const {
+    if (!may_wait()) return 1;
+    const int64_t entries =
+        std::max(mean_row_, std::min(longest_row_, items * free_threads / level_width_));
+    return std::min<int64_t>(power_of_two_for(ceil_div(entries, items)), warp_size);
+  }
+
+  void find_level_starts(const Levels& levels) {
+    std::vector<int32_t> sorted(levels.of_rows.size());
+    device_.download(sorted.data(), levels.of_rows.buffer, levels.of_rows.bytes());
+    for (int64_t level = 0; level <= levels.count; ++level) {
+      starts_.push_back(std::ranges::lower_bound(sorted, level) - sorted.begin());
+    }
+    device_starts_ = device_.allocate<int64_t>(levels.count + 1);
+    device_.upload(device_starts_, starts_.data(), std::ssize(std::as_bytes(std::span(starts_))));
+  }
+
+  Program program_for(std::string_view task, DType dtype, int64_t lanes) const {
+    Program program{"await", task, "sweep"};
+    program.over(dtype).type("Offset", offset_type()).constant("LANES", lanes);
+    program.define({size_of(dtype) == 4 ? "typedef u32 Word;\n" : "typedef u64 Word;\n"});
+    return program;
+  }
+
+  template <class... Task>
+  void run(Module& module, int64_t lanes, const Buffer& counter, const Dense& results,
+           int64_t width, const Task&... task) const {
+    const int64_t group_size = device_.traits().group_size;
+    if (may_wait()) {
+      Element pending{.size = static_cast<int>(size_of(results.dtype))};
+      pending.bytes.fill(std::byte{0xFF});
+      fill(results, pending);
+      const int64_t all = rows_.size() * lanes * width;
+      const int64_t wanted = levels_in_flight * (level_width_ * lanes + warp_size) * width;
+      const int64_t most = TUNE("X_MOST", 8) * device_.traits().compute_units * group_size;
+      const int64_t least = TUNE("X_LEAST", 16) * group_size;
+      return module.launch("sweep", threads(std::min(all, std::clamp(wanted, least, most))),
+                           rows_.buffer, begins_.buffer, ends_.buffer, rows_.size(), width, counter,
+                           task...);
+    }
+    const auto tasks_in = [&](int64_t level) {
+      return (starts_[level + 1] - starts_[level]) * width;
+    };
+    const auto is_narrow = [&](int64_t level) {
+      return level + 1 < std::ssize(starts_) &&
+             tasks_in(level) <= narrow_tasks_per_thread * group_size;
+    };
+    for (int64_t first = 0, last = 0; first + 1 < std::ssize(starts_); first = ++last) {
+      while (is_narrow(last) && is_narrow(last + 1)) ++last;
+      module.launch("sweep", last > first ? groups(1) : threads(tasks_in(first)), rows_.buffer,
+                    begins_.buffer, ends_.buffer, device_starts_, first, last, width, task...);
+    }
+  }
+
+  GpuRuntime& device_ = device_of(triangle.csr.offsets);
+  int64_t level_width_;  ///< The mean number of rows in a level.
+  int64_t mean_row_;
+  int64_t longest_row_;
+  // Each slot's row, or -1, and that row's entries.
+  Dense rows_;
+  Dense begins_;
+  Dense ends_;
+  // The first slot of each level, if work-groups cannot wait.
+  std::vector<int64_t> starts_;
+  Buffer device_starts_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Sweep> sweep_of(Triangle triangle) {
+  return std::make_shared<DeviceSweep>(std::move(triangle));
+}
+
+}  // namespace sparsum::gpu

@@ -1,0 +1,41 @@
+#include "ops/triangular/sweep.hpp"
+
+#include "algebra/lookups.hpp"
+#include "cpu/triangular/inverse_factor.hpp"
+#include "cpu/triangular/sweep.hpp"
+#include "gpu/triangular/inverse_factor.hpp"
+#include "gpu/triangular/sweep.hpp"
+#include "ops/base/backend.hpp"
+#include "ops/primitives/copy.hpp"
+#include "ops/primitives/evaluate.hpp"
+#include "ops/primitives/indexing.hpp"
+
+namespace sparsum {
+
+std::shared_ptr<const Sweep> sweep_of(const Csr& a, bool lower) {
+  Runtime& runtime = a.runtime();
+  const Dense rows = iota(runtime, a.rows);
+  const Dense outer = a.offset_array().slice(lower ? 0 : 1, a.rows + (lower ? 0 : 1));
+  Triangle triangle{a, lower, copy_as(outer, DType::int64),
+                    lower_bounds(a, rows, lower ? rows : rows + 1)};
+  if (!lower) std::swap(triangle.begins, triangle.ends);
+  return ON_BACKEND(runtime, sweep_of(std::move(triangle)));
+}
+
+Dense diagonal_of(const Compressed& a) {
+  const Expr entry = locate(a.csr, position(), position());
+  return evaluated(a.csr.runtime(), a.csr.rows, at(*a.values, entry));
+}
+
+void compute(const InverseFactor& factor) { ON_BACKEND(factor.pivots.runtime(), compute(factor)); }
+
+void substitute(const Substitution& substitution, const Dense& b, const Dense& x) {
+  if (x.size() == 0) return;
+  const Dense from = contiguous_as(b, x.dtype);
+  if (x.contiguous() && !overlap(from, x)) return substitution(from, x);
+  const Dense room = Dense::allocate(x.runtime(), x.public_shape(), x.dtype);
+  substitution(from, room);
+  copy_into(x, room);
+}
+
+}  // namespace sparsum

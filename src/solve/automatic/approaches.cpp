@@ -1,0 +1,70 @@
+#include "solve/automatic/approaches.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace sparsum::krylov {
+namespace {
+
+constexpr unsigned with_whole_diagonal = shifted_definite | indefinite_hermitian | general;
+
+constexpr auto approach_table = std::to_array<Approach>({
+    {SolverMethod::cg, "jacobi", definite, Work::diagonal, 1},
+    {SolverMethod::cg, "incomplete_cholesky", definite, Work::pattern_factors, 3},
+    {SolverMethod::minres, "jacobi", shifted_definite, Work::diagonal, 0.5},
+    {SolverMethod::minres, "none", indefinite_hermitian | hermitian_with_zeros, Work::none, 0.2},
+    {SolverMethod::bicgstab, "jacobi", indefinite_hermitian | general, Work::diagonal, 1.5},
+    {SolverMethod::bicgstab, "none", general_with_zeros, Work::none, 0.2},
+    {SolverMethod::bicgstab, "incomplete_lu", with_whole_diagonal, Work::pattern_factors, 6},
+    {SolverMethod::gmres, "incomplete_lu:drop_tolerance=1e-4", ~definite, Work::threshold_factors,
+     20},
+});
+
+/// The entries of threshold factors, as a multiple of those of A.
+constexpr double typical_fill = 6;
+
+}  // namespace
+
+double Scale::of_passes(double numbers) const {
+  return is_gpu ? 2e4 + numbers / 200 : 2e3 + numbers / std::clamp(numbers / 3e4, 1.0, 6.0);
+}
+
+double Scale::of_sweeps(double entries, double depth) const {
+  return is_gpu ? 1e3 * depth * std::cbrt(order) + entries / 100
+                : 1.5 * entries / std::clamp(entries / 3e5, 1.0, 4.0);
+}
+
+Family family_of(const Traits& traits, bool cg_has_failed) {
+  if (!traits.is_hermitian) return traits.has_zero_on_diagonal ? general_with_zeros : general;
+  if (traits.has_one_sign) return cg_has_failed ? shifted_definite : definite;
+  return traits.has_zero_on_diagonal ? hermitian_with_zeros : indefinite_hermitian;
+}
+
+double Approach::setup_cost(const Scale& scale) const {
+  const double mean_row = scale.nnz / scale.order;
+  switch (work) {
+    case Work::pattern_factors:
+      return scale.of_sweeps(scale.nnz * (30 + mean_row), 100);
+    case Work::threshold_factors:
+      return scale.nnz * (600 + 20 * mean_row);
+    default:
+      return 0;
+  }
+}
+
+double Approach::iteration_cost(const Scale& scale, double width) const {
+  // A further column shares the reading of the entries.
+  const double entries = scale.nnz * (3 + width) / 4;
+  const double vectors = method == SolverMethod::cg ? 6 : method == SolverMethod::gmres ? 30 : 9;
+  double cost = scale.of_passes(entries + vectors * scale.order * width);
+  if (work == Work::pattern_factors) cost += scale.of_sweeps(entries, 6);
+  if (work == Work::threshold_factors) cost += scale.of_sweeps(typical_fill * entries, 40);
+  return method == SolverMethod::bicgstab ? 2 * cost : cost;
+}
+
+std::span<const Approach> approaches() { return approach_table; }
+
+double least_direct_cost(const Scale& scale) { return 100 * scale.nnz + 400 * scale.order; }
+
+}  // namespace sparsum::krylov

@@ -1,0 +1,58 @@
+// The approaches that the automatic choice may take, and estimates of their costs. A cost is in
+// nanoseconds on a typical machine. It follows from counts alone, and not from a clock or from the
+// number of threads, so the choice repeats.
+#pragma once
+
+#include <span>
+
+#include "solve/automatic/traits.hpp"
+
+namespace sparsum::krylov {
+
+/// The size of a problem, over all processes, and the kind of its device.
+struct Scale {
+  /// The cost of a few parallel passes that read so many numbers in all.
+  double of_passes(double numbers) const;
+  /// The cost of substitutions with so many entries. Their levels, which number about `depth` times
+  /// the cube root of the order, limit a GPU.
+  double of_sweeps(double entries, double depth) const;
+
+  double order;
+  double nnz;
+  bool is_gpu;
+};
+
+/// The kinds of matrices, as bits.
+enum Family : unsigned {
+  definite = 1,          ///< Hermitian with a diagonal of one sign, until CG shows otherwise.
+  shifted_definite = 2,  ///< Such a matrix after CG has failed on it.
+  indefinite_hermitian = 4,
+  hermitian_with_zeros = 8,  ///< With zeros on the diagonal, as in a saddle point problem.
+  general = 16,
+  general_with_zeros = 32,
+};
+
+Family family_of(const Traits& traits, bool cg_has_failed);
+
+enum class Work { none, diagonal, pattern_factors, threshold_factors };
+
+/// An iterative method with a preconditioner.
+struct Approach {
+  double setup_cost(const Scale& scale) const;
+  /// The cost of an iteration on `width` columns.
+  double iteration_cost(const Scale& scale, double width) const;
+
+  SolverMethod method;
+  const char* preconditioner;
+  unsigned families;
+  Work work;
+  /// How many iterations of CG with Jacobi one iteration of this approach is typically worth.
+  double strength;
+};
+
+std::span<const Approach> approaches();
+
+/// The least that the direct solver can cost, before its analysis has counted the fill.
+double least_direct_cost(const Scale& scale);
+
+}  // namespace sparsum::krylov

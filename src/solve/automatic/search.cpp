@@ -1,0 +1,198 @@
+// One automatic solve. Every attempt starts from the caller's guess, so its x has the same bits as
+// a call that names its method and its preconditioner.
+#include "solve/automatic/search.hpp"
+
+#include <cmath>
+
+#include "solve/failure.hpp"
+#include "solve/lstsq/lsmr.hpp"
+
+namespace sparsum::krylov {
+namespace {
+
+/// Complete factors that have not converged by these counts never will.
+constexpr int64_t most_refinements = 12;
+constexpr int64_t most_iterations_with_factors = 60;
+/// The cost that LSMR may have at the end, beside as many iterations as came before it.
+constexpr double least_squares_budget = 5e8;
+
+class Search {
+ public:
+  Search(Choice& choice, const SolveOptions& options, int64_t earlier)
+      : choice_(choice), options_(options), done_(earlier) {}
+
+  SolveResult run(const Dense& b) {
+    const bool is_finite = has_finite_values();
+    if (!is_finite || system_.order == 0 || b.shape[1] == 0) {
+      take(ColumnEngine(system_, SolverMethod::gmres).solve(b, options_, done_));
+    } else if (const auto consistent = without_constant(b)) {
+      try_options(*consistent);
+      if (best_) best_ = measured(b, *best_);
+      is_singular_ = true;
+    } else if (!try_options(b) && !system_.join) {
+      try_least_squares(b);
+    }
+    if (!best_) take(ColumnEngine(system_, SolverMethod::gmres).solve(b, options_, done_));
+    return conclusion();
+  }
+
+ private:
+  bool has_finite_values() const {
+    const std::optional<Dense>& values = unwrap(choice_.source()).values;
+    const bool has_flaw = values && kind_of(values->dtype) >= Kind::real &&
+                          first_without(*system_.runtime, values->size(), is_finite(each(*values)));
+    return total_over(system_, has_flaw ? 1 : 0) == 0;
+  }
+
+  /// If A annuls the constants and b has too large a mean, no x can pass. Returns b without that
+  /// mean.
+  std::optional<Dense> without_constant(const Dense& b) {
+    if (b.rank > 1 || choice_.is_tiny() || !choice_.traits().annuls_constants) return std::nullopt;
+    const Space space(system_);
+    const Expr element = each(b).as(system_.dtype);
+    const Expr copy = space.vector();
+    const Dense sum = space.numbers(1);
+    map_into(array_of(copy), element);
+    space.pass({}, {copy}, sum)();
+    const std::complex<double> mean = read(sum).front() / choice_.scale().order;
+    const double goal =
+        std::max(rtol_of(options_, system_.dtype) * Norm(space, copy)(), options_.atol);
+    const bool is_beyond = std::abs(mean) * std::sqrt(choice_.scale().order) > goal;
+    if (!is_beyond) return std::nullopt;
+    map_into(array_of(copy), copy - Expr::scalar(mean).as(system_.dtype));
+    return array_of(copy);
+  }
+
+  /// Returns true if the search is over, whether it has converged or not.
+  bool try_options(const Dense& b) {
+    const int64_t width = b.shape[1];
+    while (const auto option = choice_.cheapest(width)) {
+      ColumnEngine* const engine = choice_.engine_for(*option);
+      if (engine == nullptr) continue;
+      if (*option == Choice::direct_option) {
+        if (try_factors(*engine, b)) return true;
+        choice_.drop(*option, last_reason_);
+        if (is_singular_) return false;
+        continue;
+      }
+      bool was_too_slow = false;
+      const auto patience = [&](std::span<const double> history, double goal) -> int64_t {
+        was_too_slow = was_too_slow || (history.size() > 1 && !choice_.is_worth_continuing(
+                                                                  *option, width, history, goal));
+        return was_too_slow ? 0 : std::max<int64_t>(8, std::ssize(history) / 3);
+      };
+      const SolveResult result = engine->solve(b, options_, done_, patience);
+      if (take(result, was_too_slow) || is_at_rounding(result)) return true;
+      if (!was_too_slow) choice_.drop(*option, result.reason);
+    }
+    return false;
+  }
+
+  /// Refinement fails if the factors are unstable or singular. GMRES may then succeed with them.
+  bool try_factors(ColumnEngine& engine, const Dense& b) {
+    const SolveResult refined = briefly(engine, b, most_refinements);
+    if (take(refined)) return true;
+    is_singular_ = engine.system().is_singular();
+    if (!is_singular_ && is_at_rounding(refined)) return true;
+    const auto system = is_singular_ ? choice_.with_shifted_factors() : engine.system();
+    if (!system) return false;
+    ColumnEngine accelerated(*system, SolverMethod::gmres);
+    return take(briefly(accelerated, b, most_iterations_with_factors));
+  }
+
+  /// LSMR solves a singular system if b is consistent, and otherwise shows that b is not.
+  void try_least_squares(const Dense& b) {
+    const Scale& scale = choice_.scale();
+    const double cost =
+        2 * scale.of_passes(scale.nnz + 10 * scale.order) * static_cast<double>(b.shape[1]);
+    SolveOptions options = within(done_ + static_cast<int64_t>(least_squares_budget / cost));
+    const SolveResult fit = lsmr(choice_.source(), system_.dtype, 0)(b, options, done_);
+    SolveResult checked = measured(b, fit);
+    if (!checked.converged) checked.reason = fit.converged ? StopReason::stagnation : fit.reason;
+    is_singular_ = is_singular_ || fit.converged;
+    // The other attempts may have reached about the same residual with a huge x.
+    if (best_ && is_singular_ && checked.residual <= 2 * best_->residual) best_.reset();
+    take(std::move(checked));
+  }
+
+  SolveOptions within(int64_t iterations) const {
+    SolveOptions options = options_;
+    options.max_iterations =
+        std::min(options_.max_iterations.value_or(INT64_MAX), done_ + iterations);
+    return options;
+  }
+
+  SolveResult briefly(ColumnEngine& engine, const Dense& b, int64_t iterations) const {
+    return engine.solve(b, within(iterations), done_);
+  }
+
+  /// Judges an attempt's x by the tests of `solve`, for this b.
+  SolveResult measured(const Dense& b, SolveResult attempt) const {
+    SolveOptions options = options_;
+    options.guess = attempt.x;
+    options.max_iterations = 0;
+    const SolveResult check =
+        ColumnEngine(system_, SolverMethod::cg).solve(b, options, attempt.iterations);
+    attempt.converged = check.converged;
+    attempt.residual = check.residual;
+    attempt.backward_error = check.backward_error;
+    if (check.converged) attempt.reason = StopReason::converged;
+    return attempt;
+  }
+
+  /// Records an attempt. Returns true if no other may follow it.
+  bool take(SolveResult attempt, bool was_too_slow = false) {
+    history_.insert(history_.end(), attempt.history.begin() + (history_.empty() ? 0 : 1),
+                    attempt.history.end());
+    const int64_t own = attempt.iterations - std::exchange(done_, attempt.iterations);
+    if (!attempt.converged) accounts_.append(" ").append(account_of(attempt, own, was_too_slow));
+    last_reason_ = attempt.reason;
+    is_cut_short_ = attempt.reason == StopReason::callback ||
+                    !std::isfinite(attempt.history.front()) ||
+                    (attempt.reason == StopReason::iteration_limit &&
+                     done_ >= options_.max_iterations.value_or(INT64_MAX));
+    const bool is_over = attempt.converged || is_cut_short_;
+    if (!best_ || attempt.converged || attempt.residual < best_->residual)
+      best_ = std::move(attempt);
+    return is_over;
+  }
+
+  SolveResult conclusion() {
+    SolveResult result = std::move(*best_);
+    result.iterations = done_;
+    result.history = std::move(history_);
+    if (result.converged) return result;
+    if (is_cut_short_) {
+      result.reason = last_reason_;
+    } else if (is_singular_) {
+      result.reason = StopReason::inconsistent;
+    } else if (result.reason == StopReason::iteration_limit) {
+      result.reason = StopReason::stagnation;
+    }
+    result.message = accounts_ + choice_.refusals() + advice_for(result, true);
+    result.message.erase(0, result.message.find_first_not_of(' '));
+    choice_.start_afresh();
+    return result;
+  }
+
+  Choice& choice_;
+  const System& system_ = choice_.system();
+  const SolveOptions& options_;
+  int64_t done_;
+
+  std::optional<SolveResult> best_;
+  std::vector<double> history_;
+  std::string accounts_;
+  StopReason last_reason_ = StopReason::converged;
+  bool is_cut_short_ =
+      false;  ///< By the caller's limit or callback, or by input that is not finite.
+  bool is_singular_ = false;
+};
+
+}  // namespace
+
+SolveResult search(Choice& choice, const Dense& b, const SolveOptions& options, int64_t earlier) {
+  return Search(choice, options, earlier).run(b);
+}
+
+}  // namespace sparsum::krylov

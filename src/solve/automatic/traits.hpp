@@ -1,0 +1,19 @@
+#pragma once
+
+#include "solve/krylov/system.hpp"
+
+namespace sparsum::krylov {
+
+/// What a few passes over a matrix show of it.
+struct Traits {
+  /// This call is collective. `block` holds the diagonal of this process's rows.
+  Traits(const System& system, const SparseMatrix& block);
+
+  bool is_hermitian;
+  bool has_zero_on_diagonal;
+  bool has_one_sign;  ///< Whether the diagonal is all positive or all negative.
+  /// Whether A is Hermitian and its rows add up to zero, as in a Laplacian with no fixed value.
+  bool annuls_constants;
+};
+
+}  // namespace sparsum::krylov

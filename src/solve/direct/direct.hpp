@@ -1,0 +1,37 @@
+#pragma once
+
+#include "solve/direct/eigen_factors.hpp"
+#include "solve/precondition/inverse.hpp"
+
+namespace sparsum::krylov {
+
+/// A complete factorisation that has been ordered and estimated, but not yet computed.
+class Direct {
+ public:
+  /// `a` is square and has rows. It may be on any device, and in any real or complex type.
+  Direct(const Compressed& a, Analyses& analyses);
+
+  /// Estimates of the nanoseconds that `factor` takes, and that its result takes for each column.
+  double factor_cost() const;
+  double solve_cost() const { return 3 * static_cast<double>(elimination_->entries); }
+  /// Refuses factors that would not fit. A `memory_limit` of zero stands for the default.
+  void require_room(int64_t memory_limit) const;
+
+  /// The result takes arrays of the device and the type of `a`. The first shift that is tried is
+  /// `shift`.
+  Inverse factor(double shift, int64_t memory_limit);
+
+ private:
+  void arrange(bool as_hermitian);
+  int64_t entries() const { return (is_hermitian_ ? 1 : 2) * elimination_->entries; }
+
+  Analyses& analyses_;
+  Runtime& runtime_;
+  DType dtype_;
+  Compressed host_;  ///< In double precision.
+  bool is_hermitian_ = false;
+  Arrangement arrangement_;
+  std::shared_ptr<const Elimination> elimination_;
+};
+
+}  // namespace sparsum::krylov

@@ -1,0 +1,20 @@
+// Complete sparse factorisations by Eigen. The matrix must already be ordered and scaled. It is on
+// the host, in float64 or complex128, and has fewer than 2^31 entries.
+#pragma once
+
+#include "backend/triangular.hpp"
+
+namespace sparsum::krylov {
+
+struct HostFactors {
+  Substitution solve;
+  int64_t nnz;
+  bool is_definite = false;
+};
+
+/// Both add `shift` times its own sign to each diagonal element. They return nothing if a pivot is
+/// zero. `factor_ldl` reads the lower triangle of a Hermitian matrix, and does not pivot.
+std::optional<HostFactors> factor_ldl(const Compressed& a, double shift);
+std::optional<HostFactors> factor_lu(const Compressed& a, double shift);
+
+}  // namespace sparsum::krylov

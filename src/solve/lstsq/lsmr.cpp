@@ -1,0 +1,250 @@
+// The outer loop of `lstsq`. The recurrences only say when to look. The true residual decides, and
+// the method starts again from it if looking shows no progress. Damping puts rows below A, and
+// powers of two bring A and b near to one.
+#include "solve/lstsq/lsmr.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/interrupt.hpp"
+#include "ops/primitives/copy.hpp"
+#include "ops/structure/compressed.hpp"
+#include "solve/krylov/balance.hpp"
+#include "solve/lstsq/bidiagonal.hpp"
+#include "solve/operators.hpp"
+#include "solve/precondition/inverse.hpp"
+#include "sparsum/reduce.hpp"
+#include "sparsum/structure.hpp"
+#include "sparsum/transpose.hpp"
+
+namespace sparsum::krylov {
+namespace {
+
+constexpr int idle_looks_to_restart = 4;
+constexpr int idle_looks_to_stop = 3 * idle_looks_to_restart;
+/// Columns of equal norm speed the method up. If many x are best, they also change which is found.
+/// Without damping, they are therefore used only after this many iterations, and only on a tall
+/// matrix whose columns differ by more than this factor.
+constexpr int64_t unscaled_iterations = 500;
+constexpr double uneven_columns = 100;
+
+double norm_of(const Dense& array, sparsum::Norm order = sparsum::Norm::two) {
+  return read(unwrap(norm(wrap(array), {.order = order}))).front().real();
+}
+
+int exponent_of(double size) { return std::isnormal(size) ? std::ilogb(size) : 0; }
+
+/// The matrix, scaled and with its damping rows.
+struct Model {
+  Model(const SparseMatrix& given, DType dtype, double damp) : own_rows(given.rows()) {
+    Runtime& runtime = unwrap(given).runtime();
+    Compressed a = arranged(unwrap(given), false, dtype);
+    if (damp > 0) {
+      const SparseMatrix below = from_diagonal(wrap(filled(runtime, {a.csr.cols}, dtype, damp)));
+      a = stored(unwrap(vstack({wrap(a.csr, a.values), below})));
+    }
+    exponent = exponent_of(norm_of(*a.values, sparsum::Norm::infinity));
+    const Dense values = evaluated(runtime, a.csr.nnz, shifted(each(*a.values), -exponent));
+    const SparseMatrix matrix = wrap(a.csr, values);
+    product = multiplier(matrix);
+    adjoint_product = multiplier(transpose(matrix, {.conjugate = true}));
+
+    const auto inverses = [&](int64_t count, const Expr& size) {
+      return evaluated(runtime, count, where(is_finite(1 / size), 1 / size, 0));
+    };
+    row_weights = inverses(a.csr.rows, each(row_sizes_of(matrix, dtype)));
+    const Dense squares = evaluated(runtime, a.csr.nnz, real(inner(each(values), each(values))));
+    const Dense sums = unwrap(reduce(wrap(a.csr, squares), {.per = Per::column}));
+    column_weights = inverses(a.csr.cols, call("sqrt", {each(sums)}));
+    is_damped = damp > 0;
+    is_uneven =
+        own_rows >= a.csr.cols && norm_of(column_weights, sparsum::Norm::infinity) *
+                                          std::sqrt(norm_of(sums, sparsum::Norm::infinity)) >
+                                      uneven_columns;
+  }
+
+  int64_t own_rows;
+  int exponent;
+  LinearFunction product;
+  LinearFunction adjoint_product;
+  /// The inverses of the rows' sums of magnitudes and of the columns' norms, or zero.
+  Dense row_weights;
+  Dense column_weights;
+  bool is_damped;
+  bool is_uneven;
+};
+
+/// The true state of a solve.
+struct Look {
+  double shortfall() const { return std::min(residual_shortfall, gradient_shortfall); }
+
+  double residual;
+  double gradient;  ///< The norm of Aᴴ r, with each column of A scaled to norm one.
+  double rounding;  ///< A gradient that rounding alone may cause.
+  double backward_error;
+  /// The factors by which the two norms must still fall. Either suffices.
+  double residual_shortfall;
+  double gradient_shortfall;
+};
+
+/// One solve. Its arrays have the rank of b.
+class Fit {
+ public:
+  Fit(const Model& model, DType dtype, const Dense& b, const SolveOptions& options, int64_t earlier)
+      : model_(model), options_(options), dtype_(dtype), given_(b), done_(earlier) {
+    const Dense top = b_.slice(0, model.own_rows);
+    map_into(top, each(b));
+    b_exponent_ = exponent_of(norm_of(top, sparsum::Norm::infinity));
+    map_into(top, shifted(each(top), -b_exponent_));
+    norm_of_b_ = norm_of(b_);
+    weighted_norm_of_b_ = weighted_norm(b_, model.row_weights);
+    if (!options.guess || norm_of_b_ == 0) return;
+    map_into(x_, shifted(each(unwrap(*options.guess)).as(dtype), model.exponent - b_exponent_));
+  }
+
+  SolveResult solve() {
+    Look now = look();
+    history_ = {std::ldexp(now.residual, b_exponent_)};
+    const StopReason reason = iterate(now);
+    const double residual = std::ldexp(norm_of(r_.slice(0, model_.own_rows)), b_exponent_);
+    map_into(x_, shifted(each(x_), b_exponent_ - model_.exponent));
+    const bool overflows = !std::isfinite(norm_of(x_, sparsum::Norm::infinity));
+    if (overflows) fill(x_, 0);
+    return {.x = wrap(as_one_vector(x_)),
+            .converged = reason == StopReason::converged && !overflows,
+            .reason = overflows ? StopReason::not_finite : reason,
+            .iterations = done_,
+            .residual = overflows ? std::ldexp(norm_of_b_, b_exponent_) : residual,
+            .backward_error = now.backward_error,
+            .method = SolverMethod::lsmr,
+            .history = std::move(history_)};
+  }
+
+ private:
+  Dense zeros(const Dense& weights, DType dtype) const {
+    Shape shape = given_.public_shape();
+    shape[0] = weights.size();
+    return filled(given_.runtime(), shape, dtype, 0);
+  }
+
+  static double weighted_norm(const Dense& array, const Dense& weights, bool divides = false) {
+    const Dense weighted = Dense::allocate(array.runtime(), array.public_shape(), array.dtype);
+    const Expr weight = along_rows(weights, array);
+    map_into(weighted, (divides ? where(weight, 1 / weight, 0) : weight) * each(array));
+    return norm_of(weighted);
+  }
+
+  /// Leaves the residual in r.
+  Look look() const {
+    model_.product(wrap(x_), wrap(r_));
+    map_into(r_, each(b_) - each(r_));
+    model_.adjoint_product(wrap(r_), wrap(gradient_));
+    const double residual = norm_of(r_);
+    const double gradient = weighted_norm(gradient_, model_.column_weights);
+    const double size = norm_of_b_ + weighted_norm(x_, model_.column_weights, true);
+    const auto ratio = [](double a, double b) { return a == 0 ? 0 : a / b; };
+    const double relative =
+        std::max(ratio(residual, rtol_ * norm_of_b_),
+                 ratio(weighted_norm(r_, model_.row_weights), rtol_ * weighted_norm_of_b_));
+    return {residual,
+            gradient,
+            8 * epsilon_of(dtype_) * size,
+            std::min(ratio(residual, size), ratio(gradient, residual)),
+            std::min(relative, ratio(residual, std::ldexp(options_.atol, -b_exponent_))),
+            ratio(gradient, rtol_ * residual)};
+  }
+
+  StopReason iterate(Look& now) {
+    const auto on_vectors = [this](const LinearFunction& function) -> LinearFunction {
+      if (given_.rank == 1) return function;
+      return [&function, width = given_.shape[1]](const Array& x, const Array& y) {
+        function(wrap(as_columns(unwrap(x), width)), wrap(as_columns(unwrap(y), width)));
+      };
+    };
+    const Dense scales = zeros(model_.column_weights, real_type(dtype_));
+    std::optional<Bidiagonal> method;
+    double lowest = INFINITY;
+    for (int idle = 0;; now = look()) {
+      if (!std::isfinite(now.residual + now.gradient)) return StopReason::not_finite;
+      if (now.shortfall() <= 1) return StopReason::converged;
+      if (is_stopped_) return StopReason::callback;
+      idle = now.shortfall() < 0.9 * lowest ? 0 : idle + 1;
+      lowest = std::min(lowest, now.shortfall());
+      if ((idle > 0 || done_ >= limit_) && now.gradient <= now.rounding)
+        return StopReason::converged;
+      if (idle == idle_looks_to_stop) return StopReason::stagnation;
+      if (done_ >= limit_) return StopReason::iteration_limit;
+
+      const bool starts_scaling = model_.is_uneven && !model_.is_damped && done_ == first_scaled_;
+      if (!method || starts_scaling || method->gradient() == 0 ||
+          (idle > 0 && idle % idle_looks_to_restart == 0)) {
+        const bool is_scaled = model_.is_damped || (model_.is_uneven && done_ >= first_scaled_);
+        map_into(scales, is_scaled ? along_rows(model_.column_weights, scales) : Expr(1));
+        if (!method) {
+          method.emplace(Rectangular{on_vectors(model_.product), on_vectors(model_.adjoint_product),
+                                     as_one_vector(r_), as_one_vector(gradient_)},
+                         as_one_vector(scales), as_one_vector(x_));
+        }
+        method->begin();
+      }
+      advance(*method, now);
+    }
+  }
+
+  /// Steps until the estimates have fallen as far as the true norms must, and at least by half.
+  void advance(Bidiagonal& method, const Look& last) {
+    const double residual_target = method.residual() / std::max(last.residual_shortfall, 2.0);
+    const double first_gradient = method.gradient();
+    while (method.gradient() > 0 && done_ < limit_) {
+      Interrupts::poll();
+      method.step();
+      history_.push_back(std::ldexp(method.residual(), b_exponent_));
+      if (++done_ % options_.callback_interval == 0 && options_.callback) {
+        is_stopped_ = !options_.callback(done_, history_.back());
+      }
+      const double goal = std::max(rtol_ * method.residual(), last.rounding / 8);
+      if (is_stopped_ || (model_.is_uneven && done_ == first_scaled_) ||
+          method.residual() <= residual_target ||
+          method.gradient() <= first_gradient * std::min(goal / last.gradient, 0.5)) {
+        return;
+      }
+    }
+  }
+
+  const Model& model_;
+  const SolveOptions& options_;
+  const DType dtype_;
+  const Dense& given_;
+  int64_t done_;
+  const double rtol_ = rtol_of(options_, dtype_);
+  const int64_t limit_ = options_.max_iterations.value_or(
+      done_ + std::max<int64_t>(
+                  10 * std::min(model_.row_weights.size(), model_.column_weights.size()), 1000));
+  const int64_t first_scaled_ = done_ + unscaled_iterations;
+
+  Dense b_ = zeros(model_.row_weights, dtype_);
+  Dense r_ = zeros(model_.row_weights, dtype_);
+  Dense x_ = zeros(model_.column_weights, dtype_);
+  Dense gradient_ = zeros(model_.column_weights, dtype_);
+  int b_exponent_;
+  double norm_of_b_;
+  double weighted_norm_of_b_;
+  std::vector<double> history_;
+  bool is_stopped_ = false;
+};
+
+}  // namespace
+
+Procedure lsmr(const SparseMatrix& a, DType dtype, double damp) {
+  const Procedure fit = [model = std::make_shared<Model>(a, dtype, damp), dtype](
+                            const Dense& b, const SolveOptions& options, int64_t earlier) {
+    return Fit(*model, dtype, b, options, earlier).solve();
+  };
+  return [problem = ColumnProblem{a.cols(), dtype, fit, true}](
+             const Dense& b, const SolveOptions& options, int64_t earlier) {
+    return b.rank == 1 ? problem.solve(b, options, earlier)
+                       : solve_columns(problem, b, options, earlier);
+  };
+}
+
+}  // namespace sparsum::krylov

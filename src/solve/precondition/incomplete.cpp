@@ -1,0 +1,140 @@
+// Incomplete LU and Cholesky factorisations. All keep L and U in one matrix, where L has a unit
+// diagonal. On a Hermitian matrix, ILU(0) gives U = D Lᴴ, so it serves as IC(0). A substitution
+// that gathers its sums would need both triangles in any case.
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+#include "ops/structure/compressed.hpp"
+#include "ops/triangular/sweep.hpp"
+#include "solve/krylov/space.hpp"
+#include "solve/operators.hpp"
+#include "solve/precondition/named.hpp"
+#include "solve/precondition/threshold.hpp"
+#include "sparsum/elementwise.hpp"
+#include "sparsum/structure.hpp"
+
+namespace sparsum::krylov {
+namespace {
+
+constexpr double usual_drop_tolerance = 1e-4;
+constexpr double usual_fill = 10;
+constexpr double first_shift = 1e-3;
+/// A definite matrix has a dominant diagonal once the shift exceeds the length of its rows.
+constexpr double largest_shift = 1e10;
+
+std::shared_ptr<const Sweep> sweep_for(const Csr& pattern, bool lower, Analyses& analyses) {
+  return analyses.of<Sweep>(lower ? "lower sweep" : "upper sweep", pattern,
+                            [&] { return sweep_of(pattern, lower); });
+}
+
+/// The diagonal of a matrix that stores all of it.
+Dense stored_diagonal(const Sweep& lower, const Dense& values) {
+  return take(values, lower.triangle.ends);
+}
+
+Inverse substitutions(const Compressed& factors, const Sweep& lower, const Arrangement& arrangement,
+                      Analyses& analyses) {
+  const Dense& values = *factors.values;
+  const Substitution forward = lower.substitution(values, std::nullopt);
+  const Substitution backward =
+      sweep_for(factors.csr, false, analyses)->substitution(values, stored_diagonal(lower, values));
+  const auto both_sweeps = [=, room = Room()](const Array& x, const Array& y) {
+    const Dense& halfway = room.like(unwrap(y));
+    forward(unwrap(x), halfway);
+    backward(halfway, unwrap(y));
+  };
+  return {.apply = in_original_order(both_sweeps, arrangement, values.runtime()),
+          .nnz = values.size()};
+}
+
+Inverse without_fill(Compressed a, const Arrangement& arrangement, bool has_whole_diagonal,
+                     Analyses& analyses) {
+  const DType dtype = a.values->dtype;
+  Runtime& runtime = a.csr.runtime();
+  if (!has_whole_diagonal) {
+    const SparseMatrix zeros = from_diagonal(wrap(filled(runtime, {a.csr.rows}, dtype, 0)));
+    a = stored(unwrap(add(wrap(a.csr, a.values), zeros)));
+  }
+  // A small stand-in for a pivot would make the factors unstable.
+  const Expr size = each(row_sizes_of(wrap(a.csr, a.values), dtype));
+  const Dense stand_ins = evaluated(runtime, a.csr.rows, where(size, size, 1).as(dtype));
+  const Compressed factors{a.csr, Dense::allocate(runtime, {a.csr.nnz}, dtype)};
+  const auto lower = sweep_for(a.csr, true, analyses);
+  const int64_t replaced = lower->factor(*a.values, stand_ins, *factors.values);
+  Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
+  inverse.replaced_pivots = replaced;
+  return inverse;
+}
+
+}  // namespace
+
+Inverse incomplete_lu(const Compressed& a, const Parameters& parameters, Analyses& analyses) {
+  require_finite(a);
+  const double tolerance = parameters.at("drop_tolerance").number;
+  const double fill = parameters.at("fill").number;
+  if (fill > 0 && fill < 1) {
+    fail(ErrorKind::value, "{} must be 1 or more, not {}", mention::option("fill", "fill"), fill);
+  }
+  const bool has_threshold = tolerance > 0 || fill > 0;
+  const bool has_zeros =
+      first_without(a.csr.runtime(), a.csr.rows, each(diagonal_of(a))).has_value();
+  const std::string_view matching = parameters.at("matching").word;
+  std::string_view ordering = parameters.at("ordering").word;
+  if (ordering == "auto") ordering = has_threshold ? "amd" : "natural";
+
+  Arrangement arrangement;
+  const bool matches = matching == "auto" ? has_threshold || has_zeros : matching == "yes";
+  if (matches) {
+    arrangement = Arrangement::matching(a);
+  } else if (has_threshold) {
+    arrangement.scales = equilibrating_scales(a);
+  }
+  add_ordering(arrangement, a.csr, ordering, analyses);
+  if (!has_threshold) {
+    return without_fill(arrangement(a), arrangement,
+                        matches ? !arrangement.unmatched_row : !has_zeros, analyses);
+  }
+  const auto [factors, replaced] =
+      factor_by_threshold(arrangement(a), tolerance > 0 ? tolerance : usual_drop_tolerance,
+                          fill > 0 ? fill : usual_fill);
+  Inverse inverse =
+      substitutions(factors, *sweep_for(factors.csr, true, analyses), arrangement, analyses);
+  inverse.replaced_pivots = replaced;
+  return inverse;
+}
+
+Inverse incomplete_cholesky(const Compressed& a, const Parameters& parameters, Analyses& analyses) {
+  require_finite(a);
+  require_one_sign(diagonal_of(a), "incomplete_cholesky");
+  Arrangement arrangement;
+  add_ordering(arrangement, a.csr, parameters.at("ordering").word, analyses);
+  // The mean with the adjoint makes the result Hermitian, even if A is so only up to rounding.
+  const Compressed ordered = arrangement(a);
+  const SparseMatrix given = wrap(ordered.csr, ordered.values);
+  const Compressed mean =
+      arranged(unwrap(add(given, given.H(), {.alpha = 0.5, .beta = 0.5})), false, a.values->dtype);
+
+  Runtime& runtime = a.csr.runtime();
+  const auto lower = sweep_for(mean.csr, true, analyses);
+  const Dense diagonal = stored_diagonal(*lower, *mean.values);
+  const Compressed factors{mean.csr, Dense::allocate(runtime, {mean.csr.nnz}, diagonal.dtype)};
+  const Expr kept_share = real(at(*factors.values, each(lower->triangle.ends)) / each(diagonal));
+  for (double shift = parameters.at("shift").number;; shift = std::max(2 * shift, first_shift)) {
+    Interrupts::poll();
+    if (shift > 0) {
+      const Expr shifted = each(diagonal) * Expr::scalar(1 + shift).as(diagonal.dtype);
+      put(*mean.values, lower->triangle.ends, evaluated(runtime, a.csr.rows, shifted));
+    }
+    if (lower->factor(*mean.values, diagonal, *factors.values) == 0 &&
+        !first_without(runtime, a.csr.rows, kept_share > 0)) {
+      Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
+      inverse.shift = shift;
+      return inverse;
+    }
+    if (shift > largest_shift) {
+      fail(ErrorKind::value,
+           "incomplete_cholesky breaks down at every shift, so A is not definite");
+    }
+  }
+}
+
+}  // namespace sparsum::krylov
