@@ -128,7 +128,7 @@ struct SPARSUM_API CompleteLu {
   operator NamedPreconditioner() const;
   BuiltPreconditioner build(const SparseMatrix& a) const { return {*this, a}; }
 
-  double shift = 0;  ///< The first shift to try, on a diagonal that is scaled to one.
+  double shift = 0;  ///< The first α for which A + α · diag(A) is tried.
   /// Factors that are estimated to need more bytes are refused before they are computed. Zero
   /// stands for half of the host's memory that Sparsum does not use yet.
   int64_t memory_limit = 0;

@@ -223,7 +223,7 @@ class CompleteLu(Description):
 
     It is LDLᴴ where that is stable, and otherwise LU. A singular matrix gets a tiny shift.
 
-    - `shift` is the first shift to try, on a diagonal that is scaled to one.
+    - `shift` is the first α for which A + α · diag(A) is tried.
     - `memory_limit` refuses factors that are estimated to need more bytes, before they are
       computed. Zero stands for half of the host's memory that Sparsum does not use yet.
     - `matrix` is the matrix to factorise. The default is the solver's operator.

@@ -43,7 +43,7 @@ bool is_at_rounding(const SolveResult& result) {
   // On a singular system, a huge x has a small backward error too, and solves nothing.
   return result.reason == StopReason::stagnation &&
          result.backward_error <= 4 * epsilon_of(result.x.dtype()) &&
-         result.residual <= result.history.front();
+         result.residual <= result.history.front() / 16;
 }
 
 std::string advice_for(const SolveResult& result, bool was_chosen) {

@@ -27,12 +27,14 @@ constexpr double typical_fill = 6;
 }  // namespace
 
 double Scale::of_passes(double numbers) const {
-  return is_gpu ? 2e4 + numbers / 200 : 2e3 + numbers / std::clamp(numbers / 3e4, 1.0, 6.0);
+  const double work = arithmetic * numbers;
+  return is_gpu ? 2e4 + work / 200 : 2e3 + 0.5 * work / std::clamp(work / 2e5, 1.0, 4.0);
 }
 
 double Scale::of_sweeps(double entries, double depth) const {
-  return is_gpu ? 1e3 * depth * std::cbrt(order) + entries / 100
-                : 1.5 * entries / std::clamp(entries / 3e5, 1.0, 4.0);
+  const double work = arithmetic * (entries + 5 * order);
+  return is_gpu ? 1e3 * depth * std::cbrt(order) + work / 100
+                : 0.8 * work / std::clamp(work / 5e5, 1.0, 3.0);
 }
 
 Family family_of(const Traits& traits, bool cg_has_failed) {
@@ -45,9 +47,9 @@ double Approach::setup_cost(const Scale& scale) const {
   const double mean_row = scale.nnz / scale.order;
   switch (work) {
     case Work::pattern_factors:
-      return scale.of_sweeps(scale.nnz * (30 + mean_row), 100);
+      return scale.of_sweeps(scale.nnz * (15 + mean_row), 100);
     case Work::threshold_factors:
-      return scale.nnz * (600 + 20 * mean_row);
+      return scale.nnz * scale.arithmetic * (1500 + 30 * mean_row);
     default:
       return 0;
   }
@@ -65,6 +67,6 @@ double Approach::iteration_cost(const Scale& scale, double width) const {
 
 std::span<const Approach> approaches() { return approach_table; }
 
-double least_direct_cost(const Scale& scale) { return 100 * scale.nnz + 400 * scale.order; }
+double least_direct_cost(const Scale& scale) { return 80 * scale.nnz + 300 * scale.order; }
 
 }  // namespace sparsum::krylov

@@ -19,6 +19,7 @@ struct Scale {
 
   double order;
   double nnz;
+  double arithmetic;  ///< The cost of the value type, which is one for real types.
   bool is_gpu;
 };
 

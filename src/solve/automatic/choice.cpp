@@ -13,7 +13,7 @@ namespace sparsum::krylov {
 namespace {
 
 /// The direct solver is worth this much for its accuracy alone.
-constexpr double negligible_cost = 3e5;
+constexpr double negligible_cost = 5e5;
 /// A factorisation cannot be interrupted, so a longer one runs only if the caller names it.
 constexpr double most_direct_cost = 1e12;
 /// An approach runs until it has cost this part of the alternative, since early progress says
@@ -41,7 +41,8 @@ Choice::Choice(System system, SparseMatrix source, std::shared_ptr<Analyses> ana
       source_(std::move(source)),
       analyses_(std::move(analyses)),
       scale_{static_cast<double>(system_.order),
-             total_over(system_, static_cast<double>(source_.nnz())), system_.runs_ahead} {}
+             total_over(system_, static_cast<double>(source_.nnz())),
+             kind_of(system_.dtype) == Kind::complex ? 3.0 : 1.0, system_.runs_ahead} {}
 
 const Traits& Choice::traits() {
   if (!traits_) traits_.emplace(system_, source_);

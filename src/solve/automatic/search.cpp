@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "solve/automatic/floating.hpp"
 #include "solve/failure.hpp"
 #include "solve/lstsq/lsmr.hpp"
 
@@ -25,10 +26,6 @@ class Search {
     const bool is_finite = has_finite_values();
     if (!is_finite || system_.order == 0 || b.shape[1] == 0) {
       take(ColumnEngine(system_, SolverMethod::gmres).solve(b, options_, done_));
-    } else if (const auto consistent = without_constant(b)) {
-      try_options(*consistent);
-      if (best_) best_ = measured(b, *best_);
-      is_singular_ = true;
     } else if (!try_options(b) && !system_.join) {
       try_least_squares(b);
     }
@@ -44,23 +41,20 @@ class Search {
     return total_over(system_, has_flaw ? 1 : 0) == 0;
   }
 
-  /// If A annuls the constants and b has too large a mean, no x can pass. Returns b without that
-  /// mean.
-  std::optional<Dense> without_constant(const Dense& b) {
-    if (b.rank > 1 || choice_.is_tiny() || !choice_.traits().annuls_constants) return std::nullopt;
-    const Space space(system_);
-    const Expr element = each(b).as(system_.dtype);
-    const Expr copy = space.vector();
-    const Dense sum = space.numbers(1);
-    map_into(array_of(copy), element);
-    space.pass({}, {copy}, sum)();
-    const std::complex<double> mean = read(sum).front() / choice_.scale().order;
-    const double goal =
-        std::max(rtol_of(options_, system_.dtype) * Norm(space, copy)(), options_.atol);
-    const bool is_beyond = std::abs(mean) * std::sqrt(choice_.scale().order) > goal;
-    if (!is_beyond) return std::nullopt;
-    map_into(array_of(copy), copy - Expr::scalar(mean).as(system_.dtype));
-    return array_of(copy);
+  /// Ends the search if floating parts show that b is inconsistent. The result is then the solution
+  /// for the nearest consistent b.
+  bool try_floating_parts(const Dense& b) {
+    if (std::exchange(has_looked_for_parts_, true) || !system_.row_sizes ||
+        !choice_.traits().is_hermitian)
+      return false;
+    const auto consistent = without_floating_means(system_, choice_.source(), b, options_);
+    if (!consistent) return false;
+    choice_.start_afresh();
+    best_.reset();
+    try_options(*consistent);
+    if (best_) best_ = measured(b, *best_);
+    is_singular_ = true;
+    return true;
   }
 
   /// Returns true if the search is over, whether it has converged or not.
@@ -70,7 +64,7 @@ class Search {
       ColumnEngine* const engine = choice_.engine_for(*option);
       if (engine == nullptr) continue;
       if (*option == Choice::direct_option) {
-        if (try_factors(*engine, b)) return true;
+        if (try_factors(*engine, b) || try_floating_parts(b)) return true;
         choice_.drop(*option, last_reason_);
         if (is_singular_) return false;
         continue;
@@ -83,6 +77,7 @@ class Search {
       };
       const SolveResult result = engine->solve(b, options_, done_, patience);
       if (take(result, was_too_slow) || is_at_rounding(result)) return true;
+      if (try_floating_parts(b)) return true;
       if (!was_too_slow) choice_.drop(*option, result.reason);
     }
     return false;
@@ -187,6 +182,7 @@ class Search {
   bool is_cut_short_ =
       false;  ///< By the caller's limit or callback, or by input that is not finite.
   bool is_singular_ = false;
+  bool has_looked_for_parts_ = false;
 };
 
 }  // namespace

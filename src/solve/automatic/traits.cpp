@@ -11,22 +11,13 @@ Traits::Traits(const System& system, const SparseMatrix& block) {
   const Space space(balance.system());
   is_hermitian = krylov::is_hermitian(space, balance.weights());
 
-  const Expr ones = space.vector();
-  const Expr row_sum = space.vector();
-  map_into(array_of(ones), 1);
-  space.product(ones, row_sum)();
-  const Expr rounding = Expr::scalar(8 * epsilon_of(system.dtype)).as(real_type(system.dtype));
   const Expr element = each(unwrap(diagonal(block))).as(system.dtype);
   const auto count = [&](const Expr& holds) { return holds.as(system.dtype); };
-  const Dense counts = space.numbers(4);
-  space.pass({},
-             {count(!element), count(real(element) >= 0), count(0 >= real(element)),
-              count(balance.weights() * call("abs", {row_sum}) > rounding)},
-             counts)();
+  const Dense counts = space.numbers(3);
+  space.pass({}, {count(!element), count(real(element) >= 0), count(0 >= real(element))}, counts)();
   const auto found = read(counts);
   has_zero_on_diagonal = found[0].real() > 0;
   has_one_sign = found[1].real() == 0 || found[2].real() == 0;
-  annuls_constants = is_hermitian && found[3].real() == 0;
 }
 
 }  // namespace sparsum::krylov

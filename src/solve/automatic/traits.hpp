@@ -12,8 +12,6 @@ struct Traits {
   bool is_hermitian;
   bool has_zero_on_diagonal;
   bool has_one_sign;  ///< Whether the diagonal is all positive or all negative.
-  /// Whether A is Hermitian and its rows add up to zero, as in a Laplacian with no fixed value.
-  bool annuls_constants;
 };
 
 }  // namespace sparsum::krylov

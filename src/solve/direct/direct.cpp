@@ -1,28 +1,56 @@
 // The direct solver's factorisation. A Hermitian matrix is scaled to a unit diagonal, and gets LDLᴴ
 // without pivoting. If that is unstable, or the matrix is not Hermitian, a matching puts large
 // entries on the diagonal for LU. Both use the AMD ordering, and both work in double precision.
+//
+// A singular matrix is shifted along its own diagonal. A shift along the matched diagonal would not
+// help where that joins rows of one null vector to columns outside the other.
 #include "solve/direct/direct.hpp"
 
-#include "algebra/lookups.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "ops/structure/compressed.hpp"
 #include "ops/triangular/sweep.hpp"
 #include "solve/krylov/probes.hpp"
+#include "solve/operators.hpp"
 #include "solve/precondition/named.hpp"
+#include "sparsum/elementwise.hpp"
 #include "sparsum/reduce.hpp"
+#include "sparsum/structure.hpp"
 
 namespace sparsum::krylov {
 namespace {
 
-// These sizes are relative to a matrix whose diagonal is scaled to one.
+// These sizes are relative to those of the rows.
 
-/// Refinement soon removes an error of this size, whether it is asymmetry or instability.
+/// A matrix counts as Hermitian despite errors of this size, which refinement soon removes.
 constexpr double small_error = 1e-11;
-/// A shift after a zero pivot. It is far above rounding, and far below most other eigenvalues.
+/// Factors with a larger error are unstable, or have a pivot that is mere rounding.
+constexpr double large_error = 1e-6;
+/// A shift after such a pivot. It is far above rounding, and far below most other eigenvalues.
 constexpr double least_shift = 1e-12;
 /// An inverse whose norm is above this is that of a singular matrix.
 constexpr double singular_growth = 1e14;
+
+/// Whether each entry has a mirror that is its conjugate, within `small_error` after scaling. The
+/// rows come in order, so the mirrors of each column do too.
+template <class T>
+bool has_equal_mirrors(const Compressed& a, const double* scales) {
+  const IndexView offsets = a.csr.host_offsets();
+  const auto* const columns = a.csr.columns.as<const int32_t>();
+  const T* const values = a.values->buffer.as<const T>();
+  std::vector<int32_t> taken(a.csr.rows);
+  for (int64_t row = 0; row < a.csr.rows; ++row) {
+    for (int64_t p = offsets[row]; p < offsets[row + 1]; ++p) {
+      const int32_t column = columns[p];
+      const int64_t mirror = offsets[column] + taken[column]++;
+      if (mirror == offsets[column + 1] || columns[mirror] != row) return false;
+      const double error = std::abs(std::real(values[p]) - std::real(values[mirror])) +
+                           std::abs(std::imag(values[p]) + std::imag(values[mirror]));
+      if (scales[row] * error * scales[column] > small_error) return false;
+    }
+  }
+  return true;
+}
 
 /// The scales that give a Hermitian matrix a unit diagonal, if the matrix is one and has no zero
 /// there.
@@ -31,31 +59,52 @@ std::optional<Dense> hermitian_scales(const Compressed& a) {
   const Expr size = call("abs", {each(diagonal_of(a))});
   if (first_without(host, a.csr.rows, size)) return std::nullopt;
   const Dense scales = evaluated(host, a.csr.rows, 1 / call("sqrt", {size}));
-  const Expr row = each(rows_of(a.csr));
-  const Expr column = each(a.csr.column_array());
-  const Expr mirror = call("conj", {at(*a.values, locate(a.csr, column, row))});
-  const Expr error = at(scales, row) * call("abs", {each(*a.values) - mirror}) * at(scales, column);
-  return first_without(host, a.csr.nnz, small_error > error) ? std::nullopt : std::optional(scales);
+  const auto test = a.values->dtype == DType::float64 ? has_equal_mirrors<double>
+                                                      : has_equal_mirrors<std::complex<double>>;
+  return test(a, scales.buffer.as<const double>()) ? std::optional(scales) : std::nullopt;
 }
 
-/// A solve with a random right-hand side, which shows how good some factors are.
-struct Trial {
-  Trial(const HostFactors& factors, int64_t order, DType dtype)
-      : b(evaluated(unwrap(Device()), order, random_elements(dtype, 1).as(dtype))),
-        x(Dense::allocate(b.runtime(), {order}, dtype)) {
-    factors.solve(b, x);
+/// Solves with random vectors, which show how good some factors are.
+class Trial {
+ public:
+  Trial(const Compressed& a, LinearFunction inverse)
+      : a_(wrap(a.csr, a.values)),
+        inverse_(std::move(inverse)),
+        sizes_(row_sizes_of(a_, a.values->dtype)),
+        x_(evaluated(a.csr.runtime(), a.csr.rows,
+                     random_elements(a.values->dtype, 1).as(a.values->dtype))) {}
+
+  /// The relative residual for a consistent b.
+  double error() const {
+    const Array b = matmul(a_, wrap(x_));
+    const double size = size_of_vector(x_);
+    inverse_(b, wrap(x_));
+    const Expr residual = each(unwrap(b)) - each(unwrap(matmul(a_, wrap(x_))));
+    return size_of_vector(evaluated(x_.runtime(), x_.size(),
+                                    where(each(sizes_), residual / each(sizes_), 0))) /
+           size;
   }
 
-  static double size(const Dense& vector) { return norm(wrap(vector)).item<double>(); }
-
-  bool is_stable(const Compressed& a) const {
-    const Dense image = unwrap(matmul(wrap(a.csr, a.values), wrap(x)));
-    map_into(image, each(image) - each(b));
-    return size(image) <= small_error * size(x);
+  /// An estimate of the inverse's norm, from two steps of inverse iteration.
+  double growth() const {
+    double most = 0;
+    for (int step = 0; step < 2; ++step) {
+      const Expr unit = each(x_) / Expr::scalar(size_of_vector(x_));
+      inverse_(
+          wrap(evaluated(x_.runtime(), x_.size(), where(each(sizes_), each(sizes_), 1) * unit)),
+          wrap(x_));
+      most = std::max(most, size_of_vector(x_));
+    }
+    return most;
   }
 
-  Dense b;
-  Dense x;
+ private:
+  static double size_of_vector(const Dense& vector) { return norm(wrap(vector)).item<double>(); }
+
+  SparseMatrix a_;
+  LinearFunction inverse_;
+  Dense sizes_;
+  Dense x_;
 };
 
 }  // namespace
@@ -64,7 +113,7 @@ Direct::Direct(const Compressed& a, Analyses& analyses)
     : analyses_(analyses), runtime_(a.csr.runtime()), dtype_(a.values->dtype) {
   SparseMatrix matrix = wrap(a.csr, a.values);
   if (!runtime_.is_cpu()) matrix = matrix.to(Device());
-  host_ = arranged(unwrap(matrix), false, promote(dtype_, DType::float64));
+  host_ = given_ = arranged(unwrap(matrix), false, promote(dtype_, DType::float64));
   require_finite(host_);
   arrange(true);
 }
@@ -72,15 +121,18 @@ Direct::Direct(const Compressed& a, Analyses& analyses)
 void Direct::arrange(bool as_hermitian) {
   const std::optional<Dense> scales = as_hermitian ? hermitian_scales(host_) : std::nullopt;
   is_hermitian_ = scales.has_value();
-  arrangement_ = scales ? Arrangement{Scales{*scales, *scales}} : Arrangement::matching(host_);
+  arrangement_ = scales ? Arrangement{Scales{*scales, *scales}}
+                        : Arrangement::matching(host_, Matching::rough);
   elimination_ = elimination_of(arrangement_({host_.csr}).csr, analyses_);
   arrangement_.reorder(elimination_->order);
 }
 
 double Direct::factor_cost() const {
-  const auto order = static_cast<double>(host_.csr.rows);
-  return elimination_->products + static_cast<double>(entries()) * (is_hermitian_ ? 15 : 30) +
-         static_cast<double>(host_.csr.nnz) * 30 + order * (is_hermitian_ ? 50 : 400);
+  const double arithmetic = kind_of(dtype_) == Kind::complex ? 2.5 : 1;
+  return arithmetic * (0.7 * elimination_->products +
+                       static_cast<double>(entries()) * (is_hermitian_ ? 8 : 15)) +
+         30 * static_cast<double>(host_.csr.nnz) +
+         static_cast<double>(host_.csr.rows) * (is_hermitian_ ? 50 : 300);
 }
 
 void Direct::require_room(int64_t memory_limit) const {
@@ -98,31 +150,54 @@ void Direct::require_room(int64_t memory_limit) const {
        can_count ? fmt::format("{:.2g} bytes", static_cast<double>(limit)) : "2^30 entries");
 }
 
+void Direct::shift_by(double shift) {
+  if (std::exchange(shift_, shift) == shift) return;
+  host_ = given_;
+  if (shift > 0) {
+    const SparseMatrix a = wrap(given_.csr, given_.values);
+    const DType wide = given_.values->dtype;
+    const Expr element = each(diagonal_of(given_));
+    const Expr size = each(row_sizes_of(a, wide));
+    const Expr step = Expr::scalar(shift) * where(element, element, where(size, size, 1).as(wide));
+    host_ = stored(
+        unwrap(add(a, from_diagonal(wrap(evaluated(given_.csr.runtime(), a.rows(), step))))));
+  }
+  arrange(true);
+}
+
+std::optional<Inverse> Direct::stable_factors(int64_t memory_limit) {
+  Interrupts::poll();
+  if (arrangement_.unmatched_row) return std::nullopt;
+  require_room(memory_limit);
+  if (const auto factors = (is_hermitian_ ? factor_ldl : factor_lu)(arrangement_(host_))) {
+    const auto solve = [solve = factors->solve](const Array& b, const Array& x) {
+      solve(unwrap(b), unwrap(x));
+    };
+    const Inverse inverse{.apply = in_original_order(solve, arrangement_, host_.csr.runtime()),
+                          .nnz = factors->nnz,
+                          .shift = shift_};
+    if (factors->is_definite || (!is_hermitian_ && shift_ > 0)) return inverse;
+    if (Trial(host_, inverse.apply).error() <= large_error) return inverse;
+  } else if (shift_ == 0) {
+    return std::nullopt;
+  }
+  if (!is_hermitian_) return std::nullopt;
+  arrange(false);
+  return stable_factors(memory_limit);
+}
+
 Inverse Direct::factor(double shift, int64_t memory_limit) {
-  const int64_t order = host_.csr.rows;
-  const DType wide = host_.values->dtype;
-  std::optional<HostFactors> factors;
-  if (arrangement_.unmatched_row) shift = std::max(shift, least_shift);
-  while (!factors) {
-    Interrupts::poll();
-    require_room(memory_limit);
-    const Compressed b = arrangement_(host_);
-    factors = is_hermitian_ ? factor_ldl(b, shift) : factor_lu(b, shift);
-    if (!factors && (shift < least_shift || !is_hermitian_)) {
-      if (shift > 1) fail(ErrorKind::value, "the factorisation breaks down at every shift");
-      shift = std::max(least_shift, 100 * shift);
-    } else if (is_hermitian_ &&
-               !(factors && (factors->is_definite || Trial(*factors, order, wide).is_stable(b)))) {
-      factors.reset();
-      arrange(false);
-    }
+  shift_by(shift);
+  std::optional<Inverse> stable = stable_factors(memory_limit);
+  for (; !stable; stable = stable_factors(memory_limit)) {
+    if (shift_ > 1) fail(ErrorKind::value, "the factorisation breaks down at every shift");
+    shift_by(std::max(least_shift, 100 * shift_));
   }
 
-  const LinearFunction on_host = in_original_order(
-      [solve = factors->solve](const Array& b, const Array& x) { solve(unwrap(b), unwrap(x)); },
-      arrangement_, host_.csr.runtime());
-  Inverse inverse{.apply = on_host, .nnz = factors->nnz, .shift = shift};
-  inverse.specification = as_built("complete_lu", shift);
+  Inverse inverse = std::move(*stable);
+  const LinearFunction on_host = inverse.apply;
+  const DType wide = host_.values->dtype;
+  inverse.specification = as_built("complete_lu", shift_);
   if (!runtime_.is_cpu() || dtype_ != wide) {
     inverse.apply = [=](const Array& b, const Array& x) {
       const Array solved = Array::empty(x.shape(), wide);
@@ -130,11 +205,9 @@ Inverse Direct::factor(double shift, int64_t memory_limit) {
       copy_into(unwrap(x), unwrap(solved.astype(x.dtype()).to(x.device())));
     };
   }
-  inverse.is_singular = [=, kept = *factors] {
-    const Trial trial(kept, order, wide);
-    kept.solve(trial.x, trial.b);  // The second step of inverse iteration measures that norm.
-    return shift == least_shift || !(Trial::size(trial.b) < singular_growth * Trial::size(trial.x));
-  };
+  // A shift keeps the inverse's norm near to the inverse of the shift.
+  const double limit = shift_ > 0 ? 1e-3 / std::min(shift_, least_shift) : singular_growth;
+  inverse.is_singular = [=, a = given_] { return !(Trial(a, on_host).growth() < limit); };
   return inverse;
 }
 

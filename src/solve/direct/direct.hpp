@@ -23,12 +23,17 @@ class Direct {
 
  private:
   void arrange(bool as_hermitian);
+  void shift_by(double shift);
+  /// Returns nothing if the matrix needs a larger shift.
+  std::optional<Inverse> stable_factors(int64_t memory_limit);
   int64_t entries() const { return (is_hermitian_ ? 1 : 2) * elimination_->entries; }
 
   Analyses& analyses_;
   Runtime& runtime_;
   DType dtype_;
-  Compressed host_;  ///< In double precision.
+  Compressed given_;  ///< On the host, in double precision.
+  Compressed host_;   ///< The same with the shift.
+  double shift_ = 0;
   bool is_hermitian_ = false;
   Arrangement arrangement_;
   std::shared_ptr<const Elimination> elimination_;

@@ -6,6 +6,8 @@
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseLU>
 
+#include "ops/structure/compressed.hpp"
+
 namespace sparsum::krylov {
 namespace {
 
@@ -17,25 +19,13 @@ template <class T>
 using ByColumns = Eigen::SparseMatrix<T>;
 using AsGiven = Eigen::NaturalOrdering<int>;
 
-/// The transpose of `a`, which has the same arrays by columns. Every diagonal element is stored.
+/// A copy of the transpose of `a`, which has the same arrays by columns.
 template <class T>
-ByColumns<T> shifted_transpose(const Compressed& a, double shift, bool only_lower) {
-  const IndexView offsets = a.csr.host_offsets();
-  const auto* const columns = a.csr.columns.as<const int32_t>();
-  const T* const values = a.values->buffer.as<const T>();
-  ByColumns<T> result(a.csr.rows, a.csr.rows);
-  result.reserve(a.csr.nnz + a.csr.rows);
-  for (int64_t row = 0; row < a.csr.rows; ++row) {
-    result.startVec(row);
-    int64_t p = offsets[row];
-    const int64_t end = offsets[row + 1];
-    for (; p < end && columns[p] < row; ++p) result.insertBack(columns[p], row) = values[p];
-    const T pivot = p < end && columns[p] == row ? values[p++] : T();
-    result.insertBack(row, row) = pivot + shift * (pivot == T() ? T(1) : pivot / std::abs(pivot));
-    for (; p < end && !only_lower; ++p) result.insertBack(columns[p], row) = values[p];
-  }
-  result.finalize();
-  return result;
+ByColumns<T> transpose_of(const Compressed& a) {
+  const Csr narrow = with_offsets(a.csr, DType::int32);
+  return Eigen::Map<const ByColumns<T>>(
+      a.csr.rows, a.csr.rows, a.csr.nnz, narrow.offsets.as<const int32_t>(),
+      narrow.columns.as<const int32_t>(), a.values->buffer.as<const T>());
 }
 
 template <class T, class Solver>
@@ -55,9 +45,9 @@ Substitution column_by_column(std::shared_ptr<Solver> solver) {
 }
 
 template <class T>
-std::optional<HostFactors> ldl_of(const Compressed& a, double shift) {
+std::optional<HostFactors> ldl_of(const Compressed& a) {
   const auto ldl = std::make_shared<Eigen::SimplicialLDLT<ByColumns<T>, Eigen::Upper, AsGiven>>(
-      ByColumns<T>(shifted_transpose<T>(a, shift, true).conjugate()));
+      ByColumns<T>(transpose_of<T>(a).conjugate()));
   if (ldl->info() != Eigen::Success) return std::nullopt;
   const Eigen::ArrayXd pivots = ldl->vectorD().real();
   return HostFactors{column_by_column<T>(ldl),
@@ -66,11 +56,11 @@ std::optional<HostFactors> ldl_of(const Compressed& a, double shift) {
 }
 
 template <class T>
-std::optional<HostFactors> lu_of(const Compressed& a, double shift) {
+std::optional<HostFactors> lu_of(const Compressed& a) {
   const auto lu = std::make_shared<Eigen::SparseLU<ByColumns<T>, AsGiven>>();
   lu->isSymmetric(true);
   lu->setPivotThreshold(pivot_tolerance);
-  lu->compute(ByColumns<T>(shifted_transpose<T>(a, shift, false).transpose()));
+  lu->compute(ByColumns<T>(transpose_of<T>(a).transpose()));
   // `info` is not set if Eigen runs out of memory.
   const std::string fault = lu->lastErrorMessage();
   if (fault.find("MEMORY") != std::string::npos) throw std::bad_alloc();
@@ -80,14 +70,12 @@ std::optional<HostFactors> lu_of(const Compressed& a, double shift) {
 
 }  // namespace
 
-std::optional<HostFactors> factor_ldl(const Compressed& a, double shift) {
-  return a.values->dtype == DType::float64 ? ldl_of<double>(a, shift)
-                                           : ldl_of<std::complex<double>>(a, shift);
+std::optional<HostFactors> factor_ldl(const Compressed& a) {
+  return a.values->dtype == DType::float64 ? ldl_of<double>(a) : ldl_of<std::complex<double>>(a);
 }
 
-std::optional<HostFactors> factor_lu(const Compressed& a, double shift) {
-  return a.values->dtype == DType::float64 ? lu_of<double>(a, shift)
-                                           : lu_of<std::complex<double>>(a, shift);
+std::optional<HostFactors> factor_lu(const Compressed& a) {
+  return a.values->dtype == DType::float64 ? lu_of<double>(a) : lu_of<std::complex<double>>(a);
 }
 
 }  // namespace sparsum::krylov

@@ -12,9 +12,9 @@ struct HostFactors {
   bool is_definite = false;
 };
 
-/// Both add `shift` times its own sign to each diagonal element. They return nothing if a pivot is
-/// zero. `factor_ldl` reads the lower triangle of a Hermitian matrix, and does not pivot.
-std::optional<HostFactors> factor_ldl(const Compressed& a, double shift);
-std::optional<HostFactors> factor_lu(const Compressed& a, double shift);
+/// Both return nothing if a pivot is zero. `factor_ldl` reads the lower triangle of a Hermitian
+/// matrix, and does not pivot.
+std::optional<HostFactors> factor_ldl(const Compressed& a);
+std::optional<HostFactors> factor_lu(const Compressed& a);
 
 }  // namespace sparsum::krylov

@@ -100,6 +100,7 @@ class Engine::Run {
       map_into(array_of(x_), d_);
       end = iterate();
     }
+    if (!end && method_ == SolverMethod::direct && !options_.rtol) polish();
     if (!end && (goal_.is_met_by(best_) || (done_ > 0 && goal_.is_met_up_to_rounding_by(best_)))) {
       end = converged;
     }
@@ -184,6 +185,17 @@ class Engine::Run {
       if (end) return end;
     }
     return std::nullopt;
+  }
+
+  /// Users expect a direct solver to be accurate to rounding, and refinement costs little.
+  void polish() {
+    constexpr double least_gain = 10;
+    for (double before = INFINITY; done_ > earlier_ && done_ < limit_ &&
+                                   least_gain * current_.weighted < before &&
+                                   goal_.backward_error(current_) > 64 * goal_.rounding;) {
+      before = current_.weighted;
+      if (correct(1).stop == callback) return;
+    }
   }
 
   /// Runs one cycle, which turns the residual in r into a new x and its residual. The cycle aims

@@ -8,7 +8,6 @@
 #include "ops/primitives/evaluate.hpp"
 #include "ops/structure/compressed.hpp"
 #include "solve/krylov/space.hpp"
-#include "solve/order/matching.hpp"
 #include "sparsum/reduce.hpp"
 #include "sparsum/structure.hpp"
 
@@ -74,10 +73,10 @@ Dense on_device(const Order& order, Runtime& runtime) {
   return runtime.is_cpu() ? wide : copy_to(wide, runtime);
 }
 
-Arrangement Arrangement::matching(const Compressed& a) {
+Arrangement Arrangement::matching(const Compressed& a, Matching::Kind kind) {
   SparseMatrix magnitudes = wrap(a.csr, magnitudes_of(a).values);
   if (!a.csr.runtime().is_cpu()) magnitudes = magnitudes.to(Device());
-  Matching found(arranged(unwrap(magnitudes), false, DType::float64));
+  Matching found(arranged(unwrap(magnitudes), false, DType::float64), kind);
   const auto row_scales = powers_of_two(found.row_exponents, *a.values);
   const auto column_scales = powers_of_two(found.column_exponents, *a.values);
   if (std::ranges::is_sorted(found.rows)) found.rows.clear();

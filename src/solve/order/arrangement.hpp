@@ -3,7 +3,7 @@
 
 #include "backend/structure.hpp"
 #include "core/handles.hpp"
-#include "solve/order/adjacency.hpp"
+#include "solve/order/matching.hpp"
 
 namespace sparsum::krylov {
 
@@ -28,7 +28,7 @@ Dense on_device(const Order& order, Runtime& runtime);
 struct Arrangement {
   /// Puts large entries on the diagonal. `unmatched_row` is set if some diagonal element stays
   /// zero.
-  static Arrangement matching(const Compressed& a);
+  static Arrangement matching(const Compressed& a, Matching::Kind kind);
 
   /// Orders the rows and the columns of B alike.
   void reorder(const Order& order);

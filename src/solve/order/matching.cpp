@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 
 #include "core/interrupt.hpp"
 
@@ -17,7 +16,7 @@ constexpr double far = std::numeric_limits<double>::infinity();
 
 class Assignment {
  public:
-  Assignment(const Compressed& a, Matching& result)
+  Assignment(const Compressed& a, Matching::Kind kind, Matching& result)
       : offsets_(a.csr.host_offsets()),
         columns_(a.csr.columns.as<const int32_t>()),
         costs_(a.csr.nnz),
@@ -29,8 +28,9 @@ class Assignment {
         reached_from_(a.csr.rows),
         is_settled_(a.csr.rows) {
     const auto* const magnitudes = a.values->buffer.as<const double>();
-    std::transform(magnitudes, magnitudes + a.csr.nnz, costs_.begin(),
-                   [](double x) { return -std::log2(x); });
+    std::transform(magnitudes, magnitudes + a.csr.nnz, costs_.begin(), [=](double x) {
+      return kind == Matching::rough ? -std::logb(x) : -std::log2(x);
+    });
     row_of_.assign(a.csr.rows, unmatched);
     row_potentials_.assign(a.csr.rows, far);
     column_potentials_.assign(a.csr.rows, far);
@@ -48,18 +48,18 @@ class Assignment {
     Interrupts::poll();
     nearest_free_ = unmatched;
     relax(root, 0);
-    while (!queue_.empty() && queue_.top().first < distance_to_free()) {
-      const auto [distance, column] = queue_.top();
-      queue_.pop();
-      if (is_settled_[column]) continue;
-      is_settled_[column] = true;
-      relax(row_of_[column], distance);
+    for (size_t taken = 0;;) {
+      if (taken == ready_.size() && !refill()) break;
+      const int32_t column = ready_[taken++];
+      if (distances_[column] >= distance_to_free()) break;
+      if (std::exchange(is_settled_[column], 1) == 0) relax(row_of_[column], distances_[column]);
     }
     // The columns of a failed search lead to no free column, so they stay settled.
     if (nearest_free_ != unmatched) switch_path(root);
     for (const int32_t column : reached_) distances_[column] = far;
     reached_.clear();
-    queue_ = {};
+    ready_.clear();
+    heap_.clear();
   }
 
  private:
@@ -96,15 +96,33 @@ class Assignment {
     }
   }
 
+  /// Moves the nearest column of the heap to the end of `ready_`, if there is one.
+  bool refill() {
+    if (heap_.empty()) return false;
+    std::ranges::pop_heap(heap_, std::greater());
+    ready_.push_back(heap_.back().second);
+    heap_.pop_back();
+    return true;
+  }
+
   void relax(int32_t row, double distance) {
-    for (int64_t p = offsets_[row]; p < offsets_[row + 1]; ++p) {
+    const double start = distance - row_potentials_[row];
+    double bound = distance_to_free();
+    for (int64_t p = offsets_[row], end = offsets_[row + 1]; p < end; ++p) {
       const int32_t column = columns_[p];
-      const double through = distance + std::max(slack(row, p), 0.0);
-      if (is_settled_[column] || through >= std::min(distances_[column], distance_to_free()))
-        continue;
+      const double through = std::max(start + costs_[p] - column_potentials_[column], distance);
+      if (through >= std::min(distances_[column], bound) || is_settled_[column] != 0) continue;
       if (std::exchange(distances_[column], through) == far) reached_.push_back(column);
       reached_from_[column] = row;
-      row_of_[column] == unmatched ? void(nearest_free_ = column) : queue_.emplace(through, column);
+      if (row_of_[column] == unmatched) {
+        nearest_free_ = column;
+        bound = through;
+      } else if (through == distance) {
+        ready_.push_back(column);
+      } else {
+        heap_.emplace_back(through, column);
+        std::ranges::push_heap(heap_, std::greater());
+      }
     }
   }
 
@@ -113,8 +131,7 @@ class Assignment {
     const double length = distance_to_free();
     row_potentials_[root] += length;
     for (const int32_t column : reached_) {
-      if (!is_settled_[column]) continue;
-      is_settled_[column] = false;
+      if (std::exchange(is_settled_[column], 0) == 0) continue;
       row_potentials_[row_of_[column]] += length - distances_[column];
       column_potentials_[column] -= length - distances_[column];
     }
@@ -135,17 +152,17 @@ class Assignment {
   // The state of a search, by column.
   std::vector<double> distances_;
   std::vector<int32_t> reached_from_;
-  std::vector<bool> is_settled_;
+  std::vector<uint8_t> is_settled_;
   std::vector<int32_t> reached_;
-  using Candidate = std::pair<double, int32_t>;
-  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue_;
+  std::vector<int32_t> ready_;  ///< Columns at the current distance, which need no heap.
+  std::vector<std::pair<double, int32_t>> heap_;
   int32_t nearest_free_ = unmatched;
 };
 
 }  // namespace
 
-Matching::Matching(const Compressed& magnitudes) {
-  Assignment assignment(magnitudes, *this);
+Matching::Matching(const Compressed& magnitudes, Kind kind) {
+  Assignment assignment(magnitudes, kind, *this);
   std::vector<int32_t> left_over;
   for (int32_t row = 0; row < magnitudes.csr.rows; ++row) {
     if (!assignment.is_matched(row)) assignment.augment_from(row);

@@ -7,8 +7,12 @@ namespace sparsum::krylov {
 
 /// An assignment of rows to columns, with the largest product of the assigned magnitudes.
 struct Matching {
+  /// A rough matching rounds the magnitudes to powers of two. The many ties shorten its searches,
+  /// and its scales are powers of two as well.
+  enum Kind { best, rough };
+
   /// The magnitudes are finite, of type float64, and on the host.
-  explicit Matching(const Compressed& magnitudes);
+  Matching(const Compressed& magnitudes, Kind kind);
 
   /// The row of each column. Rows and columns that cannot be matched are paired in order.
   Order rows;

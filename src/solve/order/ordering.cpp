@@ -36,7 +36,7 @@ DiagonalMatching match_diagonal(const SparseMatrix& a) {
   return operation("match_diagonal", [&]() -> DiagonalMatching {
     require_square("the matrix", a.shape());
     const auto [scales, rows, columns, unmatched] =
-        krylov::Arrangement::matching(finite_rows_of(a));
+        krylov::Arrangement::matching(finite_rows_of(a), krylov::Matching::best);
     if (unmatched) {
       fail(ErrorKind::value,
            "the matrix is singular whatever its values, because no column is left for row {}",

@@ -84,7 +84,7 @@ Inverse incomplete_lu(const Compressed& a, const Parameters& parameters, Analyse
   Arrangement arrangement;
   const bool matches = matching == "auto" ? has_threshold || has_zeros : matching == "yes";
   if (matches) {
-    arrangement = Arrangement::matching(a);
+    arrangement = Arrangement::matching(a, Matching::rough);
   } else if (has_threshold) {
     arrangement.scales = equilibrating_scales(a);
   }
