@@ -50,7 +50,8 @@ endif()
 
 if(CUDAToolkit_FOUND)
   add_executable(sparsum-bench-gpu gpu/main.cpp gpu/cusparse.cpp gpu/cusparse_assembly.cpp
-                                   gpu/cusparse_spgemm.cpp gpu/cusparse_spmm.cpp gpu/graphs.cpp)
+                                   gpu/cusparse_spgemm.cpp gpu/cusparse_spmm.cpp gpu/graphs.cpp
+                                   gpu/triangular.cpp)
   # The peer is the newest cuSPARSE if that is installed, and otherwise the toolkit's.
   set(newest ${SPARSUM_PEERS}-cusparse/nvidia/cu13)
   if(EXISTS ${newest}/include/cusparse.h AND CUDAToolkit_VERSION_MAJOR EQUAL 13)

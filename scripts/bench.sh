@@ -16,12 +16,15 @@ for suite in spmv spmm assembly spgemm galerkin solve algebra vectors; do
 done
 .venv/bin/python bench/python/benchmark.py overhead scipy --json "$1/python.json"
 .venv/bin/python bench/python/solvers.py scipy --json "$1/solve-python.json"
+for suite in real large columns; do
+  .venv/bin/python bench/python/solve_suite.py $suite --json "$1/solve-$suite-cpu.json"
+done
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
 for suite in everyday graphs files top_k; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
 if [[ -x $bin/sparsum-bench-mpi ]]; then
-  for suite in spmv cg spgemm reuse; do
+  for suite in spmv cg gmres spgemm reuse; do
     OPENBLAS_NUM_THREADS=1 build/peers-petsc/bin/mpiexec -n "$(nproc)" -bind-to hwthread "$bin/sparsum-bench-mpi" $suite \
       --commit "$commit" --json "$1/$suite-mpi.json"
   done
@@ -31,11 +34,14 @@ if [[ -x $bin/sparsum-mpi ]]; then
   scripts/bench_ranks.sh "$bin" "${ranks[@]}" | tee "$1/ranks.jsonl"
 fi
 if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; then
-  for suite in spmv repeats spmm sddmm assembly spgemm galerkin algebra vectors graphs; do
+  for suite in spmv repeats spmm sddmm assembly spgemm galerkin triangular algebra vectors graphs; do
     "$bin/sparsum-bench-gpu" $suite --commit "$commit" --json "$1/$suite-gpu.json"
     "$bin/sparsum-bench-gpu" $suite --small --commit "$commit" --json "$1/$suite-small-gpu.json"
   done
   "$bin/sparsum-bench-primitives"
+  for suite in large columns; do
+    .venv/bin/python bench/python/solve_suite.py $suite --device cuda:0 --json "$1/solve-$suite-gpu.json"
+  done
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
     .venv/bin/python bench/python/small_calls.py --json "$1/small-calls-gpu.json"

@@ -27,7 +27,8 @@ void enter_solvers(const Problem& problem, Field& field, Json& notes) {
   };
   enter("sparsum", [right, matrix = problem.a](Vector& x) {
     const auto out = sparsum::Array::borrow(std::span(x.data(), x.size()));
-    return sparsum::solve(matrix, right, {}, {.rtol = rtol, .out = out}).iterations;
+    return sparsum::solve(matrix, right, {sparsum::SolverMethod::cg}, {.rtol = rtol, .out = out})
+        .iterations;
   });
   enter("eigen", [=](Vector& x) {
     Eigen::ConjugateGradient<Matrix, Eigen::Lower | Eigen::Upper, Eigen::IdentityPreconditioner> cg(

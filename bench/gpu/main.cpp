@@ -181,6 +181,11 @@ int main(int argc, char** argv) {
         [] { return spmm_suite(bench::spmv_suite(), "cusparse", bench::enter_cusparse_spmm); }},
        {"sddmm",
         [] { return sddmm_suite(bench::spmv_suite(), "cusparse", bench::enter_cusparse_sddmm); }},
+       {"triangular",
+        [] {
+          return triangular_suite(bench::spmv_suite(),
+                                  bench::opencl_twin(sparsum::Device("cuda:0")));
+        }},
        {"algebra", [] { return bench::against_the_host(false); }},
        {"vectors", [] { return bench::against_the_host(true); }},
        {"graphs", bench::graphs_suite}},

@@ -28,6 +28,7 @@ void enter_cusparse_sddmm(const Panels& panels, Field& field);
 std::string cusparse_version();
 
 Suite graph_suite(Suite suite, const std::optional<sparsum::Device>& opencl);
+Suite triangular_suite(Suite suite, const std::optional<sparsum::Device>& opencl);
 
 cusparseHandle_t handle();
 /// Throws on a failure.

@@ -31,14 +31,14 @@ double slowest(const std::function<void()>& run, int count) {
 /// Medians of interleaved samples. The first contender is Sparsum, and all must come near
 /// `expected`.
 Json race(const std::function<void(const Enter&)>& enter_all, const DistributedVector& expected,
-          int rounds) {
+          int rounds, double tolerance = 1e-9) {
   std::vector<std::tuple<std::string, std::function<void()>, int, std::vector<double>>> field;
   enter_all([&](std::string name, std::function<void()> run, const std::function<Array()>& result) {
     run();
     const double once = slowest(run, 1);
     const DistributedVector error(expected.communicator(),
                                   add(result(), expected.local(), {.beta = -1}));
-    if (!(norm(error) <= 1e-9 * norm(expected)))
+    if (!(norm(error) <= tolerance * norm(expected)))
       throw std::runtime_error(name + " gave a wrong result");
     field.emplace_back(std::move(name), std::move(run), static_cast<int>(0.05 / once) + 1, 0);
   });
@@ -50,13 +50,29 @@ Json race(const std::function<void(const Enter&)>& enter_all, const DistributedV
   return medians;
 }
 
+/// GMRES with ILU(0) on each rank's block, to a residual of 1e-8 and with its set-up.
+Json race_gmres(const DistributedMatrix& a, const DistributedVector& b, int rounds) {
+  std::optional<DistributedVector> x;
+  const auto enter_all = [&](const Enter& enter) {
+    enter(
+        "sparsum",
+        [&] { x = mpi::solve(a, b, {sparsum::SolverMethod::gmres, sparsum::IncompleteLu()}).x; },
+        [&] { return matmul(a, *x).local(); });
+    enter_petsc_gmres(a, b, enter);
+  };
+  return race(enter_all, b, rounds, 1.01e-8);
+}
+
 Json measure(const std::string& job, const DistributedMatrix& a, int block, int rounds) {
   const DistributedVector x(a.communicator(),
                             apply(Array::full({a.local_rows().size()}, 1, sparsum::DType::float64),
                                   "x + (i % 97) / 97.0"));
+  if (job == "gmres") return race_gmres(a, x, rounds);
   std::optional<DistributedMatrix> c;
   std::optional<DistributedVector> y = matmul(a, x);
-  const auto solve = [&] { y = mpi::solve(a, x, {}, {.rtol = 0, .max_iterations = iterations}).x; };
+  const auto solve = [&] {
+    y = mpi::solve(a, x, {sparsum::SolverMethod::cg}, {.rtol = 0, .max_iterations = iterations}).x;
+  };
   if (job == "cg") solve();
   const bool is_square = job == "spgemm" || job == "reuse";
   const DistributedVector expected(a.communicator(),
@@ -86,11 +102,24 @@ Json measure(const std::string& job, const DistributedMatrix& a, int block, int 
   return race(enter_all, expected, rounds);
 }
 
-/// A generator, or FILE*ENTRIES.
+/// The values of the systems that are made on a generator's pattern.
+const std::map<std::string, std::pair<std::string, std::string>> stencils = {
+    {"convection", {"poisson", "i == j ? 9.0 : (j < i ? -2.0 : -1.0)"}},
+    {"laplace27", {"stencil27", "i == j ? 26.0 : -1.0"}}};
+
+/// A generator, one of the stencils, or FILE*ENTRIES.
 DistributedMatrix make(const mpi::Communicator& ranks, const std::string& specification,
                        const std::string& data) {
-  if (specification.find('*') == std::string::npos) return mpi::generate(ranks, specification);
-  const sparsum::Coo all = to_coo(make_matrix(specification, data));
+  const std::string name = specification.substr(0, specification.find(':'));
+  const auto stencil = stencils.find(name);
+  if (stencil == stencils.end() && specification.find('*') == std::string::npos)
+    return mpi::generate(ranks, specification);
+  const sparsum::Coo all =
+      to_coo(stencil == stencils.end()
+                 ? make_matrix(specification, data)
+                 : sparsum::apply(
+                       sparsum::generate(stencil->second.first + specification.substr(name.size())),
+                       stencil->second.second));
   const auto first_has = [&](const Array& items) {
     return items.slice(0, ranks.rank() == 0 ? items.size() : 0);
   };
@@ -100,6 +129,7 @@ DistributedMatrix make(const mpi::Communicator& ranks, const std::string& specif
 
 Matrices suite_of(const std::string& job) {
   if (job == "cg") return {"poisson:100", "poisson:160"};
+  if (job == "gmres") return {"poisson:64", "poisson:100", "laplace27:64", "convection:100"};
   Matrices matrices = job == "spmv" ? cpu_spmv_matrices() : cpu_spgemm_matrices();
   std::erase_if(matrices, [](const std::string& name) { return short_name(name) == "BOYD2_A"; });
   return matrices;  // Only the square ones.
@@ -113,7 +143,9 @@ int run(int argc, char** argv, const std::string& version) {
   std::string json_file;
   std::string commit;
   int rounds = 5;
-  app.add_option("suite", job)->required()->check(CLI::IsMember({"spmv", "cg", "spgemm", "reuse"}));
+  app.add_option("suite", job)
+      ->required()
+      ->check(CLI::IsMember({"spmv", "cg", "gmres", "spgemm", "reuse"}));
   app.add_option("matrices", matrices, "Square ones, in place of the suite's");
   app.add_option("--data", data, "The folder of real matrices")->envname("SPARSUM_DATA");
   app.add_option("--json", json_file, "Where to write all figures");

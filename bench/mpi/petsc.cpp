@@ -108,6 +108,30 @@ void enter_petsc_cg(const DistributedMatrix& a, const DistributedVector& b, int 
   }
 }
 
+void enter_petsc_gmres(const DistributedMatrix& a, const DistributedVector& b, const Enter& enter) {
+  const Matrix matrix = converted(a);
+  const Vector right(b.local());
+  const Vector x(b.local());
+  const auto run = [=] {
+    KSP made = nullptr;
+    PC preconditioner = nullptr;
+    check(KSPCreate(PETSC_COMM_WORLD, &made));
+    const auto solver = own(made, KSPDestroy);
+    check(KSPSetOperators(made, matrix.get(), matrix.get()));
+    check(KSPSetType(made, KSPGMRES));
+    check(KSPSetPCSide(made, PC_RIGHT));
+    check(KSPGetPC(made, &preconditioner));
+    check(PCSetType(preconditioner, PCBJACOBI));
+    check(KSPSetTolerances(made, 1e-8, 1e-300, 1e300, 100'000));
+    check(KSPSolve(made, right.handle.get(), x.handle.get()));
+  };
+  enter("petsc", run, [=] {
+    const Vector image(x.local);
+    check(MatMult(matrix.get(), x.handle.get(), image.handle.get()));
+    return image.local;
+  });
+}
+
 void enter_petsc_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses,
                         const Enter& enter) {
   const Matrix matrix = converted(a);

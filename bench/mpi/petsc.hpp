@@ -23,6 +23,8 @@ void enter_petsc_spmv(const DistributedMatrix& a, const DistributedVector& x, in
 /// So many iterations, in AIJ and SELL and with one reduction or two.
 void enter_petsc_cg(const DistributedMatrix& a, const DistributedVector& b, int iterations,
                     const Enter& enter);
+/// GMRES(30) with block Jacobi and ILU(0), from the right. The result is A x.
+void enter_petsc_gmres(const DistributedMatrix& a, const DistributedVector& b, const Enter& enter);
 /// A · A by each algorithm, afresh or with its pattern kept.
 void enter_petsc_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses,
                         const Enter& enter);

@@ -42,6 +42,8 @@ TEST(CBoundary, RefusesEachNull) {
   Owned<sparsum_spgemm_plan, sparsum_spgemm_plan_free> spgemm;
   Owned<sparsum_assembly_plan, sparsum_assembly_plan_free> assembly;
   Owned<sparsum_solver, sparsum_solver_free> solver;
+  Owned<sparsum_triangular_plan, sparsum_triangular_plan_free> triangle;
+  Owned<sparsum_preconditioner, sparsum_preconditioner_free> inverse;
   OK(sparsum_array_from_host(cpu, i32, 1, &one, p, x.out()));
   OK(sparsum_matrix_from_csr(cpu, 1, 1, 1, i32, p, p, i32, p, none, a.out()));
   const sparsum_linear_operator op{sizeof op, a, none, none, none, none};
@@ -49,6 +51,9 @@ TEST(CBoundary, RefusesEachNull) {
   OK(sparsum_spgemm_plan_create(a, a, none, spgemm.out()));
   OK(sparsum_assembly_plan_create(1, 1, x, x, none, assembly.out()));
   OK(sparsum_solver_create(&op, none, solver.out()));
+  const sparsum_triangular_options unit{sizeof unit, 0, 1, 0};
+  OK(sparsum_triangular_plan_create(a, &unit, triangle.out()));
+  OK(sparsum_preconditioner_create(a, "incomplete_lu", 0, inverse.out()));
 
   struct {
     sparsum_array* x;
@@ -57,6 +62,8 @@ TEST(CBoundary, RefusesEachNull) {
     sparsum_spgemm_plan* spgemm;
     sparsum_assembly_plan* assembly;
     sparsum_solver* solver;
+    sparsum_triangular_plan* triangle;
+    sparsum_preconditioner* inverse;
     void* data;
     int64_t bytes;
   } out{};
@@ -64,6 +71,7 @@ TEST(CBoundary, RefusesEachNull) {
   auto array_info = sized<sparsum_array_info>();
   auto matrix_info = sized<sparsum_matrix_info>();
   auto solve_info = sized<sparsum_solve_info>();
+  auto inverse_info = sized<sparsum_preconditioner_info>();
 
   REFUSES_NULLS(sparsum_device_count, p);
   REFUSES_NULLS(sparsum_device_at, 0, &cpu);
@@ -117,6 +125,18 @@ TEST(CBoundary, RefusesEachNull) {
   REFUSES_NULLS(sparsum_solver_create, &op, none, &out.solver);
   REFUSES_NULLS(sparsum_solver_run, solver, x, none, &solve_info, &out.x);
   REFUSES_NULLS(sparsum_solver_update, solver, &op, none, 0);
+  REFUSES_NULLS(sparsum_lstsq, a, x, none, none, &solve_info, &out.x);
+  REFUSES_NULLS(sparsum_solve_triangular, a, x, none, none, &out.x);
+  REFUSES_NULLS(sparsum_triangular_plan_create, a, none, &out.triangle);
+  REFUSES_NULLS(sparsum_triangular_plan_run, triangle, x, none, &out.x);
+  REFUSES_NULLS(sparsum_triangular_plan_update, triangle, a);
+  REFUSES_NULLS(sparsum_ordering, a, 0, &out.x);
+  REFUSES_NULLS(sparsum_equilibrate, a, &out.x, &out.x);
+  REFUSES_NULLS(sparsum_match_diagonal, a, &out.x, &out.x, &out.x);
+  REFUSES_NULLS(sparsum_preconditioner_create, a, "incomplete_lu", 0, &out.inverse);
+  REFUSES_NULLS(sparsum_preconditioner_apply, inverse, x, none, &out.x);
+  REFUSES_NULLS(sparsum_preconditioner_update, inverse, a);
+  REFUSES_NULLS(sparsum_preconditioner_describe, inverse, &inverse_info);
   const TemporaryFolder folder;
   const std::string path = folder.path() / "a.mtx";
   REFUSES_NULLS(sparsum_read_matrix, path.c_str(), none, &out.a);
@@ -124,7 +144,8 @@ TEST(CBoundary, RefusesEachNull) {
   REFUSES_NULLS(sparsum_write_matrix, path.c_str(), a, none);
   REFUSES_NULLS(sparsum_write_array, path.c_str(), x, none);
   REFUSES_NULLS(sparsum_generate, "stencil7:2", &out.a);
-  EXPECT_THAT((std::vector<void*>{out.x, out.a, out.spmv, out.spgemm, out.assembly, out.solver}),
+  EXPECT_THAT((std::vector<void*>{out.x, out.a, out.spmv, out.spgemm, out.assembly, out.solver,
+                                  out.triangle, out.inverse}),
               testing::Each(nullptr));
 }
 

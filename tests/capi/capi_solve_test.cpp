@@ -104,7 +104,7 @@ TEST_P(CSolvers, ExactPreconditionersTakeOneIteration) {
 TEST_P(CSolvers, StopWhenTold) {
   const CMatrix a = sparse(definite);
   const CArray b = dense(right_side);
-  const auto matrix = as_matrix(a);
+  const auto matrix = as_function(a);
   auto info = sized<sparsum_solve_info>();
   CArray x;
   const auto stop = [&](const sparsum_solve_options& options) {
@@ -132,7 +132,7 @@ TEST_P(CSolvers, StopWhenTold) {
 TEST_P(CSolvers, FailuresLeaveTheOutputs) {
   const CMatrix a = sparse(definite);
   const CArray b = dense(right_side);
-  sparsum_solve_info info{sizeof info, -1, -1, -1, -1, -1, -1};
+  sparsum_solve_info info{sizeof info, -1, -1, -1, -1, -1, -1, nullptr, nullptr, nullptr};
   CArray x;
   auto op = as_function(a);
   op.apply = [](const sparsum_array*, sparsum_array*, void*) { return 42; };
@@ -148,6 +148,7 @@ TEST_P(CSolvers, FailuresLeaveTheOutputs) {
   const sparsum_solver_options how{sizeof how, 3, nullptr, 0, 0, 0};
   EXPECT_STATUS(sparsum_solve(&op, b, &how, nullptr, &info, x.out()), VALUE, "method is 3");
 
+  op = as_function(a);
   // The check is due only once some time has passed.
   auto slow = sized<sparsum_solve_options>();
   slow.callback = [](int64_t, double, void*) {

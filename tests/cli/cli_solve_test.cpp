@@ -29,8 +29,48 @@ TEST(CliSolve, ShowsProgressAndFailsUnlessConverged) {
   EXPECT_THAT(outcome.err, HasSubstr("did not converge"));
   shell.expect_failure(1, "solve a.mtx", "must be square");
   shell.expect_failure(1, "solve gen:poisson:2 --rhs x.mtx", "b must be a vector of length 8");
-  shell.expect_failure(2, "solve gen:poisson:2 --method lu", "lu not in {auto,bicgstab,cg,gmres}");
+  shell.expect_failure(2, "solve gen:poisson:2 --method lu",
+                       "lu not in {auto,bicgstab,cg,direct,fgmres,gmres,minres}");
   shell.expect_failure(2, "solve gen:poisson:2 --restart 3", "--restart requires --method gmres");
+}
+
+TEST(CliSolve, ShowsItsChoiceAndPlots) {
+  const Shell shell;
+  const Outcome outcome = shell.run("solve gen:poisson:20 --device cpu --plot");
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("method +cg with jacobi"));
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("1e0 ┤•"), HasSubstr("1e-8 ┤  ")));
+  const Json report = shell.json("solve gen:poisson:2 --device cpu --plot");
+  EXPECT_EQ(report["method"], "direct");
+  EXPECT_EQ(report["history"].size(), 2);
+}
+
+TEST(CliSolve, TakesColumnsTrianglesAndAnyShape) {
+  const Shell shell;
+  shell.write("s.mtx", "coordinate real", "2 2 3\n1 1 2\n1 2 1\n2 2 4\n");
+  shell.write("b.mtx", "array real", "2 2\n4\n8\n2\n0\n");
+  shell.write("b.csv", "4,2\n8,0\n");
+  const auto sum = [&](const std::string& arguments) {
+    return shell.json(arguments + " --device cpu")["sum"].get<double>();
+  };
+  EXPECT_EQ(sum("solve s.mtx --rhs b.mtx -o x.npy"), 4);
+  EXPECT_EQ(read_array(shell.path("x.npy")).to_vector<double>(), (std::vector<double>{1, 1, 2, 0}));
+  EXPECT_EQ(sum("solve s.mtx --rhs b.csv --columns-rhs 0,1"), 4);
+  shell.expect_failure(1, "solve s.mtx --rhs b.csv", "--columns-rhs");
+  EXPECT_EQ(sum("solve s.mtx --rhs b.mtx --triangle lower"), 5);
+  EXPECT_EQ(sum("solve s.mtx --rhs b.mtx --triangle upper --unit-diagonal"), 6);
+  EXPECT_NEAR(sum("lstsq a.mtx"), 0.85, 1e-9);
+  EXPECT_NEAR(sum("lstsq a.mtx --damp 2"), 1.0 / 3 + 0.2, 1e-9);
+}
+
+TEST(CliSolve, OrdersAMatrix) {
+  const Shell shell;
+  shell.write("s.mtx", "coordinate real", "3 3 2\n1 3 1\n3 2 1\n");
+  const Json report = shell.json("order s.mtx -o order.npy --matrix-output p.mtx");
+  EXPECT_EQ(report["bandwidth_before"], 2);
+  EXPECT_EQ(report["bandwidth_after"], 1);
+  EXPECT_EQ(read_array(shell.path("order.npy")).to_vector<int64_t>()[1], 2);
+  EXPECT_EQ(read(shell.path("p.mtx")).nnz(), 2);
+  shell.expect_failure(1, "order s.mtx --matrix-output s.mtx", "s.mtx");
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 cmake_path(GET SPARSUM_REAL_CUSPARSE PARENT_PATH libraries)
 find_library(SPARSUM_CUDART cudart_static HINTS ${libraries} REQUIRED)
 
-add_library(cusparse_cases OBJECT fixture.cpp spgemm.cpp spmm.cpp spmv.cpp structure.cpp)
+add_library(cusparse_cases OBJECT fixture.cpp spgemm.cpp spmm.cpp spmv.cpp spsv.cpp structure.cpp)
 target_include_directories(cusparse_cases SYSTEM PUBLIC ${SPARSUM_CUSPARSE_HEADERS})
 target_link_libraries(cusparse_cases PUBLIC GTest::gtest_main GTest::gmock ${SPARSUM_CUDART} ${CMAKE_DL_LIBS})
 compile_by_folder(cusparse_cases)

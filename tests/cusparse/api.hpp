@@ -15,7 +15,9 @@
   X(Zcsrgeam2) X(Scsrgeam2_bufferSizeExt) X(Dcsrgeam2_bufferSizeExt) X(Ccsrgeam2_bufferSizeExt)    \
   X(Zcsrgeam2_bufferSizeExt) X(Csr2cscEx2) X(Csr2cscEx2_bufferSize) X(Xcoo2csr) X(XcoosortByRow)   \
   X(Xcoosort_bufferSizeExt) X(CreateIdentityPermutation) X(Gather) X(Scatter) X(CreateDnMat)       \
-  X(DestroyDnMat) X(SpMM) X(SpMM_bufferSize) X(SDDMM) X(SDDMM_bufferSize) X(GetErrorName)
+  X(DestroyDnMat) X(SpMM) X(SpMM_bufferSize) X(SDDMM) X(SDDMM_bufferSize) X(GetErrorName)   \
+  X(SpMatSetAttribute) X(SpSV_createDescr) X(SpSV_destroyDescr) X(SpSV_bufferSize)                 \
+  X(SpSV_analysis) X(SpSV_solve) X(SpSV_updateMatrix)
 // clang-format on
 
 struct Api {

@@ -6,6 +6,7 @@
 #include "engine/multiplier.hpp"
 #include "engine/product.hpp"
 #include "engine/small_sum.hpp"
+#include "engine/triangular.hpp"
 #include "ops/primitives/copy.hpp"
 #include "support/reference.hpp"
 
@@ -73,6 +74,22 @@ class Engine : public test::OnDevice {
 };
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Engine);
 INSTANTIATE_TEST_SUITE_P(, Engine, testing::ValuesIn(test::test_gpus()), test::device_label);
+
+TEST_P(Engine, SolvesWithATriangleAndTakesNewValues) {
+  // The transpose of the upper triangle is [1 0 0; 0 1 0; 5 0 1], if its diagonal is a unit one.
+  TriangularSolver unit(untidy(), {false, true, true, false});
+  const Dense x = unwrap(array<float>({1, 2, 8}));
+  unit.solve(Expr::scalar(2).as(DType::float32), x, x);
+  EXPECT_EQ(get<float>(x.buffer, 3), (Reals{2, 4, 6}));
+  unit.take_values(put<float>({1, 0, 1, 0}));
+  unit.solve({}, x, x);
+  EXPECT_EQ(get<float>(x.buffer, 3), (Reals{2, 4, 2}));
+
+  TriangularSolver lower(untidy(), {true, false, false, false});
+  lower.take_diagonal(put<float>({2, 4, 2}));
+  lower.solve({}, x, x);
+  EXPECT_EQ(get<float>(x.buffer, 3), (Reals{1, 1, -3}));
+}
 
 TEST_P(Engine, SpmvWithScalarsOnTheDevice) {
   Foreign a = untidy();

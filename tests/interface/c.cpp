@@ -26,9 +26,15 @@ static_assert(count_up(0, {SPARSUM_CPU, SPARSUM_CUDA, SPARSUM_OPENCL}));
 static_assert(count_up(1, {SPARSUM_COMBINE_PLUS, SPARSUM_COMBINE_MIN, SPARSUM_COMBINE_MAX,
                            SPARSUM_COMBINE_FIRST, SPARSUM_COMBINE_LAST}));
 static_assert(count_up(0, {SPARSUM_METHOD_CG, SPARSUM_METHOD_BICGSTAB, SPARSUM_METHOD_GMRES}));
+static_assert(count_up(4, {SPARSUM_METHOD_MINRES, SPARSUM_METHOD_FGMRES, SPARSUM_METHOD_DIRECT,
+                           SPARSUM_METHOD_LSMR}));
+static_assert(count_up(0,
+                       {SPARSUM_TRIANGLE_DETECT, SPARSUM_TRIANGLE_LOWER, SPARSUM_TRIANGLE_UPPER}));
+static_assert(count_up(0, {SPARSUM_ORDERING_RCM, SPARSUM_ORDERING_AMD, SPARSUM_ORDERING_COLOR}));
 static_assert(count_up(0, {SPARSUM_STOP_CONVERGED, SPARSUM_STOP_ITERATION_LIMIT,
                            SPARSUM_STOP_STAGNATION, SPARSUM_STOP_BREAKDOWN, SPARSUM_STOP_INDEFINITE,
-                           SPARSUM_STOP_NOT_FINITE, SPARSUM_STOP_CALLBACK}));
+                           SPARSUM_STOP_NOT_FINITE, SPARSUM_STOP_CALLBACK,
+                           SPARSUM_STOP_INCONSISTENT}));
 static_assert(count_up(0, {SPARSUM_SYMMETRY_GENERAL, SPARSUM_SYMMETRY_SYMMETRIC,
                            SPARSUM_SYMMETRY_SKEW, SPARSUM_SYMMETRY_HERMITIAN}));
 
@@ -51,6 +57,10 @@ static_assert(offsetof(sparsum_solver_options, dtype) == 40);
 static_assert(offsetof(sparsum_solve_options, callback_interval) == 64);
 static_assert(offsetof(sparsum_solve_info, residual) == 32);
 static_assert(offsetof(sparsum_solve_info, method) == 48);
+static_assert(offsetof(sparsum_solve_info, message) == 72);
+static_assert(offsetof(sparsum_lstsq_options, dtype) == 16);
+static_assert(offsetof(sparsum_triangular_options, dtype) == 24);
+static_assert(offsetof(sparsum_preconditioner_info, replaced_pivots) == 24);
 static_assert(offsetof(sparsum_read_options, decimal) == 40);
 static_assert(offsetof(sparsum_read_options, vector) == 104);
 static_assert(offsetof(sparsum_file_details, repeats) == 64);
@@ -124,6 +134,7 @@ struct Uses {
   void operations();
   void plans();
   void solvers();
+  void solver_parts();
   void files();
 
   std::array<int64_t, 2> shape = {2, 2};
@@ -331,16 +342,54 @@ void Uses::solvers() {
                              .iterations = 0,
                              .residual = 1,
                              .backward_error = 1,
-                             .method = -1};
+                             .method = -1,
+                             .preconditioner = nullptr,
+                             .history = nullptr,
+                             .message = nullptr};
   ok(sparsum_solve(&op, x, &how, &options, &info, y.next()));
   assert(info.converged == 1 && info.iterations == 1);
   assert(info.backward_error < 1e-9 && info.method >= 0);
+  assert(std::string_view(info.preconditioner) == "jacobi:block_size=2" && *info.message == 0);
+  assert(info.history[1] == info.residual);
+  const sparsum_lstsq_options damped = {.size = sizeof damped, .damp = 1, .dtype = real};
+  ok(sparsum_lstsq(a, x, &damped, nullptr, &info, y.next()));
+  assert(info.converged == 1 && info.method == SPARSUM_METHOD_LSMR);
 
   Owned<sparsum_solver, sparsum_solver_free> solver;
   ok(sparsum_solver_create(&op, &how, solver.next()));
   ok(sparsum_solver_update(solver, &op, nullptr, 1));
   ok(sparsum_solver_run(solver, x, nullptr, &info, y.next()));
   assert(info.reason == SPARSUM_STOP_CONVERGED && info.iterations == 2);
+}
+
+void Uses::solver_parts() {
+  const sparsum_triangular_options how = {
+      .size = sizeof how, .triangle = SPARSUM_TRIANGLE_LOWER, .unit_diagonal = 1, .dtype = real};
+  ok(sparsum_solve_triangular(a, x, &how, nullptr, y.next()));
+  assert(is(y, {1, 9}));
+  Owned<sparsum_triangular_plan, sparsum_triangular_plan_free> plan;
+  ok(sparsum_triangular_plan_create(a, &how, plan.next()));
+  ok(sparsum_triangular_plan_update(plan, a));
+  ok(sparsum_triangular_plan_run(plan, y, y, nullptr));
+  assert(is(y, {1, 8}));
+
+  Owned<sparsum_preconditioner, sparsum_preconditioner_free> inverse;
+  ok(sparsum_preconditioner_create(a, "incomplete_lu", real, inverse.next()));
+  ok(sparsum_preconditioner_update(inverse, a));
+  ok(sparsum_preconditioner_apply(inverse, y, y, nullptr));
+  assert(is(y, {0.5, 2.5}));
+  sparsum_preconditioner_info info = {
+      .size = sizeof info, .nnz = 0, .shift = 1, .replaced_pivots = 1};
+  ok(sparsum_preconditioner_describe(inverse, &info));
+  assert(info.nnz == 3 && info.shift == 0 && info.replaced_pivots == 0);
+
+  Array rows;
+  Array columns;
+  ok(sparsum_ordering(a, SPARSUM_ORDERING_COLOR, y.next()));
+  ok(sparsum_equilibrate(a, rows.next(), columns.next()));
+  assert(is(y, {0, 1}) && is(rows, {0.5, 0.5}));
+  ok(sparsum_match_diagonal(a, y.next(), rows.next(), columns.next()));
+  assert(is(y, {0, 1}));
 }
 
 void Uses::files() {
@@ -393,5 +442,6 @@ int main() {
   uses.operations();
   uses.plans();
   uses.solvers();
+  uses.solver_parts();
   uses.files();
 }

@@ -47,7 +47,8 @@ X = f"--x {packed('x.bin', '-x')}"
 VECTORS = f"--rhs {packed('x.bin', '-rhs')} --guess {packed('x.bin', '-guess')}"
 PRODUCT = f"{RUN} --dtype float32 --alpha 2 --repeat 1"
 LIMITS = "--memory-limit 1G --top-k 1 --threshold 0"
-GMRES = "--method gmres --restart 2 --rtol 1e-5 --atol 0 --max-iterations 9 --dtype float64"
+TOLERANCES = "--rtol 1e-5 --atol 0 --max-iterations 9 --dtype float64"
+GMRES = f"--method gmres --restart 2 {TOLERANCES}"
 WALK = "--damping 0.5 --weighted --personalization p.txt --dtype float32 --top 1"
 
 WRITTEN = "rows cols nnz dtype dense"
@@ -55,10 +56,11 @@ TIMED = "device dtype seconds first_seconds"
 COUNTED = f"{TIMED} rows cols nnz"
 MULTIPLIED = f"{COUNTED} scratch_bytes"
 PLAN = inside("plan", "seconds bytes layout")
-SOLVED = (
-    "device dtype method converged reason iterations residual relative_residual backward_error "
-    "seconds sum"
+SUBSTITUTED = (
+    "device dtype method preconditioner converged reason residual relative_residual seconds sum"
 )
+SOLVED = f"{SUBSTITUTED} iterations backward_error"
+ORDERED = "bandwidth_before bandwidth_after seconds"
 SEARCHED = "device seconds vertices edges"
 RANKED = f"{SEARCHED} dtype {inside('top', 'vertex rank')}"
 LAUNCHES = inside(
@@ -109,7 +111,13 @@ ALONE: dict[str, str | None] = {
     + inside("verify", "against offsets indices values"),
     f"solve {A} {VECTORS} {RUN} {GMRES} --output-format npy --jacobi": SOLVED,
     "solve gen:poisson:2 --device cpu --block-jacobi 2": SOLVED,
-    "solve gen:poisson:2 --device cpu --preconditioner jacobi": SOLVED,
+    "solve gen:poisson:2 --device cpu --preconditioner jacobi --plot": f"{SOLVED} history",
+    "solve a.mtx --device cpu --triangle lower --unit-diagonal": SUBSTITUTED,
+    f"lstsq {A} {VECTORS} {RUN} {TOLERANCES} --output-format npy --damp 1": SOLVED,
+    f"lstsq {EDGES} --bipartite --device cpu --rhs {table('v.txt', 'b', '-rhs')} "
+    f"--guess {table('v.txt', 'a', '-guess')} --plot": f"{SOLVED} history",
+    f"order {A} --method amd --output out --output-format npy --matrix-output o.mtx": ORDERED,
+    f"order {EDGES} --bipartite": ORDERED,
     f"bfs {GRAPH} --source 0 --parents": f"{SEARCHED} source reached max_level level_sizes",
     f"sssp {GRAPH} --source 0 --combine max --dtype float32": f"{SEARCHED} dtype source "
     "reached farthest max_distance",
@@ -126,7 +134,9 @@ ALONE: dict[str, str | None] = {
 ON_RANKS: dict[str, str | None] = {
     use: f"{keys} {RANKS}"
     for use, keys in ALONE.items()
-    if keys and use.split()[0] in ("spmv", "spgemm", "solve", "pagerank")
+    if keys
+    and use.split()[0] in ("spmv", "spgemm", "solve", "pagerank")
+    and "--triangle" not in use
 } | {use: None for use, keys in ALONE.items() if use.startswith("pagerank") and keys is None}
 
 

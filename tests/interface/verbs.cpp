@@ -214,16 +214,58 @@ void solvers() {
   assert(result && result.backward_error < 1e-9 && name_of(result.method) == "cg");
   assert(result.converged && name_of(result.reason) == "converged" && result.iterations == 1);
   assert(is(result.x, {1, 2}) && result.residual == 0);
+  assert(result.preconditioner == "jacobi" && result.history.size() == 2 && result.message.empty());
+  assert(lstsq(a, b, LstsqOptions{.damp = 1, .dtype = real}));
 
   Solver solver(a, how);
   solver.update(identity(2), Jacobi());
   solver.update(identity(2), NamedPreconditioner{.specification = "jacobi", .matrix = identity(2)});
   assert(is(solver(b).x, {2, 8}));
-  assert(count_up(
-      {SolverMethod::cg, SolverMethod::bicgstab, SolverMethod::gmres, SolverMethod::automatic}));
+  assert(count_up({SolverMethod::cg, SolverMethod::bicgstab, SolverMethod::gmres,
+                   SolverMethod::automatic, SolverMethod::minres, SolverMethod::fgmres,
+                   SolverMethod::direct, SolverMethod::lsmr}));
   assert(count_up({StopReason::converged, StopReason::iteration_limit, StopReason::stagnation,
                    StopReason::breakdown, StopReason::indefinite, StopReason::not_finite,
-                   StopReason::callback}));
+                   StopReason::callback, StopReason::inconsistent}));
+}
+
+void solver_parts() {
+  const SparseMatrix a = from_diagonal(reals({1, 4}));
+  const Array b = reals({1, 8});
+  const TriangularOptions how{.lower = true, .unit_diagonal = false, .dtype = real};
+  assert(is(solve_triangular(a, b, how, SubstitutionOptions{.out = b.copy()}), {1, 2}));
+
+  TriangularPlan plan(identity(2));
+  plan.update(a);
+  assert(is(plan(b), {1, 2}) && plan.device() == Device() && plan.shape() == a.shape() &&
+         plan.dtype() == real);
+
+  BuiltPreconditioner built(NamedPreconditioner{"incomplete_lu"}, identity(2));
+  built.update(a);
+  assert(is(built(b), {1, 2}) && built.device() == Device() && built.shape() == a.shape());
+  assert(built.dtype() == real && built.specification() == "incomplete_lu" && built.nnz() == 2);
+  assert(built.shift() == 0 && built.replaced_pivots() == 0);
+
+  for (const auto& made :
+       {Jacobi().build(a),
+        IncompleteLu{
+            .drop_tolerance = 0, .fill = 2, .ordering = "rcm", .matching = "no", .matrix = a}
+            .build(a),
+        IncompleteCholesky{.shift = 0, .ordering = "amd", .matrix = a}.build(a),
+        Fsai{.power = 2, .matrix = a}.build(a), Chebyshev{.degree = 2, .matrix = a}.build(a),
+        CompleteLu{.shift = 0, .memory_limit = 0, .matrix = a}.build(a)}) {
+    assert(solve(a, b, {.preconditioner = made}).iterations == 1);
+  }
+
+  assert(count_up({Ordering::rcm, Ordering::amd, Ordering::color}) &&
+         is(ordering(a, Ordering::color), {0, 1}));
+
+  const Equilibration scales = equilibrate(a);
+  assert(is(scales.row_scales, {1, 0.5}) && is(scales.column_scales, {1, 0.5}));
+
+  const DiagonalMatching matching = match_diagonal(a);
+  assert(is(matching.row_order, {0, 1}) &&
+         is(multiply(matching.row_scales, matching.column_scales), {1, 0.25}));
 }
 
 }  // namespace
@@ -232,5 +274,5 @@ void solvers() {
 int main() {
   namespace use = sparsum::test;
   return use::run({use::algebra, use::products, use::plans, use::elementwise, use::reductions,
-                   use::statistics, use::structure, use::graphs, use::solvers});
+                   use::statistics, use::structure, use::graphs, use::solvers, use::solver_parts});
 }

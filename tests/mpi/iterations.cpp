@@ -13,7 +13,8 @@ TEST_P(Iterations, SolversAgreeWithOneProcess) {
     const DistributedMatrix a = spread(whole, GetParam());
     const DistributedVector b = spread(ramp(a.rows()), a.local_rows(), GetParam());
     for (const SolverOptions& how :
-         {SolverOptions{}, SolverOptions{SolverMethod::bicgstab, Jacobi()},
+         {SolverOptions{.preconditioner = {}}, SolverOptions{SolverMethod::minres},
+          SolverOptions{SolverMethod::bicgstab, Jacobi()},
           SolverOptions{SolverMethod::gmres, {}, 5}}) {
       const SolveResult expected = solve(whole, ramp(a.rows()), how, {.rtol = 1e-10});
       const mpi::SolveResult result = mpi::solve(a, b, how, {.rtol = 1e-10});
@@ -40,6 +41,47 @@ TEST(Ranks, SolversSeeAsymmetryAndPenaltyRows) {
     EXPECT_NE(result.method, SolverMethod::cg);
     EXPECT_TRUE(is_part_of(result.x, ramp(125), 1e-5));
   }
+}
+
+TEST(Ranks, PreconditionersWorkOnEachRanksBlock) {
+  const SparseMatrix grid = generate("poisson:7");
+  const SparseMatrix flow = add(grid, tril(grid), {.beta = 1});
+  const auto iterations = [&](const SparseMatrix& whole, const DistributedMatrix& a,
+                              const Preconditioner& inverse) {
+    const mpi::SolveResult result = mpi::solve(a, spread(matmul(whole, ramp(343)), a.local_rows()),
+                                               {SolverMethod::gmres, inverse});
+    EXPECT_TRUE(is_part_of(result.x, ramp(343), 1e-6));
+    EXPECT_EQ(std::ssize(result.history), result.iterations + 1);
+    return result.iterations;
+  };
+  const DistributedMatrix a = spread(grid);
+  const int64_t plain = iterations(grid, a, {});
+  for (const Preconditioner& inverse :
+       std::vector<Preconditioner>{IncompleteCholesky(), Fsai(), Chebyshev(), CompleteLu()}) {
+    EXPECT_LT(iterations(grid, a, inverse), plain);
+  }
+  EXPECT_LE(iterations(flow.T(), spread(flow).T(), IncompleteLu()),
+            iterations(flow.T(), spread(to_csr(flow.T())), IncompleteLu()));
+  EXPECT_ERROR(mpi::solve(a, spread(ramp(343), a.local_rows()), {SolverMethod::direct}), value,
+               "whole matrix");
+}
+
+TEST(Ranks, AllMakeTheSameChoice) {
+  const SparseMatrix grid = generate("poisson:7");
+  const SparseMatrix hollow = apply(grid, "i == 5 && j == 5 ? 0 : x");
+  const SparseMatrix edges = select(grid, "i != j");
+  const SparseMatrix floating =
+      add(edges, from_diagonal(reduce(edges, {.per = Per::row})), {.beta = -1});
+  for (const SparseMatrix& whole :
+       {apply(grid, "i == j ? 4 : x"), hollow, add(hollow, tril(hollow)), floating}) {
+    const DistributedMatrix a = spread(whole);
+    const mpi::SolveResult result = mpi::solve(a, spread(matmul(whole, ramp(343)), a.local_rows()));
+    EXPECT_TRUE(is_part_of(matmul(a, result.x), matmul(whole, ramp(343)), 1e-5)) << result.message;
+    const std::string choice = fmt::format("{} {}", name_of(result.method), result.iterations);
+    EXPECT_EQ(choice, from_first(choice));
+  }
+  const DistributedMatrix a = spread(floating);
+  EXPECT_EQ(mpi::solve(a, spread(ramp(343), a.local_rows())).reason, StopReason::inconsistent);
 }
 
 TEST(Ranks, BlockJacobiWorksWhereSomeRanksHaveOneRow) {

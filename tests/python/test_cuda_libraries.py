@@ -102,3 +102,18 @@ def test_memory_from_pytorch(torch):
         assert sps.reduce(x).item() == 1 << 20
     finally:
         gpu.set_allocator(None)
+
+
+@pytest.mark.parametrize("description", [sps.IncompleteCholesky(), sps.Fsai(), sps.Chebyshev()])
+def test_cupy_solvers_take_a_preconditioner(cupy, description):
+    linalg = importlib.import_module("cupyx.scipy.sparse.linalg")
+    A = sps.generate("poisson:12").to("cuda").to_cupy()
+    b = cupy.ones(A.shape[0])
+    counts = []
+    for M in (None, description.build(A)):
+        steps = []
+        x, info = linalg.cg(A, b, M=M, rtol=1e-10, callback=steps.append)
+        assert info == 0
+        cupy.testing.assert_allclose(A @ x, b, atol=1e-8)
+        counts.append(len(steps))
+    assert counts[1] < counts[0]

@@ -232,7 +232,33 @@ def use_plans_and_solvers():
     solver.update(2 * sps.identity(2))
     result = solver([2, 4])
     assert result
-    assert (same(result.x, [1, 2]), result.method, result.backward_error) == (True, "cg", 0)
+    assert (same(result.x, [1, 2]), result.method, result.backward_error) == (True, "direct", 0)
+    assert (result.preconditioner, len(result.history), result.message) == ("complete_lu", 2, "")
+    assert sps.lstsq(A, [2, 4])
+
+
+def use_solver_parts():
+    A = sps.SparseMatrix.from_dense(DENSE)
+    plan = sps.TriangularPlan(A)
+    plan.update(A)
+    assert same([plan([2, 4]), sps.solve_triangular(A, [2, 4])], [[1, 1], [1, 1]])
+    M = sps.IncompleteLu(drop_tolerance=0, fill=0, ordering="auto", matching="no").build(A)
+    M.update(A)
+    assert same([M @ [2, 4], M([2, 4]), M.matvec([2, 4])], [[1, 1]] * 3)
+    assert (M.specification in repr(M), M.shift, M.replaced_pivots, M.nnz) == (True, 0, 0, 3)
+    for made in (plan, M):
+        assert (made.device, made.shape, made.dtype) == ("cpu", (2, 2), "float64")
+    for description in (
+        sps.IncompleteCholesky(shift=0),
+        sps.Fsai(power=1),
+        sps.Chebyshev(degree=2),
+        sps.CompleteLu(memory_limit=0),
+    ):
+        assert isinstance(description.build(A @ A.T), sps.BuiltPreconditioner)
+    scales, matching = sps.equilibrate(A), sps.match_diagonal(A)
+    assert (type(scales), type(matching)) == (sps.Equilibration, sps.DiagonalMatching)
+    assert same([matching.row_order, sps.ordering(A, "color")], [[0, 1], [0, 1]])
+    assert same([scales.row_scales, scales.column_scales], [[0.5, 0.5], [0.5, 0.5]])
 
 
 def use_files_and_graphs():
@@ -291,6 +317,7 @@ def test_each_name_has_a_use():
         use_other_libraries,
         use_verbs,
         use_plans_and_solvers,
+        use_solver_parts,
         use_files_and_graphs,
     ]
     assert unused_by(uses, sps, graph) == []

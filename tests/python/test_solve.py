@@ -56,7 +56,7 @@ def test_callbacks_guess_and_out():
     assert result.x is out
     assert (guess == 1).all()
     assert seen == list(range(1, result.iterations + 1))
-    cut = sps.solve(S, B, callback=lambda n, _: n < 3)
+    cut = sps.solve(S, B, method="cg", callback=lambda n, _: n < 3)
     assert (cut.converged, cut.reason, cut.iterations) == (False, "callback", 3)
 
 
@@ -69,7 +69,7 @@ def test_errors_pass_through():
             sps.solve(S, B, **{keyword: interrupted})
     with pytest.raises(ValueError, match="the operator was given"):
         sps.solve(lambda x: x[:1], B)
-    with pytest.raises(ValueError, match="cg, bicgstab, gmres"):
+    with pytest.raises(ValueError, match="cg, minres, bicgstab, gmres"):
         sps.solve(S, B, method="lu")
     with pytest.raises(TypeError, match="not ndarray"):
         sps.solve(S.toarray(), B)
@@ -101,7 +101,7 @@ def test_the_defaults_tell_the_truth(device):
 
     result = solve([[1.0, 2], [0, 1]], [[1.0], [1]])
     assert result
-    assert (result.method, result.backward_error < 1e-15) == ("gmres", True)
+    assert (result.method, result.backward_error < 1e-15) == ("direct", True)
     np.testing.assert_allclose(host(result.x), [[-1], [1]])
     np.testing.assert_allclose(host(solve([[1e30, -1], [-1, 2]], [1e30, 0]).x), [1, 0.5])
     assert not solve([[0.0]], [1.0])
@@ -120,8 +120,8 @@ def test_the_default_goes_on_where_cg_cannot(order):
     S = sp.diags_array([-1.0, 0.7, -1], offsets=[-1, 0, 1], shape=(order, order), format="csr")
     b = np.arange(order, dtype=float)
     assert sps.solve(S, b, method="cg").reason == "indefinite"
-    result = sps.solve(S, b)
-    assert result
+    result = sps.solve(S, b, preconditioner=None)
+    assert (result.converged, result.method) == (True, "minres")
     np.testing.assert_allclose(result.x, np.linalg.solve(S.toarray(), b), rtol=1e-4, atol=1e-4)
 
 

@@ -7,8 +7,8 @@
 
 namespace sparsum::test {
 
-inline constexpr std::array all_methods = {SolverMethod::cg, SolverMethod::bicgstab,
-                                           SolverMethod::gmres};
+inline constexpr std::array all_methods = {SolverMethod::cg, SolverMethod::minres,
+                                           SolverMethod::bicgstab, SolverMethod::gmres};
 
 inline bool takes_a_sample(Device device) { return device != Device() && !is_thorough(); }
 

@@ -10,12 +10,12 @@ using enum SolverMethod;
 
 TEST_ON(Solve, test_devices());
 
-/// Hermitian for CG alone.
+/// Hermitian for CG and MINRES alone.
 HostSystem system_for(SolverMethod method, DType dtype, int32_t order) {
   const bool is_complex = dtype == DType::complex64 || dtype == DType::complex128;
   const Number below(-1, is_complex ? 0.5 : 0);
-  HostSystem system =
-      HostSystem::tridiagonal(order, below, 2.25, method == cg ? conj(below) : 0.5 * below, 1);
+  HostSystem system = HostSystem::tridiagonal(
+      order, below, 2.25, method == cg || method == minres ? conj(below) : 0.5 * below, 1);
   system.b = whole_numbers(order, dtype, 2);
   return system;
 }
@@ -83,11 +83,15 @@ TEST_P(Solve, SingularSystemsEndWithAReason) {
 
 TEST_P(Solve, CgTakesEitherSignButNotBoth) {
   const HostSystem negative = HostSystem::tridiagonal(50, 1, -3, 1, -1);
-  negative.expect_solved(negative.solved(device(), {}));
+  negative.expect_solved(negative.solved(device(), {cg}));
   negative.expect_solved(negative.solved(device(), {.preconditioner = Jacobi()}));
   const HostSystem mixed = HostSystem::tridiagonal(50, 1, -3, 1, 1);
   mixed.expect(mixed.solved(device(), {.method = SolverMethod::cg}), StopReason::indefinite);
   mixed.expect_solved(mixed.solved(device(), {.method = gmres, .restart = 50}));
+  mixed.expect_solved(mixed.solved(device(), {minres}));
+  negative.expect_solved(negative.solved(device(), {minres, Jacobi()}));
+  const HostSystem saddle({{2, 1}, {1, -3}}, {1, 1});
+  saddle.expect(saddle.solved(device(), {minres, Jacobi()}), StopReason::indefinite);
 }
 
 TEST_P(Solve, StagnationIsNoSuccess) {

@@ -86,13 +86,14 @@ TEST_P(SolveTruth, RowsOfAnyScaleAreSolved) {
   }
 }
 
-TEST_P(SolveTruth, TheDefaultMethodSuitsTheSymmetry) {
-  const SolveResult small = HostSystem({{1, 2}, {0, 1}}, {1, 1}).solved(device(), {});
+TEST_P(SolveTruth, WithoutAPreconditionerTheMethodSuitsTheSymmetry) {
+  const SolverOptions unaided = {.preconditioner = {}};
+  const SolveResult small = HostSystem({{1, 2}, {0, 1}}, {1, 1}).solved(device(), unaided);
   expect_solution(small, {-1, 1});
   EXPECT_EQ(small.method, gmres);
 
   const auto method_for = [&](const HostSystem& system) {
-    const SolveResult result = system.solved(device(), {});
+    const SolveResult result = system.solved(device(), unaided);
     system.expect_solved(result);
     return result.method;
   };
@@ -113,14 +114,14 @@ TEST_P(SolveTruth, TheDefaultMethodSuitsTheSymmetry) {
 
 TEST(SolveSymmetry, OfComplexNumbersIsThatOfTheAdjoint) {
   const Number entry(-1, 0.5);
-  const SolverOptions how = {.dtype = DType::complex128};
+  const SolverOptions how = {.preconditioner = {}, .dtype = DType::complex128};
   EXPECT_EQ(HostSystem::tridiagonal(50, entry, 3, conj(entry)).solved({}, how).method, cg);
   EXPECT_EQ(HostSystem::tridiagonal(50, entry, 3, entry).solved({}, how).method, bicgstab);
 }
 
 TEST_P(SolveTruth, AFailureIsFalseAndGivesTheBestX) {
   const SolveResult first =
-      HostSystem({{1, 0}, {0, 100}}, {10, 1}).solved(device(), {}, {.max_iterations = 1});
+      HostSystem({{1, 0}, {0, 100}}, {10, 1}).solved(device(), {cg}, {.max_iterations = 1});
   EXPECT_FALSE(first);
   EXPECT_TRUE(holds(first.x, {0, 0}));
   EXPECT_NEAR(first.residual, std::hypot(10, 1), 1e-13);
@@ -148,7 +149,7 @@ TEST_P(SolveTruth, AFailureIsFalseAndGivesTheBestX) {
 }
 
 TEST_P(SolveTruth, SinglePrecisionConvergesAsFarAsRoundingAllows) {
-  const SolverOptions single = {.dtype = DType::float32};
+  const SolverOptions single = {.preconditioner = {}, .dtype = DType::float32};
   HostSystem system = HostSystem::tridiagonal(200, -1, 2, -1);
   system.b.assign(200, 0.1F);
   Numbers x;
@@ -159,11 +160,14 @@ TEST_P(SolveTruth, SinglePrecisionConvergesAsFarAsRoundingAllows) {
   EXPECT_LE(result.backward_error, std::numeric_limits<float>::epsilon());
   EXPECT_LT(distance(result.x, x), 1e-4);
 
+  EXPECT_TRUE(system.solved(device(), {.dtype = DType::float32}));
+
   // A tolerance that was asked for holds as it is.
   EXPECT_EQ(system.solved(device(), single, {.rtol = 1e-5}).reason, StopReason::stagnation);
   // Without its boundary the system has no solution, however large x grows.
   system.a.values.front() = system.a.values.back() = 1;
   EXPECT_FALSE(system.solved(device(), single));
+  EXPECT_FALSE(system.solved(device(), {.dtype = DType::float32}));
 }
 
 void expect_the_same_at_each_scale(Device device, const SolverOptions& how) {
@@ -193,6 +197,7 @@ TEST_P(SolveTruth, ScalesAtTheEndsOfTheRangeWork) {
       }
     }
   }
+  expect_the_same_at_each_scale(device(), {.dtype = DType::float64});
   const SolveResult beyond = HostSystem({{0x1p-1000}}, {0x1p1000}).solved(device(), {});
   EXPECT_EQ(beyond.reason, StopReason::not_finite);
   EXPECT_TRUE(holds(beyond.x, {0}));

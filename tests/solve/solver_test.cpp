@@ -41,7 +41,7 @@ TEST_P(Solvers, TakeAnyFormOfOperatorAndPreconditioner) {
 }
 
 TEST_P(Solvers, LeaveTheGuessAndWriteOut) {
-  const Solver solver(example().matrix(device()));
+  const Solver solver(example().matrix(device()), {SolverMethod::cg});
   const Array b = example().right(device());
   const SolveResult rough = solver(b, {.rtol = 1e-4});
   const Numbers before = to_numbers(rough.x);
@@ -71,6 +71,8 @@ TEST_P(Solvers, CallbacksSeeEachIterationAndChangeNoBit) {
       const SolveResult result = solver(b, {.callback = note, .callback_interval = interval});
       EXPECT_TRUE(holds(result.x, to_numbers(unwatched.x)));
       ASSERT_EQ(std::ssize(seen), unwatched.iterations / interval);
+      EXPECT_EQ(seen[1], result.history[2 * interval]);
+      EXPECT_EQ(unwatched.history, result.history);
       const double exact = solver(b, {.max_iterations = 2 * interval}).residual;
       EXPECT_NEAR(seen[1], exact, 1e-9 * exact);
     }
@@ -168,7 +170,7 @@ TEST(SolverArguments, PromoteOrAreRefused) {
   const auto named = [&](const char* text) {
     solve(a, b, {.preconditioner = NamedPreconditioner{text}});
   };
-  EXPECT_ERROR(named(""), value, "is one of jacobi:block_size=1, not \"\"");
+  EXPECT_ERROR(named(""), value, "is one of jacobi, incomplete_lu", "not \"\"");
   EXPECT_ERROR(named("jacobi:size=2"), value, "no parameter \"size\"");
   EXPECT_ERROR(named("jacobi:block_size"), value, "block_size must be a whole number");
   EXPECT_ERROR(named("jacobi:block_size=2.5"), value, "block_size must be a whole number");

@@ -65,6 +65,7 @@ typedef unsigned long u64;
 #define group_count() ((i64)get_num_groups(0))
 #define group_threads() ((i32)get_local_size(0))
 #define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
+#define portable_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 // A barrier that also orders the work-group's accesses to global memory.
 #define group_sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
@@ -88,6 +89,7 @@ extern __shared__ uint4 dynamic_memory[];
 #define group_count() ((i64)gridDim.x)
 #define group_threads() ((i32)blockDim.x)
 #define group_sync() __syncthreads()
+#define portable_fence() __threadfence()
 #define group_sync_global() __syncthreads()
 
 #define atomic_add atomicAdd

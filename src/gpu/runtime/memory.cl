@@ -64,8 +64,10 @@ FUNCTION void finish_copies() { group_sync(); }
 #endif
 
 #if NVIDIA
-
-FUNCTION void device_fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+#define device_fence() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#else
+#define device_fence() portable_fence()
+#endif
 
 // Counts one of the `expected` arrivals at a counter that starts at zero. Returns true for the last
 // arrival, and sets the counter back. After that call, a thread sees what all others stored before
@@ -78,5 +80,3 @@ FUNCTION bool arrives_last(GLOBAL u32* counter, u32 expected) {
   *counter = 0;
   return true;
 }
-
-#endif

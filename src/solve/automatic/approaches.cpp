@@ -47,7 +47,8 @@ double Approach::setup_cost(const Scale& scale) const {
   const double mean_row = scale.nnz / scale.order;
   switch (work) {
     case Work::pattern_factors:
-      return scale.of_sweeps(scale.nnz * (15 + mean_row), 100);
+      return scale.is_gpu ? scale.of_sweeps(scale.nnz * (20 + mean_row), 100)
+                          : scale.nnz * (20 + mean_row) / std::clamp(scale.nnz / 1e6, 1.0, 4.0);
     case Work::threshold_factors:
       return scale.nnz * scale.arithmetic * (1500 + 30 * mean_row);
     default:

@@ -79,13 +79,23 @@ void Balance::rescale(const Space& space) {
     diagonal = evaluated(*system_.runtime, system_.rows, shifted(each(*diagonal), exponent_));
   }
   if (!system_.preconditioner) return;
-  // No method depends on the preconditioner's scale, so that scale need not match A's inverse.
+  // A preconditioner's scale usually matches that of A's inverse, which refinement needs. No other
+  // method depends on it, so one that does not match is measured.
   const Expr probe = space.vector();
   const Expr image = space.vector();
   map_into(array_of(probe), random_elements(space.dtype(), 1));
-  space.preconditioned({}, probe, image)();
-  system_.preconditioner = shifted(space, system_.preconditioner,
-                                   std::ilogb(scale_for(Norm(space, image)(), space.dtype())));
+  const auto size_of_image = [&](const LinearFunction& function) {
+    Dense input = array_of(probe);
+    input.read_only = true;
+    function(wrap(input), wrap(array_of(image)));
+    return Norm(space, image)();
+  };
+  const LinearFunction given = system_.preconditioner;
+  system_.preconditioner = shifted(space, given, exponent_);
+  const double size = size_of_image(system_.preconditioner);
+  if (std::isnormal(size) && excess_of(std::ilogb(size), space.dtype()) == 0) return;
+  system_.preconditioner =
+      shifted(space, given, std::ilogb(scale_for(size_of_image(given), space.dtype())));
 }
 
 /// W A M W⁻¹ has the eigenvalues of A M, so a preconditioner stays as good as it was.
