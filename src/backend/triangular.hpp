@@ -40,9 +40,9 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
 
   /// Computes ILU(0). The triangle must be the lower one, and the pattern must have its whole
   /// diagonal. `factors` receives L below the diagonal and U elsewhere. A pivot that cancels to
-  /// rounding error is replaced by its row's element of `stand_ins`. Returns how many were.
-  virtual int64_t factor(const Dense& values, const Dense& stand_ins,
-                         const Dense& factors) const = 0;
+  /// rounding error is replaced by its row's sum of magnitudes, or by one, because a small pivot
+  /// would make the factors unstable. Returns how many were replaced.
+  virtual int64_t factor(const Dense& values, const Dense& factors) const = 0;
 
   const Triangle triangle;
 };

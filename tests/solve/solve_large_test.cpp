@@ -53,7 +53,10 @@ TEST_P(LargeSolve, TakesTheIterationsThatScipyDoes) {
       const Solver solver(a, {.preconditioner = preconditioner});
       const SolveResult plainly = solver(b, {.rtol = 0, .atol = 1e-8 * norm(b).item<double>()});
       EXPECT_TRUE(plainly.converged) << file;
-      EXPECT_LE(std::abs(plainly.iterations - count), count / 10)
+      // Without Jacobi, nos7 takes about 1,120 or 1,280 iterations, depending on the last bits of
+      // b.
+      EXPECT_LE(std::abs(plainly.iterations - count),
+                count / (preconditioner.index() == 0 ? 7 : 10))
           << file << ": " << plainly.iterations;
       const SolveResult by_default = solver(b);
       EXPECT_TRUE(by_default.converged) << file;

@@ -4,6 +4,7 @@
 #include "cpu/triangular/sweep.hpp"
 
 #include <atomic>
+#include <numeric>
 
 #include "algebra/arithmetic.hpp"
 #include "core/parallel.hpp"
@@ -106,7 +107,7 @@ class HostSweep final : public Sweep {
     });
   }
 
-  int64_t factor(const Dense& values, const Dense& stand_ins, const Dense& factors) const override {
+  int64_t factor(const Dense& values, const Dense& factors) const override {
     std::atomic<int64_t> replaced = 0;
     dispatch_floating(values.dtype, [&]<class T>() {
       const IndexView offsets = triangle.csr.host_offsets();
@@ -119,7 +120,10 @@ class HostSweep final : public Sweep {
           for (int64_t row = first; row < first + count; ++row) {
             eliminate(triangle, row, to);
             if (!(std::abs(to[ends()[row]]) <= rounding * std::abs(from[ends()[row]]))) continue;
-            to[ends()[row]] = stand_ins.buffer.as<const T>()[row];
+            const auto size =
+                std::accumulate(from + offsets[row], from + offsets[row + 1], 0 * rounding,
+                                [](auto sum, T value) { return sum + std::abs(value); });
+            to[ends()[row]] = size > 0 ? size : 1;
             ++replaced;
           }
         }

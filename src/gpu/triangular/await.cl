@@ -3,7 +3,11 @@
 // If work-groups may wait, a result is its own ready flag. The host fills the results with set
 // bits, which are a NaN that `publish` never stores. A reader then needs one trip to memory and no
 // fence, where a separate flag needs two trips. Otherwise a barrier or a launch lies between the
-// two rows. The host defines Word, which is the widest integer that divides a Value.
+// two rows.
+//
+// Polls by all waiting rows would crowd the cache. So a row that finds a result missing first waits
+// for its gate, which is one row of a slightly earlier level that its whole level shares. The host
+// defines Word, which is the widest integer that divides a Value.
 
 #if GROUPS_MAY_WAIT
 
@@ -52,8 +56,15 @@ DEFINE_SHUFFLE(value_of_lane, Value)
 
 #endif
 
-// Returns the result, given what an earlier `peek` saw.
-FUNCTION Value awaited(GLOBAL const Value* result, Value seen) {
+FUNCTION Value awaited(GLOBAL const Value* result) {
+  Value seen = peek(result);
   while (is_pending(seen)) seen = peek(result);
   return seen;
+}
+
+// Looks at the result again if an earlier `peek` did not see it. Returns whether it looked.
+FUNCTION bool peeks_again(Value* seen, GLOBAL const Value* result) {
+  if (!is_pending(*seen)) return false;
+  *seen = peek(result);
+  return true;
 }

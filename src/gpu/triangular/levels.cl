@@ -1,6 +1,6 @@
 // Finds each row's level, on a device whose work-groups may wait. The levels start at -1. Each
-// thread takes one step of the sequential sweep. A warp first waits for the levels of all the
-// earlier warps' rows that it reads, and then settles its own rows by shuffles.
+// thread takes one step of the sequential sweep. It reads the levels of other warps' rows from
+// memory, and those of its own warp's rows by shuffles.
 
 #if GROUPS_MAY_WAIT
 
@@ -15,45 +15,52 @@ KERNEL find_levels(GLOBAL const i32* columns, GLOBAL const i64* begins, GLOBAL c
   volatile GLOBAL i32* const levels = results;
   const i64 step = (i64)ticket * GROUP_SIZE + thread_index();
   const i64 row = is_lower ? step : rows - 1 - step;
-  const i64 begin = step < rows ? begins[row] : 0;
-  const i64 end = step < rows ? ends[row] : 0;
+  // The farthest columns come first, since their rows finish first.
+  const i32 stride = is_lower ? 1 : -1;
+  GLOBAL const i32* next = columns + (step >= rows ? 0 : is_lower ? begins[row] : ends[row] - 1);
+  i32 left = step < rows ? (i32)(ends[row] - begins[row]) : 0;
+
+  u32 needed_lanes = 0;
+  for (; left > 0; --left) {
+    const i32 lane = lane_index() - stride * (i32)(row - next[stride * (left - 1)]);
+    if (lane < 0) break;
+    needed_lanes |= 1u << lane;
+  }
 
   i32 level = 0;
-  u32 needed_lanes = 0;
-  // The farthest columns come first, since their rows finish first.
-  for (i64 done = 0; done < end - begin; done += BATCH) {
-    i32 others[BATCH];
-    i32 seen[BATCH];
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) {
-      const i64 n = min(done + k, end - begin - 1);
-      others[k] = columns[is_lower ? begin + n : end - 1 - n];
-    }
-    UNROLL
-    for (i32 k = 0; k < BATCH; ++k) {
-      const i32 lane = lane_index() - (i32)(is_lower ? row - others[k] : others[k] - row);
-      if (lane >= 0) needed_lanes |= 1u << lane;
-      seen[k] = lane >= 0 || done + k >= end - begin ? 0 : -1;
-    }
-    for (bool waits = true; waits;) {
+  i32 awaited_row = -1;  // While a row is not ready, the thread polls only that one.
+  for (u32 done = 0; done != ~0u;) {
+    if (left > 0 && (awaited_row < 0 || levels[awaited_row] >= 0)) {
+      i32 others[BATCH];
+      i32 seen[BATCH];
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) others[k] = next[stride * min(k, left - 1)];
+      UNROLL
+      for (i32 k = 0; k < BATCH; ++k) seen[k] = levels[others[k]];
+      awaited_row = -1;
       UNROLL
       for (i32 k = 0; k < BATCH; ++k) {
-        if (seen[k] < 0) seen[k] = levels[others[k]];
-      }
-      waits = false;
-      UNROLL
-      for (i32 k = 0; k < BATCH; ++k) {
-        waits = waits || seen[k] < 0;
+        if (seen[k] < 0) awaited_row = others[k];
         level = max(level, seen[k] + 1);
       }
+      if (awaited_row < 0) {
+        next += stride * BATCH;
+        left -= BATCH;
+      }
     }
+    const u32 done_before = done;
+    for (u32 fresh;
+         (fresh = warp_ballot(0, left <= 0 && (needed_lanes & ~done) == 0) & ~done) != 0;) {
+      done |= fresh;
+      for (u32 rest = warp_ballot(0, (needed_lanes & fresh) != 0) != 0 ? fresh : 0; rest != 0;
+           rest &= rest - 1) {
+        const i32 lane = popcount((rest & (0 - rest)) - 1);
+        const i32 other = warp_broadcast_count(0, level, lane);
+        if ((needed_lanes >> lane) & 1) level = max(level, other + 1);
+      }
+    }
+    if (step < rows && (((done & ~done_before) >> lane_index()) & 1) != 0) levels[row] = level;
   }
-  UNROLL
-  for (i32 lane = 0; lane < WARP_SIZE - 1; ++lane) {
-    const i32 other = warp_broadcast_count(0, level, lane);
-    if ((needed_lanes >> lane) & 1) level = max(level, other + 1);
-  }
-  if (step < rows) levels[row] = level;
 }
 
 #endif

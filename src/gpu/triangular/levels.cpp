@@ -53,15 +53,19 @@ Levels::Levels(const Triangle& triangle) {
   const Dense levels = Dense::allocate(device, {order}, DType::int32);
   find_levels(triangle, levels);
 
-  const Dense totals = Dense::allocate(device, {3}, DType::int64);
+  const Dense totals = Dense::allocate(device, {4}, DType::int64);
   const Expr length = each(triangle.ends) - each(triangle.begins);
   reduce(totals.slice(0, 1), binary("max", DType::int64), each(levels).as(DType::int64), order);
   reduce(totals.slice(1, 2), binary("plus", DType::int64), length, order);
   reduce(totals.slice(2, 3), binary("max", DType::int64), length, order);
-  const auto found = fetch<std::array<int64_t, 3>>(totals.buffer);
+  const Dense offsets = triangle.csr.offset_array();
+  const Expr whole_length = each(offsets.slice(1, order + 1)) - each(offsets.slice(0, order));
+  reduce(totals.slice(3, 4), binary("max", DType::int64), whole_length.as(DType::int64), order);
+  const auto found = fetch<std::array<int64_t, 4>>(totals.buffer);
   count = found[0] + 1;
   entries = found[1];
   longest_row = found[2];
+  longest_whole_row = found[3];
 
   SortItems sorted = sort(numbered(levels, DType::int32), bit_width(count));
   rows = *sorted.payloads;

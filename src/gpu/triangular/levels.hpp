@@ -13,6 +13,7 @@ struct Levels {
   int64_t count;
   int64_t entries;
   int64_t longest_row;
+  int64_t longest_whole_row;  ///< With the entries outside the triangle.
 };
 
 }  // namespace sparsum::gpu

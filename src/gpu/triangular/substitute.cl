@@ -4,7 +4,7 @@
 
 #define TASK_ARGUMENTS columns, values, diagonal, b, x
 
-FUNCTION void run_row(i32 row, Offset begin, Offset end, i32 lane, i64 column, i64 width,
+FUNCTION void run_row(i32 row, i32 gate, Offset begin, Offset end, i32 lane, i64 column, i64 width,
                       TASK_PARAMETERS) {
   const bool leads = row >= 0 && lane == 0;
   Value sum = leads ? b[row * width + column] : empty_sum();
@@ -26,11 +26,9 @@ FUNCTION void run_row(i32 row, Offset begin, Offset end, i32 lane, i64 column, i
     for (bool waits = GROUPS_MAY_WAIT; waits;) {
       waits = false;
       UNROLL
-      for (i32 k = 0; k < ITEMS; ++k) {
-        if (!is_pending(known[k])) continue;
-        known[k] = peek(places[k]);
-        waits = true;
-      }
+      for (i32 k = 0; k < ITEMS; ++k) waits |= peeks_again(&known[k], places[k]);
+      if (waits && gate >= 0) awaited(x + gate * width + column);
+      if (waits) gate = -1;
     }
     UNROLL
     for (i32 k = 0; k < ITEMS; ++k) sum = VALUE(minus_)(sum, multiply(factors[k], known[k]));

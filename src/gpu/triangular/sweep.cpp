@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "algebra/lookups.hpp"
 #include "core/math.hpp"
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/evaluate.hpp"
@@ -41,13 +42,10 @@ class DeviceSweep final : public Sweep {
     level_width_ = ceil_div(order, levels.count);
     mean_row_ = ceil_div(levels.entries, order);
     longest_row_ = levels.longest_row;
+    longest_whole_row_ = levels.longest_whole_row;
     rows_ = levels.rows;
     if (may_wait()) {
-      const int64_t gap = warp_size / lanes_for(items_per_lane) - 1;
-      rows_ = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
-      fill(rows_, Element::of(int32_t{-1}));
-      const Expr slot = position() + each(levels.of_rows).as(DType::int64) * Expr::scalar(gap);
-      move_items(rows_, vector_of(order, slot), levels.rows, {}, order);
+      spread_over_slots(levels);
     } else {
       find_level_starts(levels);
     }
@@ -66,27 +64,39 @@ class DeviceSweep final : public Sweep {
                     "GLOBAL const Value* diagonal, GLOBAL const Value* b, GLOBAL Value* x");
     return [=, this, owner = shared_from_this(), module = &device_.load(program), counter = zero()](
                const Dense& b, const Dense& x) {
-      run(*module, lanes, counter, x, b.shape[1], triangle.csr.columns, values.buffer,
-          diagonal ? diagonal->buffer : Buffer(), b.buffer, x.buffer);
+      run(*module, lanes, levels_in_flight, counter, x, b.shape[1], triangle.csr.columns,
+          values.buffer, diagonal ? diagonal->buffer : Buffer(), b.buffer, x.buffer);
     };
   }
 
-  int64_t factor(const Dense& values, const Dense& stand_ins, const Dense& factors) const override {
+  int64_t factor(const Dense& values, const Dense& factors) const override {
     const DType real = real_type(values.dtype);
-    const int64_t lanes = std::max(lanes_for(TUNE("X_FITEMS", 1)), lanes_for(items_per_lane));
+    const int64_t mean_whole_row = ceil_div(triangle.csr.nnz, triangle.csr.rows);
+    const int64_t lanes =
+        may_wait()
+            ? std::clamp<int64_t>(power_of_two_for(ceil_div(mean_whole_row, TUNE("X_FITEMS", 2))),
+                                  lanes_for(items_per_lane), warp_size)
+            : 1;
+    const int64_t items =
+        std::min<int64_t>(ceil_div(longest_whole_row_, lanes), TUNE("X_FMOST", 4));
     Program program = program_for("eliminate", values.dtype, lanes);
     program.type("Real", real)
         .constant("BITS", real == DType::float32 ? 24 : 53)
+        .constant("ITEMS", items)
+        .constant("PREFETCH", TUNE("X_PRE", 1))
+        .constant("STEPS",
+                  std::min<int64_t>(lanes, std::bit_floor(static_cast<uint64_t>(
+                                               std::max<int64_t>(TUNE("X_STEPS", 4) / items, 1)))))
         .parameters("TASK_PARAMETERS",
                     "GLOBAL const Offset* offsets, GLOBAL const i32* columns, "
-                    "GLOBAL const i64* pivots, GLOBAL const Value* values, "
-                    "GLOBAL const Value* stand_ins, GLOBAL Value* work, GLOBAL Value* factors, "
-                    "GLOBAL i32* replaced");
-    const Dense work = vector_of(values.size(), each(values));
+                    "GLOBAL const i64* pivots, GLOBAL const Value* values, GLOBAL Value* work, "
+                    "GLOBAL Value* factors, GLOBAL i32* replaced");
+    const bool fits_registers = may_wait() && longest_whole_row_ <= items * lanes;
+    const Dense work = Dense::allocate(device_, {fits_registers ? 0 : values.size()}, values.dtype);
     const Buffer replaced = zero();
-    run(device_.load(program), lanes, zero(), factors, 1, triangle.csr.offsets,
-        triangle.csr.columns, triangle.ends.buffer, values.buffer, stand_ins.buffer, work.buffer,
-        factors.buffer, replaced);
+    run(device_.load(program), lanes, TUNE("X_FFLIGHT", 8), zero(), factors, 1,
+        triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
+        work.buffer, factors.buffer, replaced);
     return fetch<int32_t>(replaced);
   }
 
@@ -111,6 +121,25 @@ class DeviceSweep final : public Sweep {
     return std::min<int64_t>(power_of_two_for(ceil_div(entries, items)), warp_size);
   }
 
+  void spread_over_slots(const Levels& levels) {
+    const int64_t order = triangle.csr.rows;
+    const int64_t gap = warp_size / lanes_for(items_per_lane) - 1;
+    const Expr level = each(levels.of_rows).as(DType::int64);
+    const Dense slots = vector_of(order, position() + level * Expr::scalar(gap));
+    const auto spread = [&](const Dense& items) {
+      const Dense all = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
+      fill(all, Element::of(int32_t{-1}));
+      move_items(all, slots, items, {}, order);
+      return all;
+    };
+    const Dense firsts =
+        vector_of(levels.count,
+                  at(levels.rows, first_with(levels.of_rows, 0, Expr::scalar(order), position())));
+    const Expr earlier = level - Expr::scalar(TUNE("X_GATE", 3));
+    rows_ = spread(levels.rows);
+    gates_ = spread(vector_of(order, where(earlier >= 0, at(firsts, earlier), -1)));
+  }
+
   void find_level_starts(const Levels& levels) {
     std::vector<int32_t> sorted(levels.of_rows.size());
     device_.download(sorted.data(), levels.of_rows.buffer, levels.of_rows.bytes());
@@ -129,20 +158,20 @@ class DeviceSweep final : public Sweep {
   }
 
   template <class... Task>
-  void run(Module& module, int64_t lanes, const Buffer& counter, const Dense& results,
-           int64_t width, const Task&... task) const {
+  void run(Module& module, int64_t lanes, int64_t flight, const Buffer& counter,
+           const Dense& results, int64_t width, const Task&... task) const {
     const int64_t group_size = device_.traits().group_size;
     if (may_wait()) {
       Element pending{.size = static_cast<int>(size_of(results.dtype))};
       pending.bytes.fill(std::byte{0xFF});
       fill(results, pending);
       const int64_t all = rows_.size() * lanes * width;
-      const int64_t wanted = levels_in_flight * (level_width_ * lanes + warp_size) * width;
+      const int64_t wanted = flight * (level_width_ * lanes + warp_size) * width;
       const int64_t most = TUNE("X_MOST", 8) * device_.traits().compute_units * group_size;
       const int64_t least = TUNE("X_LEAST", 16) * group_size;
       return module.launch("sweep", threads(std::min(all, std::clamp(wanted, least, most))),
-                           rows_.buffer, begins_.buffer, ends_.buffer, rows_.size(), width, counter,
-                           task...);
+                           rows_.buffer, begins_.buffer, ends_.buffer, gates_.buffer, rows_.size(),
+                           width, counter, task...);
     }
     const auto tasks_in = [&](int64_t level) {
       return (starts_[level + 1] - starts_[level]) * width;
@@ -162,10 +191,12 @@ class DeviceSweep final : public Sweep {
   int64_t level_width_;  ///< The mean number of rows in a level.
   int64_t mean_row_;
   int64_t longest_row_;
+  int64_t longest_whole_row_;
   // Each slot's row, or -1, and that row's entries.
   Dense rows_;
   Dense begins_;
   Dense ends_;
+  Dense gates_;  ///< See await.cl.
   // The first slot of each level, if work-groups cannot wait.
   std::vector<int64_t> starts_;
   Buffer device_starts_;

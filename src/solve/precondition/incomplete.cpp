@@ -6,7 +6,6 @@
 #include "ops/structure/compressed.hpp"
 #include "ops/triangular/sweep.hpp"
 #include "solve/krylov/space.hpp"
-#include "solve/operators.hpp"
 #include "solve/precondition/named.hpp"
 #include "solve/precondition/threshold.hpp"
 #include "sparsum/elementwise.hpp"
@@ -54,12 +53,9 @@ Inverse without_fill(Compressed a, const Arrangement& arrangement, bool has_whol
     const SparseMatrix zeros = from_diagonal(wrap(filled(runtime, {a.csr.rows}, dtype, 0)));
     a = stored(unwrap(add(wrap(a.csr, a.values), zeros)));
   }
-  // A small stand-in for a pivot would make the factors unstable.
-  const Expr size = each(row_sizes_of(wrap(a.csr, a.values), dtype));
-  const Dense stand_ins = evaluated(runtime, a.csr.rows, where(size, size, 1).as(dtype));
   const Compressed factors{a.csr, Dense::allocate(runtime, {a.csr.nnz}, dtype)};
   const auto lower = sweep_for(a.csr, true, analyses);
-  const int64_t replaced = lower->factor(*a.values, stand_ins, *factors.values);
+  const int64_t replaced = lower->factor(*a.values, *factors.values);
   Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
   inverse.replaced_pivots = replaced;
   return inverse;
@@ -124,7 +120,7 @@ Inverse incomplete_cholesky(const Compressed& a, const Parameters& parameters, A
       const Expr shifted = each(diagonal) * Expr::scalar(1 + shift).as(diagonal.dtype);
       put(*mean.values, lower->triangle.ends, evaluated(runtime, a.csr.rows, shifted));
     }
-    if (lower->factor(*mean.values, diagonal, *factors.values) == 0 &&
+    if (lower->factor(*mean.values, *factors.values) == 0 &&
         !first_without(runtime, a.csr.rows, kept_share > 0)) {
       Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
       inverse.shift = shift;
