@@ -12,7 +12,7 @@ from pathlib import Path
 
 from auditwheel.wheeltools import InWheel
 
-HEADER_PACKAGES = ["libcli11-dev", "nlohmann-json3-dev", "opencl-c-headers"]
+HEADER_PACKAGES = ["libcli11-dev", "libeigen3-dev", "nlohmann-json3-dev", "opencl-c-headers"]
 
 
 def package_of(library: Path) -> str:

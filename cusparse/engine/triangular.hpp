@@ -35,11 +35,11 @@ class TriangularSolver {
   Foreign a_;
   Form form_;
   std::shared_ptr<const Sweep> sweep_;
-  // The substitution reads these two, and a captured graph may hold their addresses. New values
-  // therefore overwrite the old ones.
   Dense values_;
-  Dense diagonal_;
-  Dense room_;
+  /// A captured graph may hold the address of the substitution's values, so new ones overwrite
+  /// them.
+  Buffer room_;
+  Dense scaled_;
   Substitution substitution_;
 };
 

@@ -62,7 +62,7 @@ def match_diagonal(a: Any, /) -> DiagonalMatching:
 
     It raises a ValueError if every order leaves a zero on the diagonal.
 
-    >>> sps.match_diagonal(sps.from_dense([[0.0, 2.0], [3.0, 1.0]])).row_order
+    >>> sps.match_diagonal(sps.SparseMatrix.from_dense([[0.0, 2.0], [3.0, 1.0]])).row_order
     array([1, 0])
     """
     return DiagonalMatching(*map(dense_result, _core.match_diagonal(sparse_handle(a))))

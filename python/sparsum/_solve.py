@@ -291,7 +291,7 @@ def lstsq(
     angles between them must have a norm of at most `rtol`. The default `max_iterations` is ten
     times the shorter side of A, and at least 1000.
 
-    >>> A = sps.from_dense([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
+    >>> A = sps.SparseMatrix.from_dense([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
     >>> sps.lstsq(A, [1.0, 3.0, 2.0]).x.round(6)
     array([1.5, 0.5])
     """

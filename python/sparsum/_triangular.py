@@ -47,7 +47,7 @@ def solve_triangular(
     - `dtype` is the type to compute in. By default, the types of A and b are promoted.
     - `out` is an existing array that receives x. It may be b.
 
-    >>> L = sps.from_dense([[2.0, 0.0], [1.0, 4.0]])
+    >>> L = sps.SparseMatrix.from_dense([[2.0, 0.0], [1.0, 4.0]])
     >>> sps.solve_triangular(L, [2.0, 9.0])
     array([1., 2.])
     """
@@ -63,7 +63,7 @@ class TriangularPlan:
     picks up changes that you or another library make to the matrix's values. After a Sparsum
     operation overwrites the values, the plan refuses to run until you call `update`.
 
-    >>> L = sps.from_dense([[2.0, 0.0], [1.0, 4.0]])
+    >>> L = sps.SparseMatrix.from_dense([[2.0, 0.0], [1.0, 4.0]])
     >>> plan = sps.TriangularPlan(L)
     >>> plan.update(2 * L)
     >>> plan([2.0, 9.0])

@@ -10,19 +10,16 @@ Expr value_at(const Values& values, int64_t count, DType dtype, const Expr& entr
   return values.conjugate ? call("conj", {stored}) : stored;
 }
 
-Expr first_with(const Dense& keys, const Expr& begin, const Expr& end, const Expr& key) {
-  return Expr({.form = Expr::Form::search,
-               .dtype = DType::int64,
-               .inputs = {begin.as(DType::int64), end.as(DType::int64), key.as(DType::int32)},
-               .arrays = {keys}});
-}
-
 Expr locate(const Csr& a, const Expr& row, const Expr& column) {
   const auto bound = [&](int64_t side) {
-    return a.rows == 1 ? Expr::scalar(side * a.nnz)
-                       : at(a.offset_array().slice(side, a.rows + side), row);
+    const Expr offset = a.rows == 1 ? Expr::scalar(side * a.nnz)
+                                    : at(a.offset_array().slice(side, a.rows + side), row);
+    return offset.as(DType::int64);
   };
-  return first_with(a.column_array(), bound(0), bound(1), column);
+  return Expr({.form = Expr::Form::search,
+               .dtype = DType::int64,
+               .inputs = {bound(0), bound(1), column.as(DType::int32)},
+               .arrays = {a.column_array()}});
 }
 
 Expr rank_in(const Subset& subset, const Expr& index) {

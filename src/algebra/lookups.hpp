@@ -10,9 +10,6 @@ namespace sparsum {
 /// The value of one entry. `values` holds `count` entries of type `dtype`.
 Expr value_at(const Values& values, int64_t count, DType dtype, const Expr& entry);
 
-/// The first position from `begin` up to `end` at which the sorted int32 keys hold `key`, or -1.
-Expr first_with(const Dense& keys, const Expr& begin, const Expr& end, const Expr& key);
-
 /// The index of the entry at a row and a column, or -1 if there is none.
 Expr locate(const Csr& a, const Expr& row, const Expr& column);
 

@@ -33,10 +33,15 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
 
-  /// `values` belongs to the whole pattern. Without a `diagonal`, the diagonal is a unit one. On a
-  /// GPU, the result reads both vectors at each call. On the CPU it reads `diagonal` so.
-  virtual Substitution substitution(const Dense& values,
-                                    const std::optional<Dense>& diagonal) const = 0;
+  /// `values` belongs to the whole pattern. Without a `diagonal`, the diagonal is a unit one. The
+  /// result reads a copy of both in `room`, which is allocated unless an earlier call has done so.
+  /// The results of such earlier calls then use the new values too.
+  virtual Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+                                    Buffer& room) const = 0;
+  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal) const {
+    Buffer room;
+    return substitution(values, diagonal, room);
+  }
 
   /// Computes ILU(0). The triangle must be the lower one, and the pattern must have its whole
   /// diagonal. `factors` receives L below the diagonal and U elsewhere. A pivot that cancels to

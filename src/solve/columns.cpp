@@ -149,6 +149,14 @@ System widened(System system, int64_t width) {
 
 }  // namespace
 
+/// With short rows, the vectors cost as much as the matrix. A CPU then loses if one column's work
+/// fits in its caches and that of many does not.
+bool gains_by_sharing(const SparseMatrix& a) {
+  const int64_t bytes = 12 * a.nnz() + 48 * a.rows();
+  return a.device() != Device() || a.nnz() > 12 * a.rows() || bytes < 200'000 ||
+         bytes > 200'000'000;
+}
+
 Dense as_one_vector(const Dense& columns) {
   return Dense::vector(columns.buffer, columns.size(), columns.dtype);
 }

@@ -97,7 +97,8 @@ void prepare(State& state, const LinearOperator& a, const Preconditioner& precon
     matrix = wrap(prepared.operator_guard.snapshot());
   }
   // A replay would bypass the lock and the checks of a plan that the caller can reach.
-  prepared.system.is_replayable = prepared.system.takes_columns = matrix.has_value();
+  prepared.system.is_replayable = matrix.has_value();
+  prepared.system.takes_columns = matrix && krylov::gains_by_sharing(*matrix);
   if (krylov::leaves_choice(state.options.method, preconditioner)) prepared.source = matrix;
   krylov::precondition(prepared.system, state.options.method, preconditioner, matrix, vectors,
                        *state.analyses);

@@ -86,16 +86,20 @@ class HostSweep final : public Sweep {
         lengths[row] = static_cast<int32_t>(ends()[row] - begins()[row]);
       }
     });
-    columns_ = in_sweep_order(triangle.csr.columns.as<const int32_t>());
+    copy_in_sweep_order(columns_.as<int32_t>(), triangle.csr.columns.as<const int32_t>());
   }
 
-  Substitution substitution(const Dense& values,
-                            const std::optional<Dense>& diagonal) const override {
+  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+                            Buffer& room) const override {
     return dispatch_floating(values.dtype, [&]<class T>() -> Substitution {
-      return [this, owner = shared_from_this(), own = in_sweep_order(values.buffer.as<const T>()),
-              diagonal](const Dense& b, const Dense& x) {
-        const Rows<T> rows{triangle, lengths_.as<int32_t>(), columns_.as<int32_t>(),
-                           own.template as<T>(), diagonal ? diagonal->buffer.as<T>() : nullptr};
+      const int64_t order = triangle.csr.rows;
+      if (!room) room = values.runtime().allocate<T>(stages_.entries() + (diagonal ? order : 0));
+      T* const divisors = diagonal ? room.as<T>() + stages_.entries() : nullptr;
+      copy_in_sweep_order(room.as<T>(), values.buffer.as<const T>());
+      if (diagonal) std::copy_n(diagonal->buffer.as<const T>(), order, divisors);
+      return [this, owner = shared_from_this(), room, divisors](const Dense& b, const Dense& x) {
+        const Rows<T> rows{triangle, lengths_.as<int32_t>(), columns_.as<int32_t>(), room.as<T>(),
+                           divisors};
         const int64_t width = b.shape[1];
         stages_.sweep([&](std::span<const Run> runs) {
           for (const Run& run : runs) {
@@ -138,12 +142,11 @@ class HostSweep final : public Sweep {
 
   /// Copies the triangle's part of an array that has one item for each entry of the pattern.
   template <class T>
-  Buffer in_sweep_order(const T* items) const {
-    Buffer copy = triangle.csr.runtime().template allocate<T>(stages_.entries());
+  void copy_in_sweep_order(T* copy, const T* items) const {
     const std::span<const Run> runs = stages_.runs();
     parallel_ranges(std::ssize(runs), runs_per_task, [&](int64_t begin, int64_t end) {
       for (const Run& run : runs.subspan(begin, end - begin)) {
-        T* to = copy.as<T>() + run.earlier_entries;
+        T* to = copy + run.earlier_entries;
         for (int32_t n = 0; n < run.steps; ++n) {
           const int64_t row = triangle.row_at(run.first_step + n);
           const int64_t first = triangle.is_lower ? begins()[row] : ends()[row] - 1;
@@ -153,12 +156,11 @@ class HostSweep final : public Sweep {
         }
       }
     });
-    return copy;
   }
 
   Stages stages_{triangle};
   Buffer lengths_ = triangle.csr.runtime().allocate<int32_t>(triangle.csr.rows);
-  Buffer columns_;
+  Buffer columns_ = triangle.csr.runtime().allocate<int32_t>(stages_.entries());
 };
 
 }  // namespace

@@ -3,11 +3,7 @@
 // If work-groups may wait, a result is its own ready flag. The host fills the results with set
 // bits, which are a NaN that `publish` never stores. A reader then needs one trip to memory and no
 // fence, where a separate flag needs two trips. Otherwise a barrier or a launch lies between the
-// two rows.
-//
-// Polls by all waiting rows would crowd the cache. So a row that finds a result missing first waits
-// for its gate, which is one row of a slightly earlier level that its whole level shares. The host
-// defines Word, which is the widest integer that divides a Value.
+// two rows. The host defines Word, which is the widest integer that divides a Value.
 
 #if GROUPS_MAY_WAIT
 

@@ -3,6 +3,7 @@
 
 #define TASK_ARGUMENTS offsets, columns, pivots, values, work, factors, replaced
 #define SEARCHES (GROUPS_MAY_WAIT ? 4 : 1)
+#define STEPS (LANES > 1 ? 2 : 1)
 
 // Publishes entry q of a row, and replaces a pivot that has cancelled.
 FUNCTION void finish_entry(i64 q, Value value, i64 begin, i64 pivot, i64 end, TASK_PARAMETERS) {
@@ -107,7 +108,7 @@ FUNCTION void find_places(Offset places[STEPS][ITEMS], const Offset* firsts, i32
 
 // A short row stays in registers, ITEMS entries to a lane. The lanes wait for STEPS earlier rows at
 // once, after they have found all that they need of them.
-FUNCTION void eliminate_in_registers(i32 gate, Offset begin, Offset pivot, Offset end, i32 lane,
+FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32 lane,
                                      TASK_PARAMETERS) {
   i32 keys[ITEMS];
   Value sums[ITEMS];
@@ -122,12 +123,6 @@ FUNCTION void eliminate_in_registers(i32 gate, Offset begin, Offset pivot, Offse
     const i32 steps = min((i32)(pivot - begin) - item * LANES, LANES);
     const Offset own_first = lane < steps ? pivots[keys[item]] : 0;
     const Offset own_span = lane < steps ? offsets[keys[item] + 1] - own_first : 1;
-    if (PREFETCH && lane < steps) {
-      for (i32 ahead = 0; ahead < min((i32)own_span + 7, ITEMS * LANES); ahead += 8) {
-        asm volatile(
-            "prefetch.global.L1 [%0];" ::"l"(columns + own_first + min(ahead, (i32)own_span - 1)));
-      }
-    }
     for (i32 done = 0; any_row(done < steps); done += STEPS) {
       const i32 first_lane = lane_index() - lane + done;
       Offset firsts[STEPS];
@@ -157,8 +152,6 @@ FUNCTION void eliminate_in_registers(i32 gate, Offset begin, Offset pivot, Offse
           for (i32 k = item; k < ITEMS; ++k)
             waits |= peeks_again(&above[s][k], factors + places[s][k]);
         }
-        if (waits && gate >= 0) awaited(factors + pivots[gate]);
-        if (waits) gate = -1;
       }
       UNROLL
       for (i32 s = 0; s < STEPS; ++s) {
@@ -182,12 +175,12 @@ FUNCTION void eliminate_in_registers(i32 gate, Offset begin, Offset pivot, Offse
 
 #endif
 
-FUNCTION void run_row(i32 row, i32 gate, Offset begin, Offset pivot, i32 lane, i64 column,
+FUNCTION void run_row(i32 row, i64 slot, Offset begin, Offset pivot, i32 lane, i64 column,
                       i64 width, TASK_PARAMETERS) {
   const Offset end = row >= 0 ? offsets[row + 1] : 0;
 #if GROUPS_MAY_WAIT
   if (!any_row(end - begin > ITEMS * LANES)) {
-    eliminate_in_registers(gate, begin, pivot, end, lane, TASK_ARGUMENTS);
+    eliminate_in_registers(begin, pivot, end, lane, TASK_ARGUMENTS);
     return;
   }
 #endif

@@ -4,11 +4,11 @@
 
 #define TASK_ARGUMENTS columns, values, diagonal, b, x
 
-FUNCTION void run_row(i32 row, i32 gate, Offset begin, Offset end, i32 lane, i64 column, i64 width,
+FUNCTION void run_row(i32 row, i64 slot, Offset begin, Offset end, i32 lane, i64 column, i64 width,
                       TASK_PARAMETERS) {
   const bool leads = row >= 0 && lane == 0;
   Value sum = leads ? b[row * width + column] : empty_sum();
-  const Value divisor = HAS_DIAGONAL && leads ? diagonal[row] : one();
+  const Value divisor = HAS_DIAGONAL && leads ? diagonal[slot] : one();
   for (i64 first = (i64)begin + lane; first < end; first += ITEMS * LANES) {
     GLOBAL const Value* places[ITEMS];
     Value factors[ITEMS];
@@ -27,8 +27,6 @@ FUNCTION void run_row(i32 row, i32 gate, Offset begin, Offset end, i32 lane, i64
       waits = false;
       UNROLL
       for (i32 k = 0; k < ITEMS; ++k) waits |= peeks_again(&known[k], places[k]);
-      if (waits && gate >= 0) awaited(x + gate * width + column);
-      if (waits) gate = -1;
     }
     UNROLL
     for (i32 k = 0; k < ITEMS; ++k) sum = VALUE(minus_)(sum, multiply(factors[k], known[k]));

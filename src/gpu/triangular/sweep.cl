@@ -8,7 +8,7 @@
 // slots keep two levels from sharing a warp. The last draw sets the counter back to zero.
 // @vendor
 KERNEL sweep(GLOBAL const i32* rows, GLOBAL const Offset* begins, GLOBAL const Offset* ends,
-             GLOBAL const i32* gates, i64 slots, i64 width, GLOBAL u32* counter, TASK_PARAMETERS) {
+             i64 slots, i64 width, GLOBAL u32* counter, TASK_PARAMETERS) {
   SHARED u32 ticket;
   const i64 tickets = (slots * LANES + GROUP_SIZE - 1) / GROUP_SIZE * width;
   while (true) {
@@ -22,9 +22,8 @@ KERNEL sweep(GLOBAL const i32* rows, GLOBAL const Offset* begins, GLOBAL const O
     }
     const i64 slot = ((i64)(drawn / (u32)width) * GROUP_SIZE + thread_index()) / LANES;
     const bool exists = slot < slots;
-    run_row(exists ? rows[slot] : -1, exists ? gates[slot] : -1, exists ? begins[slot] : 0,
-            exists ? ends[slot] : 0, thread_index() % LANES, drawn % (u32)width, width,
-            TASK_ARGUMENTS);
+    run_row(exists ? rows[slot] : -1, slot, exists ? begins[slot] : 0, exists ? ends[slot] : 0,
+            thread_index() % LANES, drawn % (u32)width, width, TASK_ARGUMENTS);
   }
 }
 
@@ -40,7 +39,7 @@ KERNEL sweep(GLOBAL const i32* rows, GLOBAL const Offset* begins, GLOBAL const O
     for (i64 task = level_starts[level] * width + global_index(); task < last;
          task += group_count() * GROUP_SIZE) {
       const i64 slot = task / width;
-      run_row(rows[slot], -1, begins[slot], ends[slot], 0, task % width, width, TASK_ARGUMENTS);
+      run_row(rows[slot], slot, begins[slot], ends[slot], 0, task % width, width, TASK_ARGUMENTS);
     }
     group_sync_global();
   }

@@ -1,32 +1,31 @@
 // Sweeps on a GPU. Where work-groups may wait, a sweep is one launch without barriers between its
 // levels. Elsewhere each wide level is a launch, and one work-group takes each run of narrow
-// levels. The kernels read the matrix where it lies, because the waits limit their speed and not
-// the loads.
+// levels. A substitution reads a copy of the triangle whose rows are in the order of the sweep.
 #include "gpu/triangular/sweep.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "algebra/lookups.hpp"
 #include "core/math.hpp"
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/evaluate.hpp"
 #include "gpu/primitives/indexing.hpp"
+#include "gpu/primitives/scan.hpp"
+#include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/runtime.hpp"
 #include "gpu/triangular/levels.hpp"
-
-#define TUNE(name, value) \
-  (std::getenv(name) ? int64_t{std::atoi(std::getenv(name))} : int64_t{value})
 
 namespace sparsum::gpu {
 namespace {
 
-/// The levels that are in flight. Their loads hide behind the waits, but their polls slow the
-/// cache.
-#define levels_in_flight TUNE("X_FLIGHT", 8)
+/// The levels that are in flight in a substitution. Their loads hide behind the waits, but their
+/// polls slow the cache.
+constexpr int64_t levels_in_flight = 4;
 /// Up to this many threads in a level, more lanes for each row cost nothing.
-#define free_threads TUNE("X_FREE", 8192)
-#define items_per_lane TUNE("X_ITEMS", 4)
+constexpr int64_t free_threads = 8192;
+constexpr int64_t items_per_lane = 4;
+constexpr int64_t least_groups = 16;
+constexpr int64_t most_groups_per_unit = 8;
 /// One work-group takes a level of up to this many tasks for each thread, which saves a launch.
 constexpr int64_t narrow_tasks_per_thread = 4;
 
@@ -51,10 +50,18 @@ class DeviceSweep final : public Sweep {
     }
     begins_ = vector_of(rows_.size(), at(triangle.begins, each(rows_)).as(offset_type()));
     ends_ = vector_of(rows_.size(), at(triangle.ends, each(rows_)).as(offset_type()));
+    copy_pattern(levels.entries);
   }
 
-  Substitution substitution(const Dense& values,
-                            const std::optional<Dense>& diagonal) const override {
+  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+                            Buffer& room) const override {
+    const int64_t count = sources_.size() + rows_.size();
+    if (!room) room = Dense::allocate(device_, {count}, values.dtype).buffer;
+    const Dense divisors = Dense::vector(room, rows_.size(), values.dtype);
+    const Dense entries = Dense::vector(room, count, values.dtype).slice(rows_.size(), count);
+    if (entries.size() > 0) evaluate(entries, at(values, each(sources_)));
+    if (diagonal) evaluate(divisors, at(*diagonal, each(rows_)));
+
     const int64_t lanes = lanes_for(items_per_lane);
     Program program = program_for("substitute", values.dtype, lanes);
     program.constant("ITEMS", std::clamp<int64_t>(ceil_div(longest_row_, lanes), 1, items_per_lane))
@@ -62,31 +69,27 @@ class DeviceSweep final : public Sweep {
         .parameters("TASK_PARAMETERS",
                     "GLOBAL const i32* columns, GLOBAL const Value* values, "
                     "GLOBAL const Value* diagonal, GLOBAL const Value* b, GLOBAL Value* x");
-    return [=, this, owner = shared_from_this(), module = &device_.load(program), counter = zero()](
-               const Dense& b, const Dense& x) {
-      run(*module, lanes, levels_in_flight, counter, x, b.shape[1], triangle.csr.columns,
-          values.buffer, diagonal ? diagonal->buffer : Buffer(), b.buffer, x.buffer);
+    const Slots slots{copy_offsets_.buffer, copy_offsets_.slice(1, rows_.size() + 1).buffer, lanes,
+                      levels_in_flight, zero()};
+    return [=, this, owner = shared_from_this(), module = &device_.load(program)](const Dense& b,
+                                                                                  const Dense& x) {
+      run(*module, slots, x, b.shape[1], copy_columns_.buffer, entries.buffer, divisors.buffer,
+          b.buffer, x.buffer);
     };
   }
 
   int64_t factor(const Dense& values, const Dense& factors) const override {
     const DType real = real_type(values.dtype);
     const int64_t mean_whole_row = ceil_div(triangle.csr.nnz, triangle.csr.rows);
-    const int64_t lanes =
-        may_wait()
-            ? std::clamp<int64_t>(power_of_two_for(ceil_div(mean_whole_row, TUNE("X_FITEMS", 2))),
-                                  lanes_for(items_per_lane), warp_size)
-            : 1;
-    const int64_t items =
-        std::min<int64_t>(ceil_div(longest_whole_row_, lanes), TUNE("X_FMOST", 4));
+    const int64_t lanes = may_wait()
+                              ? std::clamp<int64_t>(power_of_two_for(ceil_div(mean_whole_row, 2)),
+                                                    lanes_for(items_per_lane), warp_size)
+                              : 1;
+    const int64_t items = std::min<int64_t>(ceil_div(longest_whole_row_, lanes), items_per_lane);
     Program program = program_for("eliminate", values.dtype, lanes);
     program.type("Real", real)
         .constant("BITS", real == DType::float32 ? 24 : 53)
         .constant("ITEMS", items)
-        .constant("PREFETCH", TUNE("X_PRE", 1))
-        .constant("STEPS",
-                  std::min<int64_t>(lanes, std::bit_floor(static_cast<uint64_t>(
-                                               std::max<int64_t>(TUNE("X_STEPS", 4) / items, 1)))))
         .parameters("TASK_PARAMETERS",
                     "GLOBAL const Offset* offsets, GLOBAL const i32* columns, "
                     "GLOBAL const i64* pivots, GLOBAL const Value* values, GLOBAL Value* work, "
@@ -94,13 +97,24 @@ class DeviceSweep final : public Sweep {
     const bool fits_registers = may_wait() && longest_whole_row_ <= items * lanes;
     const Dense work = Dense::allocate(device_, {fits_registers ? 0 : values.size()}, values.dtype);
     const Buffer replaced = zero();
-    run(device_.load(program), lanes, TUNE("X_FFLIGHT", 8), zero(), factors, 1,
+    // A long row has much to do before its last wait, so it must start earlier.
+    const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 3, 24);
+    run(device_.load(program), {begins_.buffer, ends_.buffer, lanes, flight, zero()}, factors, 1,
         triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
         work.buffer, factors.buffer, replaced);
     return fetch<int32_t>(replaced);
   }
 
  private:
+  /// How one kind of sweep finds each slot's entries, and how many threads it gives them.
+  struct Slots {
+    Buffer begins;
+    Buffer ends;
+    int64_t lanes;
+    int64_t flight;  ///< The levels that are in flight.
+    Buffer counter;
+  };
+
   bool may_wait() const { return device_.traits().groups_may_wait(); }
   DType offset_type() const { return triangle.csr.offset_type; }
 
@@ -124,20 +138,23 @@ class DeviceSweep final : public Sweep {
   void spread_over_slots(const Levels& levels) {
     const int64_t order = triangle.csr.rows;
     const int64_t gap = warp_size / lanes_for(items_per_lane) - 1;
-    const Expr level = each(levels.of_rows).as(DType::int64);
-    const Dense slots = vector_of(order, position() + level * Expr::scalar(gap));
-    const auto spread = [&](const Dense& items) {
-      const Dense all = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
-      fill(all, Element::of(int32_t{-1}));
-      move_items(all, slots, items, {}, order);
-      return all;
-    };
-    const Dense firsts =
-        vector_of(levels.count,
-                  at(levels.rows, first_with(levels.of_rows, 0, Expr::scalar(order), position())));
-    const Expr earlier = level - Expr::scalar(TUNE("X_GATE", 3));
-    rows_ = spread(levels.rows);
-    gates_ = spread(vector_of(order, where(earlier >= 0, at(firsts, earlier), -1)));
+    rows_ = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
+    fill(rows_, Element::of(int32_t{-1}));
+    const Expr slot = position() + each(levels.of_rows).as(DType::int64) * Expr::scalar(gap);
+    move_items(rows_, vector_of(order, slot), levels.rows, {}, order);
+  }
+
+  void copy_pattern(int64_t entries) {
+    copy_offsets_ = Dense::allocate(device_, {rows_.size() + 1}, offset_type());
+    scan_into(copy_offsets_, vector_of(rows_.size(), each(ends_) - each(begins_)));
+    sources_ = Dense::allocate(device_, {entries}, offset_type());
+    if (entries == 0) return;
+    const Dense slots = Dense::allocate(device_, {entries}, DType::int32);
+    expand_offsets(slots, copy_offsets_);
+    evaluate(
+        sources_,
+        (position() + at(begins_, each(slots)) - at(copy_offsets_, each(slots))).as(offset_type()));
+    copy_columns_ = vector_of(entries, at(triangle.csr.column_array(), each(sources_)));
   }
 
   void find_level_starts(const Levels& levels) {
@@ -158,8 +175,9 @@ class DeviceSweep final : public Sweep {
   }
 
   template <class... Task>
-  void run(Module& module, int64_t lanes, int64_t flight, const Buffer& counter,
-           const Dense& results, int64_t width, const Task&... task) const {
+  void run(Module& module, const Slots& slots, const Dense& results, int64_t width,
+           const Task&... task) const {
+    const auto& [begins, ends, lanes, flight, counter] = slots;
     const int64_t group_size = device_.traits().group_size;
     if (may_wait()) {
       Element pending{.size = static_cast<int>(size_of(results.dtype))};
@@ -167,11 +185,10 @@ class DeviceSweep final : public Sweep {
       fill(results, pending);
       const int64_t all = rows_.size() * lanes * width;
       const int64_t wanted = flight * (level_width_ * lanes + warp_size) * width;
-      const int64_t most = TUNE("X_MOST", 8) * device_.traits().compute_units * group_size;
-      const int64_t least = TUNE("X_LEAST", 16) * group_size;
+      const int64_t most = most_groups_per_unit * device_.traits().compute_units * group_size;
+      const int64_t least = least_groups * group_size;
       return module.launch("sweep", threads(std::min(all, std::clamp(wanted, least, most))),
-                           rows_.buffer, begins_.buffer, ends_.buffer, gates_.buffer, rows_.size(),
-                           width, counter, task...);
+                           rows_.buffer, begins, ends, rows_.size(), width, counter, task...);
     }
     const auto tasks_in = [&](int64_t level) {
       return (starts_[level + 1] - starts_[level]) * width;
@@ -183,7 +200,7 @@ class DeviceSweep final : public Sweep {
     for (int64_t first = 0, last = 0; first + 1 < std::ssize(starts_); first = ++last) {
       while (is_narrow(last) && is_narrow(last + 1)) ++last;
       module.launch("sweep", last > first ? groups(1) : threads(tasks_in(first)), rows_.buffer,
-                    begins_.buffer, ends_.buffer, device_starts_, first, last, width, task...);
+                    begins, ends, device_starts_, first, last, width, task...);
     }
   }
 
@@ -196,7 +213,10 @@ class DeviceSweep final : public Sweep {
   Dense rows_;
   Dense begins_;
   Dense ends_;
-  Dense gates_;  ///< See await.cl.
+  // The copy of the triangle, and where each of its entries comes from.
+  Dense copy_offsets_;
+  Dense copy_columns_;
+  Dense sources_;
   // The first slot of each level, if work-groups cannot wait.
   std::vector<int64_t> starts_;
   Buffer device_starts_;

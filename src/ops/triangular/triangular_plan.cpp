@@ -66,11 +66,7 @@ detail::TriangularPlanState::TriangularPlanState(const SparseMatrix& a,
 void detail::TriangularPlanState::take_values(const Matrix& a) {
   if (a.values) require_kind("the matrix", a.values->dtype, dtype);
   if (!sweep) return;
-  Compressed rows = arranged(a, false, dtype);
-  // A GPU's substitution keeps the array that it is given.
-  if (!a.runtime().is_cpu() && a.values && overlap(*rows.values, *a.values)) {
-    rows.values = copy_as(*rows.values, dtype);
-  }
+  const Compressed rows = arranged(a, false, dtype);
   std::optional<Dense> diagonal;
   if (!options.unit_diagonal) {
     diagonal = diagonal_of(rows);

@@ -34,7 +34,8 @@ struct System {
   /// Whether the product and the preconditioner launch the same kernels whenever they are applied
   /// to the same vectors. Nothing is known of a user's function.
   bool is_replayable = false;
-  /// Whether the product and the preconditioner also take row-major arrays of several columns.
+  /// Whether the product and the preconditioner also take row-major arrays of several columns, and
+  /// are faster on those.
   bool takes_columns = false;
 };
 
