@@ -164,7 +164,7 @@ void enter_factorisation(const std::string& job, const sparsum::NamedPreconditio
 Suite triangular_suite(Suite suite, const std::optional<Device>& opencl) {
   suite.title = "Triangular solves and incomplete factorisations";
   suite.matrices = with_real_matrices(
-      {"stencil7:128", "stencil27:96", "fem3:48", "uniform:2097152:8", "rmat:18"}, 20'000'000);
+      {"stencil7:128", "stencil27:96", "fem3:48", "uniform:2097152:8", "rmat:16"}, 20'000'000);
   std::erase_if(suite.matrices,
                 [](const std::string& name) { return short_name(name) == "BOYD2_A"; });
   suite.small_class = SmallClass::squared;

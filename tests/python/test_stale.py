@@ -122,7 +122,7 @@ def test_a_failed_solve_gives_the_residual_of_the_present_values():
         if iterations == 3:
             A.values *= 2
 
-    result = sps.solve(A, b, max_iterations=6, callback=double)
+    result = sps.solve(A, b, method="cg", max_iterations=6, callback=double)
     assert (result.reason, result.iterations) == ("iteration_limit", 6)
     assert result.residual == pytest.approx(np.linalg.norm(b - A @ result.x))
 
