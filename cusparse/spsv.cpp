@@ -29,13 +29,18 @@ TriangularSolver::Form form_of(cusparseConstSpMatDescr_t matrix, cusparseOperati
       op != CUSPARSE_OPERATION_NON_TRANSPOSE, conjugates};
 }
 
-/// Runs a call on a descriptor whose analysis was served. The call may be captured in a graph.
+cusparseOperation_t operation_of(TriangularSolver::Form form) {
+  if (form.conjugates) return CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE;
+  return form.transposes ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE;
+}
+
+/// Runs a call on a descriptor whose analysis was served.
 cusparseStatus_t follow_analysis(const char* function, cusparseHandle_t handle,
-                                 FunctionRef<void(const Call&)> work) {
+                                 Call::Capture capture, FunctionRef<void(const Call&)> work) {
   return attempt(function,
                  [&] {
                    try {
-                     work(Call(handle, Call::Capture::allowed));
+                     work(Call(handle, capture));
                    } catch (const Declined& declined) {
                      throw Refused{CUSPARSE_STATUS_INVALID_VALUE, declined.reason};
                    }
@@ -74,13 +79,13 @@ ENTRY_POINT cusparseSpSV_solve(cusparseHandle_t handle, cusparseOperation_t op, 
   const auto& real = REAL(cusparseSpSV_solve);
   const auto solver = Solvers::all().find(descriptor);
   if (!solver) return real.forward(handle, op, alpha, a, b, x, type, algorithm, descriptor);
-  return follow_analysis(real.name, handle, [&](const Call& call) {
+  return follow_analysis(real.name, handle, Call::Capture::allowed, [&](const Call& call) {
     const DType dtype = solver->matrix().dtype;
     const Dense from = call.vector(b);
     const Dense to = call.vector(x);
     decline_unless(dtype_for(type) == dtype && from.dtype == dtype && to.dtype == dtype &&
                        from.size() == solver->matrix().rows && to.size() == from.size() &&
-                       (op != CUSPARSE_OPERATION_NON_TRANSPOSE) == solver->form().transposes,
+                       op == operation_of(solver->form()),
                    "the arguments are not those of the analysis");
     std::optional<Expr> factor;
     if (call.scalars_are_on_device()) {
@@ -98,7 +103,7 @@ ENTRY_POINT cusparseSpSV_updateMatrix(cusparseHandle_t handle, cusparseSpSVDescr
   const auto& real = REAL(cusparseSpSV_updateMatrix);
   const auto solver = Solvers::all().find(descriptor);
   if (!solver) return real.forward(handle, descriptor, values, part);
-  return follow_analysis(real.name, handle, [&](const Call& call) {
+  return follow_analysis(real.name, handle, Call::Capture::declined, [&](const Call& call) {
     const Foreign& a = solver->matrix();
     decline_unless(part == CUSPARSE_SPSV_UPDATE_GENERAL || part == CUSPARSE_SPSV_UPDATE_DIAGONAL,
                    "the part is unknown");

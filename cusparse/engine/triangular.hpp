@@ -10,8 +10,6 @@ namespace sparsum::dropin {
 class TriangularSolver {
  public:
   struct Form {
-    bool operator==(const Form&) const = default;
-
     bool is_lower;  ///< Of the stored matrix.
     bool has_unit_diagonal;
     bool transposes;

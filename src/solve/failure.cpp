@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "solve/krylov/space.hpp"
+#include "solve/krylov/method.hpp"
 
 namespace sparsum::krylov {
 namespace {
@@ -40,10 +40,8 @@ std::string account_of(const SolveResult& attempt, int64_t iterations, bool was_
 }
 
 bool is_at_rounding(const SolveResult& result) {
-  // On a singular system, a huge x has a small backward error too, and solves nothing.
   return result.reason == StopReason::stagnation &&
-         result.backward_error <= 4 * epsilon_of(result.x.dtype()) &&
-         result.residual <= result.history.front() / 16;
+         result.backward_error <= 4 * epsilon_of(result.x.dtype());
 }
 
 std::string advice_for(const SolveResult& result, bool was_chosen) {
@@ -56,9 +54,15 @@ std::string advice_for(const SolveResult& result, bool was_chosen) {
     return " Check A, b and the guess for a NaN or an infinity, and x for overflow.";
   }
   if (is_at_rounding(result)) {
-    return fmt::format(" Rounding allows no better x in {}, so raise the tolerance{}.",
-                       name_of(result.x.dtype()),
-                       real_type(result.x.dtype()) == DType::float32 ? " or the precision" : "");
+    const double share = result.residual / result.history.front();
+    return fmt::format(
+        " Rounding allows no smaller residual in {}. It is {:.1e} times the first one, so raise "
+        "the tolerance{}.{}",
+        name_of(result.x.dtype()), share,
+        real_type(result.x.dtype()) == DType::float32 ? " or the precision" : "",
+        share > 1e-3
+            ? " A is badly scaled or nearly singular, as when a boundary condition is missing."
+            : "");
   }
   const std::string limit = result.reason == StopReason::iteration_limit
                                 ? " Raise the iteration limit, or give this x as the guess."
@@ -72,9 +76,10 @@ std::string advice_for(const SolveResult& result, bool was_chosen) {
                  "a preconditioner that is made for this problem."
                : limit;
   }
-  return limit +
-         " Give A as a matrix, and leave the method and the preconditioner at auto, to let "
-         "the solver try stronger ones.";
+  const char* const symmetry =
+      row_of(result.method).needs_symmetry ? " This method works only if A is Hermitian." : "";
+  return symmetry + limit +
+         " If A is a matrix, the automatic choice of method and preconditioner may do better.";
 }
 
 }  // namespace sparsum::krylov

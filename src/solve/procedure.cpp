@@ -15,9 +15,10 @@ Procedure named_procedure(System system, const SolverOptions& options) {
         const System& solved = engine->system();
         if (result.reason == StopReason::stagnation && !solved.join && solved.is_singular &&
             solved.is_singular()) {
-          result.reason = StopReason::inconsistent;
+          result.message += " A is singular to working precision, so b may not be in its range.";
+        } else {
+          result.message += advice_for(result, false);
         }
-        result.message += advice_for(result, result.method == SolverMethod::direct);
         return result;
       };
 }

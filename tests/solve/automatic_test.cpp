@@ -68,8 +68,38 @@ TEST_P(Automatic, SingularSystemsGetASolutionOrAReason) {
     EXPECT_THAT(result.message, HasSubstr("b is not in its range"));
     EXPECT_NEAR(result.residual, lstsq(a, beyond).residual, 1e-8);
     EXPECT_LT(norm(result.x).item<double>(), 100);
-    EXPECT_EQ(solve(a, beyond, {SolverMethod::direct}).reason, StopReason::inconsistent);
+    EXPECT_THAT(solve(a, beyond, {SolverMethod::direct}).message, HasSubstr("A is singular"));
   }
+}
+
+TEST_P(Automatic, KeepsAnAccurateXWhoseResidualIsLarge) {
+  const Rows rows = {{3e20, 1e20, 0}, {1, 3, 1}, {0, 1e-20, 3e-20}};
+  const SparseMatrix a = matrix_of(rows, DType::float64, device());
+  for (const SolverMethod method : {SolverMethod::automatic, SolverMethod::direct}) {
+    const SolveResult result = solve(a, array<double>({1, 0.7, 0.3}), {method});
+    EXPECT_EQ(result.reason, StopReason::stagnation);
+    EXPECT_TRUE(is_close(result.x, eliminated(rows, {1, 0.7, 0.3}), 1e-14));
+  }
+  // The square of this matrix has the condition number 1e14.
+  const HostSystem line = HostSystem::tridiagonal(5000, -1, 2, -1);
+  const SparseMatrix half = line.matrix({});
+  const Array ones = Array::full({5000}, 1, DType::float64);
+  const SolveResult beam = solve(matmul(half, half).to(device()), ones.to(device()));
+  EXPECT_THAT(beam.message, HasSubstr("Rounding allows no smaller residual"));
+  EXPECT_TRUE(is_close(beam.x, to_numbers(solve(half, solve(half, ones).x).x), 1e-3));
+}
+
+TEST_P(Automatic, ASolverForgetsTheFailuresOfOtherSolves) {
+  const SparseMatrix a = laplacian_of(generate("poisson:3")).to(device());
+  const Array b = random_side(a);
+  const Solver solver(a);
+  const auto interrupt = [](int64_t done, double) {
+    return done < 4 ? true : throw std::range_error("stop");
+  };
+  EXPECT_THROW(solver(add(b, 1), {.callback = interrupt}), std::range_error);
+  EXPECT_TRUE(holds(solver(b).x, to_numbers(solve(a, b).x)));
+  EXPECT_FALSE(solver(add(b, 1)));
+  EXPECT_TRUE(holds(solver(b).x, to_numbers(solve(a, b).x)));
 }
 
 TEST_P(Automatic, EndsAtWhatIsNotFiniteAndAtRounding) {

@@ -72,6 +72,34 @@ TEST_P(Lstsq, ColumnsOfAnySizeGetTheirCoefficients) {
   EXPECT_TRUE(is_close(multiply(result.x, array(scales)), expected, 1e-7));
 }
 
+TEST_P(Lstsq, RowsOfAnySizeGiveTheSameShortestSolution) {
+  Rows rows = dominant_rows(90, DType::float64, 1);
+  rows.resize(60);
+  Numbers b = whole_numbers(60, DType::float64, 2);
+  const auto fitted = [&] {
+    return lstsq(matrix_of(rows, DType::float64, device()), to_array(b, DType::float64, device()));
+  };
+  const SolveResult even = fitted();
+  for (int i = 0; i < 60; ++i) {
+    for (Number& value : rows[i]) value *= std::pow(1.4, i);
+    b[i] *= std::pow(1.4, i);
+  }
+  const SolveResult result = fitted();
+  EXPECT_TRUE(result);
+  EXPECT_EQ(std::ssize(result.history), result.iterations + 1);
+  EXPECT_TRUE(is_close(result.x, to_numbers(even.x), 1e-6));
+}
+
+TEST_P(Lstsq, ClaimsNoFitThatItHasNotFound) {
+  const Array b = array<double>({1, 2, 3});
+  const SolveResult tiny =
+      lstsq(matrix_of({{1, 0}, {1, 0}, {0, 1e-170}}, DType::float64, device()), b);
+  EXPECT_TRUE(!tiny || tiny.residual < 0.71);
+  const SolveResult huge = lstsq(matrix_of({{1, 1}, {3, 3}, {1, 1}}, DType::float64, device()), b,
+                                 {}, {.guess = array<double>({1e17, -1e17})});
+  EXPECT_FALSE(huge);
+}
+
 TEST_P(Lstsq, TakesColumnsAndOptions) {
   const Rows rows = tall_rows(DType::float64);
   const SparseMatrix a = matrix_of(rows, DType::float64, device());

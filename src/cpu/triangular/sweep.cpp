@@ -66,13 +66,20 @@ void eliminate(const Triangle& lower, int64_t row, T* factors) {
     const int64_t pivot = pivots[columns[p]];
     const int64_t pivot_end = offsets[columns[p] + 1];
     const T multiplier = factors[p] = quotient(factors[p], factors[pivot]);
-    // A merge would walk the whole of a long row for each of its entries.
-    const bool searches = end - p > 8 * (pivot_end - pivot);
-    for (int64_t q = pivot + 1, own = p + 1; q < pivot_end; ++q) {
-      if (searches) own = std::lower_bound(columns + own, columns + end, columns[q]) - columns;
-      while (own < end && columns[own] < columns[q]) ++own;
-      if (own == end) break;
-      if (columns[own] == columns[q]) factors[own] -= times(multiplier, factors[q]);
+    // A merge would walk the whole of a long row each time that a short row meets it.
+    const bool searches_own = end - p > 8 * (pivot_end - pivot);
+    const bool searches_other = pivot_end - pivot > 8 * (end - p);
+    const auto advance = [&](int64_t from, int64_t to, int32_t column, bool searches) {
+      return searches ? std::lower_bound(columns + from, columns + to, column) - columns : from + 1;
+    };
+    for (int64_t q = pivot + 1, own = p + 1; q < pivot_end && own < end;) {
+      if (columns[own] < columns[q]) {
+        own = advance(own, end, columns[q], searches_own);
+      } else if (columns[q] < columns[own]) {
+        q = advance(q, pivot_end, columns[own], searches_other);
+      } else {
+        factors[own++] -= times(multiplier, factors[q++]);
+      }
     }
   }
 }

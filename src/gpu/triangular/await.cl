@@ -15,6 +15,12 @@ typedef union {
   Word words[WORDS];
 } Bits;
 
+// Sleeps for longer at each call, which leaves the cache to the threads that have work. It would
+// slow a substitution, whose rows have little to do beside waiting.
+FUNCTION void pause(u32* polls) {
+  asm volatile("nanosleep.u32 %0;" ::"r"(min(++*polls, 16u) * 32u));
+}
+
 FUNCTION Value peek(GLOBAL const Value* result) {
   Bits bits;
   UNROLL
@@ -45,6 +51,7 @@ DEFINE_SHUFFLE(value_of_lane, Value)
 
 #define peek(result) (*(result))
 #define is_pending(value) false
+#define pause(polls)
 #define publish(result, value) (*(result) = (value))
 #define value_of_lane(temp, value, lane) (value)
 #define any_row(holds) (holds)
@@ -54,7 +61,7 @@ DEFINE_SHUFFLE(value_of_lane, Value)
 
 FUNCTION Value awaited(GLOBAL const Value* result) {
   Value seen = peek(result);
-  while (is_pending(seen)) seen = peek(result);
+  for (u32 polls = 0; is_pending(seen); seen = peek(result)) pause(&polls);
   return seen;
 }
 

@@ -143,6 +143,7 @@ FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32
         for (i32 k = item; k < ITEMS; ++k)
           above[s][k] = places[s][k] >= 0 ? peek(factors + places[s][k]) : empty_sum();
       }
+      u32 polls = 0;
       for (bool waits = true; waits;) {
         waits = false;
         UNROLL
@@ -152,6 +153,7 @@ FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32
           for (i32 k = item; k < ITEMS; ++k)
             waits |= peeks_again(&above[s][k], factors + places[s][k]);
         }
+        if (waits) pause(&polls);
       }
       UNROLL
       for (i32 s = 0; s < STEPS; ++s) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/error.hpp"
 #include "core/math.hpp"
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/evaluate.hpp"
@@ -29,8 +30,10 @@ constexpr int64_t most_groups_per_unit = 8;
 /// One work-group takes a level of up to this many tasks for each thread, which saves a launch.
 constexpr int64_t narrow_tasks_per_thread = 4;
 
-int64_t power_of_two_for(int64_t n) {
-  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(n, 1))));
+/// Rounds a number of lanes up to one that divides a warp.
+int64_t in_warp(int64_t lanes) {
+  return static_cast<int64_t>(
+      std::bit_ceil(static_cast<uint64_t>(std::clamp<int64_t>(lanes, 1, warp_size))));
 }
 
 class DeviceSweep final : public Sweep {
@@ -62,7 +65,7 @@ class DeviceSweep final : public Sweep {
     if (entries.size() > 0) evaluate(entries, at(values, each(sources_)));
     if (diagonal) evaluate(divisors, at(*diagonal, each(rows_)));
 
-    const int64_t lanes = lanes_for(items_per_lane);
+    const int64_t lanes = this->lanes();
     Program program = program_for("substitute", values.dtype, lanes);
     program.constant("ITEMS", std::clamp<int64_t>(ceil_div(longest_row_, lanes), 1, items_per_lane))
         .constant("HAS_DIAGONAL", diagonal ? 1 : 0)
@@ -80,11 +83,7 @@ class DeviceSweep final : public Sweep {
 
   int64_t factor(const Dense& values, const Dense& factors) const override {
     const DType real = real_type(values.dtype);
-    const int64_t mean_whole_row = ceil_div(triangle.csr.nnz, triangle.csr.rows);
-    const int64_t lanes = may_wait()
-                              ? std::clamp<int64_t>(power_of_two_for(ceil_div(mean_whole_row, 2)),
-                                                    lanes_for(items_per_lane), warp_size)
-                              : 1;
+    const int64_t lanes = lanes_for_factors();
     const int64_t items = std::min<int64_t>(ceil_div(longest_whole_row_, lanes), items_per_lane);
     Program program = program_for("eliminate", values.dtype, lanes);
     program.type("Real", real)
@@ -98,7 +97,7 @@ class DeviceSweep final : public Sweep {
     const Dense work = Dense::allocate(device_, {fits_registers ? 0 : values.size()}, values.dtype);
     const Buffer replaced = zero();
     // A long row has much to do before its last wait, so it must start earlier.
-    const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 3, 24);
+    const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 3, 64);
     run(device_.load(program), {begins_.buffer, ends_.buffer, lanes, flight, zero()}, factors, 1,
         triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
         work.buffer, factors.buffer, replaced);
@@ -126,19 +125,30 @@ class DeviceSweep final : public Sweep {
 
   Buffer zero() const { return vector_of(1, Expr::scalar(0).as(DType::int32)).buffer; }
 
-  /// The lanes for each row, if a lane takes so many entries at once. They suffice for the mean
-  /// row, and for the longest row if the levels are narrow.
-  int64_t lanes_for(int64_t items) const {
+  /// The lanes for each row of a substitution. They suffice for the mean row, and for the longest
+  /// row if the levels are narrow. A level fills a warp, so that few slots stay empty.
+  int64_t lanes() const {
     if (!may_wait()) return 1;
     const int64_t entries =
-        std::max(mean_row_, std::min(longest_row_, items * free_threads / level_width_));
-    return std::min<int64_t>(power_of_two_for(ceil_div(entries, items)), warp_size);
+        std::max(mean_row_, std::min(longest_row_, items_per_lane * free_threads / level_width_));
+    return in_warp(std::max(ceil_div(entries, items_per_lane), warp_size / level_width_));
+  }
+
+  /// They are no fewer, so the gaps between the levels suffice.
+  int64_t lanes_for_factors() const {
+    if (!may_wait()) return 1;
+    const int64_t for_mean = ceil_div(triangle.csr.nnz, 2 * triangle.csr.rows);
+    const int64_t for_longest = level_width_ <= 2 * free_threads ? longest_whole_row_ / 16 : 0;
+    return in_warp(std::max({lanes(), for_mean, for_longest}));
   }
 
   void spread_over_slots(const Levels& levels) {
     const int64_t order = triangle.csr.rows;
-    const int64_t gap = warp_size / lanes_for(items_per_lane) - 1;
-    rows_ = Dense::allocate(device_, {order + gap * (levels.count - 1)}, DType::int32);
+    const int64_t gap = warp_size / lanes() - 1;
+    const int64_t count = order + gap * (levels.count - 1);
+    if (count > max_dimension)
+      fail(ErrorKind::value, "the triangle has too many rows and levels for a GPU");
+    rows_ = Dense::allocate(device_, {count}, DType::int32);
     fill(rows_, Element::of(int32_t{-1}));
     const Expr slot = position() + each(levels.of_rows).as(DType::int64) * Expr::scalar(gap);
     move_items(rows_, vector_of(order, slot), levels.rows, {}, order);

@@ -20,6 +20,8 @@ constexpr double most_direct_cost = 1e12;
 /// little.
 constexpr double trial_share = 0.25;
 constexpr double most_overrun = 2;
+/// With this shift, rounding errors give x no large part along a null vector.
+constexpr double null_shift = 1e-8;
 /// The limit of `Record::hardness`. CG gets there in the end, but the other methods may never.
 double most_hardness(Family family) { return family == definite ? 80 : 20; }
 
@@ -58,7 +60,8 @@ bool Choice::is_tiny() {
 double Choice::cost_of(Option option, double width, double hardness) {
   const auto known = record_.iterations.find(option);
   if (option == direct_option) {
-    if (system_.join || known != record_.iterations.end()) return INFINITY;
+    if (system_.join) return INFINITY;
+    if (known != record_.iterations.end()) return known->second;
     if (!direct_) return std::max(least_direct_cost(scale_) - negligible_cost, 0.0);
     const double setup = built_ == option ? 0 : direct_->factor_cost();
     return std::max(setup + width * direct_->solve_cost() - negligible_cost, 0.0);
@@ -114,12 +117,25 @@ void Choice::drop(Option option, StopReason reason) {
                            approaches()[option].method == SolverMethod::cg;
 }
 
+void Choice::reopen() {
+  constexpr double last_resort = 1e100;
+  for (auto& [option, iterations] : record_.iterations)
+    iterations = std::min(iterations, last_resort);
+  record_.refusals.clear();
+}
+
+void Choice::start_afresh() {
+  record_ = {};
+  if (built_ != direct_option) direct_.reset();
+}
+
 bool Choice::tries(Option option, FunctionRef<void()> step) {
   std::string cause;
   try {
     step();
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::value && error.kind() != ErrorKind::memory) throw;
+    // A failed allocation ends the solve, or else the choice would depend on the moment.
+    if (error.kind() != ErrorKind::value) throw;
     cause = error.cause();
   }
   if (total_over(system_, cause.empty() ? 0 : 1) == 0) return true;
@@ -134,7 +150,7 @@ bool Choice::tries(Option option, FunctionRef<void()> step) {
 void Choice::analyse_direct() {
   if (direct_) return;
   const bool fits = tries(direct_option, [&] {
-    direct_.emplace(arranged(unwrap(source_), false, system_.dtype), *analyses_);
+    direct_.emplace(arranged(unwrap(source_), false, system_.dtype), *analyses_, ErrorKind::value);
     direct_->require_room(0);
     if (direct_->factor_cost() <= most_direct_cost) return;
     fail(ErrorKind::value,
@@ -168,9 +184,8 @@ std::optional<System> Choice::with_shifted_factors() {
   built_.reset();
   engine_.reset();
   System system = system_;
-  const bool is_built = tries(direct_option, [&] {
-    adopt(system, direct_->factor(std::sqrt(epsilon_of(DType::float64)), 0));
-  });
+  const bool is_built =
+      tries(direct_option, [&] { adopt(system, direct_->factor(null_shift, 0)); });
   return is_built ? std::optional(system) : std::nullopt;
 }
 

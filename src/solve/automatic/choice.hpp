@@ -39,8 +39,11 @@ class Choice {
   bool is_worth_continuing(Option option, int64_t width, std::span<const double> history,
                            double goal);
   void drop(Option option, StopReason reason);
-  /// Forgets what the attempts so far have shown.
-  void start_afresh() { record_ = {}; }
+  /// Begins a solve. Options that failed on another b become the last resort.
+  void reopen();
+  /// Forgets what the attempts so far have shown, and the analysis that they may have left
+  /// unfinished.
+  void start_afresh();
 
   /// Sentences that say why options could not be built.
   const std::string& refusals() const { return record_.refusals; }

@@ -1,5 +1,5 @@
-// One automatic solve. Every attempt starts from the caller's guess, so its x has the same bits as
-// a call that names its method and its preconditioner.
+// One automatic solve. Every attempt starts from the caller's guess, so that its x does not depend
+// on the attempts before it.
 #include "solve/automatic/search.hpp"
 
 #include <cmath>
@@ -51,9 +51,10 @@ class Search {
     if (!consistent) return false;
     choice_.start_afresh();
     best_.reset();
-    try_options(*consistent);
+    const bool is_over = try_options(*consistent);
     if (best_) best_ = measured(b, *best_);
     is_singular_ = true;
+    if (!is_over && !system_.join) try_least_squares(b);
     return true;
   }
 
@@ -76,11 +77,21 @@ class Search {
         return was_too_slow ? 0 : std::max<int64_t>(8, std::ssize(history) / 3);
       };
       const SolveResult result = engine->solve(b, options_, done_, patience);
-      if (take(result, was_too_slow) || is_at_rounding(result)) return true;
+      if (take(result, was_too_slow)) return true;
+      if (is_at_rounding(result) && result.residual <= result.history.front() / 16)
+        return settle_for(result);
       if (try_floating_parts(b)) return true;
       if (!was_too_slow) choice_.drop(*option, result.reason);
     }
     return false;
+  }
+
+  /// Ends the search with an x that is right up to rounding, although another may have a smaller
+  /// residual.
+  bool settle_for(const SolveResult& result) {
+    best_ = result;
+    best_->reason = StopReason::stagnation;
+    return true;
   }
 
   /// Refinement fails if the factors are unstable or singular. GMRES may then succeed with them.
@@ -88,7 +99,9 @@ class Search {
     const SolveResult refined = briefly(engine, b, most_refinements);
     if (take(refined)) return true;
     is_singular_ = engine.system().is_singular();
-    if (!is_singular_ && is_at_rounding(refined)) return true;
+    is_regular_ = !is_singular_;
+    if (is_regular_ && refined.backward_error <= 4 * epsilon_of(system_.dtype))
+      return settle_for(refined);
     const auto system = is_singular_ ? choice_.with_shifted_factors() : engine.system();
     if (!system) return false;
     ColumnEngine accelerated(*system, SolverMethod::gmres);
@@ -104,10 +117,14 @@ class Search {
     const SolveResult fit = lsmr(choice_.source(), system_.dtype, 0)(b, options, done_);
     SolveResult checked = measured(b, fit);
     if (!checked.converged) checked.reason = fit.converged ? StopReason::stagnation : fit.reason;
-    is_singular_ = is_singular_ || fit.converged;
-    // The other attempts may have reached about the same residual with a huge x.
-    if (best_ && is_singular_ && checked.residual <= 2 * best_->residual) best_.reset();
+    is_singular_ = is_singular_ || (fit.converged && !is_regular_);
+    // The other attempts may have a huge x, whose residual can even seem smaller than the least.
+    const bool is_huge =
+        best_ && best_->backward_error < 1e-4 * best_->residual / best_->history.front();
+    if (best_ && is_singular_ && (is_huge || checked.residual <= 2 * best_->residual))
+      best_.reset();
     take(std::move(checked));
+    choice_.start_afresh();
   }
 
   SolveOptions within(int64_t iterations) const {
@@ -140,7 +157,8 @@ class Search {
     history_.insert(history_.end(), attempt.history.begin() + (history_.empty() ? 0 : 1),
                     attempt.history.end());
     const int64_t own = attempt.iterations - std::exchange(done_, attempt.iterations);
-    if (!attempt.converged) accounts_.append(" ").append(account_of(attempt, own, was_too_slow));
+    const std::string account = account_of(attempt, own, was_too_slow);
+    if (!attempt.converged && !accounts_.ends_with(account)) accounts_.append(" ").append(account);
     last_reason_ = attempt.reason;
     is_cut_short_ = attempt.reason == StopReason::callback ||
                     !std::isfinite(attempt.history.front()) ||
@@ -152,6 +170,13 @@ class Search {
     return is_over;
   }
 
+  /// The backward error of a huge x says nothing, but its residual still does.
+  bool is_beyond_rounding(const SolveResult& result) const {
+    const double epsilon = epsilon_of(system_.dtype);
+    return result.backward_error > 1000 * epsilon ||
+           result.residual > std::cbrt(epsilon) * result.history.front();
+  }
+
   SolveResult conclusion() {
     SolveResult result = std::move(*best_);
     result.iterations = done_;
@@ -159,7 +184,7 @@ class Search {
     if (result.converged) return result;
     if (is_cut_short_) {
       result.reason = last_reason_;
-    } else if (is_singular_) {
+    } else if (is_singular_ && is_beyond_rounding(result)) {
       result.reason = StopReason::inconsistent;
     } else if (result.reason == StopReason::iteration_limit) {
       result.reason = StopReason::stagnation;
@@ -182,13 +207,19 @@ class Search {
   bool is_cut_short_ =
       false;  ///< By the caller's limit or callback, or by input that is not finite.
   bool is_singular_ = false;
+  bool is_regular_ = false;  ///< Whether complete factors have shown that A is not singular.
   bool has_looked_for_parts_ = false;
 };
 
 }  // namespace
 
-SolveResult search(Choice& choice, const Dense& b, const SolveOptions& options, int64_t earlier) {
+SolveResult search(Choice& choice, const Dense& b, const SolveOptions& options,
+                   int64_t earlier) try {
+  choice.reopen();
   return Search(choice, options, earlier).run(b);
+} catch (...) {
+  choice.start_afresh();
+  throw;
 }
 
 }  // namespace sparsum::krylov

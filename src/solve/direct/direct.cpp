@@ -1,4 +1,4 @@
-// The direct solver's factorisation. A Hermitian matrix is scaled to a unit diagonal, and gets LDLᴴ
+// The direct solver's factorisation. A Hermitian matrix is scaled by its diagonal, and gets LDLᴴ
 // without pivoting. If that is unstable, or the matrix is not Hermitian, a matching puts large
 // entries on the diagonal for LU. Both use the AMD ordering, and both work in double precision.
 //
@@ -28,8 +28,6 @@ constexpr double small_error = 1e-11;
 constexpr double large_error = 1e-6;
 /// A shift after such a pivot. It is far above rounding, and far below most other eigenvalues.
 constexpr double least_shift = 1e-12;
-/// An inverse whose norm is above this is that of a singular matrix.
-constexpr double singular_growth = 1e14;
 
 /// Whether each entry has a mirror that is its conjugate, within `small_error` after scaling. The
 /// rows come in order, so the mirrors of each column do too.
@@ -52,13 +50,15 @@ bool has_equal_mirrors(const Compressed& a, const double* scales) {
   return true;
 }
 
-/// The scales that give a Hermitian matrix a unit diagonal, if the matrix is one and has no zero
-/// there.
+/// The scales that bring a Hermitian matrix's diagonal near to one, if the matrix is Hermitian and
+/// has no zero there. They are powers of two, because an ill-conditioned matrix must not be
+/// rounded.
 std::optional<Dense> hermitian_scales(const Compressed& a) {
   Runtime& host = a.csr.runtime();
   const Expr size = call("abs", {each(diagonal_of(a))});
   if (first_without(host, a.csr.rows, size)) return std::nullopt;
-  const Dense scales = evaluated(host, a.csr.rows, 1 / call("sqrt", {size}));
+  const Dense scales =
+      evaluated(host, a.csr.rows, call("exp2", {call("floor", {call("logb", {size}) / -2})}));
   const auto test = a.values->dtype == DType::float64 ? has_equal_mirrors<double>
                                                       : has_equal_mirrors<std::complex<double>>;
   return test(a, scales.buffer.as<const double>()) ? std::optional(scales) : std::nullopt;
@@ -85,17 +85,17 @@ class Trial {
            size;
   }
 
-  /// An estimate of the inverse's norm, from two steps of inverse iteration.
-  double growth() const {
-    double most = 0;
-    for (int step = 0; step < 2; ++step) {
-      const Expr unit = each(x_) / Expr::scalar(size_of_vector(x_));
-      inverse_(
-          wrap(evaluated(x_.runtime(), x_.size(), where(each(sizes_), each(sizes_), 1) * unit)),
-          wrap(x_));
-      most = std::max(most, size_of_vector(x_));
+  /// Whether refinement shrinks an error quickly. It cannot shrink a null vector at all.
+  bool converges() const {
+    constexpr double slowest = 2.5e-3;  // Over two steps.
+    std::array<double, 3> sizes{};
+    for (double& size : sizes) {
+      const Array corrected = wrap(x_).copy();
+      inverse_(matmul(a_, wrap(x_)), corrected);
+      map_into(x_, each(x_) - each(unwrap(corrected)));
+      size = size_of_vector(x_);
     }
-    return most;
+    return sizes.back() <= slowest * sizes.front();
   }
 
  private:
@@ -109,8 +109,8 @@ class Trial {
 
 }  // namespace
 
-Direct::Direct(const Compressed& a, Analyses& analyses)
-    : analyses_(analyses), runtime_(a.csr.runtime()), dtype_(a.values->dtype) {
+Direct::Direct(const Compressed& a, Analyses& analyses, ErrorKind refusal)
+    : analyses_(analyses), refusal_(refusal), runtime_(a.csr.runtime()), dtype_(a.values->dtype) {
   SparseMatrix matrix = wrap(a.csr, a.values);
   if (!runtime_.is_cpu()) matrix = matrix.to(Device());
   host_ = given_ = arranged(unwrap(matrix), false, promote(dtype_, DType::float64));
@@ -144,7 +144,7 @@ void Direct::require_room(int64_t memory_limit) const {
   const int64_t limit = memory_limit > 0 ? memory_limit : (memory.total - memory.in_use) / 2;
   const bool can_count = entries() + host_.csr.nnz < INT32_MAX / 2;
   if (can_count && bytes <= static_cast<double>(limit)) return;
-  fail(ErrorKind::memory,
+  fail(refusal_,
        "the complete factors would have about {:.2g} entries in {:.2g} bytes, and the limit is {}",
        static_cast<double>(entries()), bytes,
        can_count ? fmt::format("{:.2g} bytes", static_cast<double>(limit)) : "2^30 entries");
@@ -205,9 +205,7 @@ Inverse Direct::factor(double shift, int64_t memory_limit) {
       copy_into(unwrap(x), unwrap(solved.astype(x.dtype()).to(x.device())));
     };
   }
-  // A shift keeps the inverse's norm near to the inverse of the shift.
-  const double limit = shift_ > 0 ? 1e-3 / std::min(shift_, least_shift) : singular_growth;
-  inverse.is_singular = [=, a = given_] { return !(Trial(a, on_host).growth() < limit); };
+  inverse.is_singular = [=, a = given_] { return !Trial(a, on_host).converges(); };
   return inverse;
 }
 

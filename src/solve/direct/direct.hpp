@@ -9,7 +9,8 @@ namespace sparsum::krylov {
 class Direct {
  public:
   /// `a` is square and has rows. It may be on any device, and in any real or complex type.
-  Direct(const Compressed& a, Analyses& analyses);
+  /// `refusal` is the kind of error for factors that would not fit.
+  Direct(const Compressed& a, Analyses& analyses, ErrorKind refusal = ErrorKind::memory);
 
   /// Estimates of the nanoseconds that `factor` takes, and that its result takes for each column.
   double factor_cost() const;
@@ -29,6 +30,7 @@ class Direct {
   int64_t entries() const { return (is_hermitian_ ? 1 : 2) * elimination_->entries; }
 
   Analyses& analyses_;
+  ErrorKind refusal_;
   Runtime& runtime_;
   DType dtype_;
   Compressed given_;  ///< On the host, in double precision.

@@ -139,7 +139,8 @@ class Engine::Run {
             .plain = std::max(rtol * norms.plain, absolute),
             .weighted = rtol * norms.weighted * balance_.uncertainty(),
             .rounding = epsilon_of(dtype_) * balance_.uncertainty(),
-            .spares_plain = is_single && !options_.rtol};
+            .spares_plain = is_single && !options_.rtol,
+            .trusts_backward_error = engine_.methods_.front() == SolverMethod::direct};
   }
 
   void start() {

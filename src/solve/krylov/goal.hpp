@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <tuple>
 
 namespace sparsum::krylov {
 
@@ -35,19 +35,22 @@ struct Goal {
   /// Whether only rounding keeps x from the goal. This test is for an x that iterating no longer
   /// improves.
   bool is_met_up_to_rounding_by(const Residual& r) const {
-    // On a singular system, a huge x has a small backward error too, and solves nothing.
-    constexpr double least_reduction = 16;
     const bool plain_passes =
         r.plain <= plain || (spares_plain && r.plain <= of_zero.plain / least_reduction);
     return plain_passes && r.weighted <= of_zero.weighted / least_reduction &&
            backward_error(r) <= rounding;
   }
 
-  /// Whether `r` is better than `other`. The plain norm decides until it meets the goal, and the
-  /// weighted norm decides after that.
+  /// Whether `r` is better than `other`. An x that is right up to rounding comes first, however
+  /// large the residuals of its huge rows are. Then the plain norm decides until it meets the goal,
+  /// and the weighted norm decides after that.
   bool prefers(const Residual& r, const Residual& other) const {
+    if (trusts_backward_error)
+      return r.is_finite() && std::max(2 * backward_error(r), rounding) < backward_error(other);
     const auto rank = [&](const Residual& s) {
-      return std::pair(std::max(s.plain, plain), s.weighted);
+      const bool is_right =
+          backward_error(s) <= rounding && s.weighted <= of_zero.weighted / least_reduction;
+      return std::tuple(!is_right, std::max(s.plain, plain), s.weighted);
     };
     return r.is_finite() && rank(r) < rank(other);
   }
@@ -58,8 +61,14 @@ struct Goal {
   double weighted;
   double rounding;    ///< A backward error that the type cannot be expected to beat.
   bool spares_plain;  ///< Whether such an error also stands in for the plain tolerance.
+  /// Set for a direct solver. On an ill-conditioned system, even its first x may be far better than
+  /// any x with a smaller residual.
+  bool trusts_backward_error;
 
  private:
+  /// On a singular system, a huge x has a small backward error too, and solves nothing.
+  static constexpr double least_reduction = 16;
+
   static double ratio(double a, double b) { return a == 0 ? 0 : a / b; }
 };
 

@@ -7,28 +7,31 @@ namespace {
 
 class Refinement final : public Method {
  public:
-  explicit Refinement(Action invert) : invert_(std::move(invert)) {}
+  Refinement(const Space& space, const Expr& r, const Expr& d)
+      : image_(space.vector()),
+        invert_(routine({space.preconditioned({}, r, d), space.product(d, image_)})),
+        residual_(space, r - image_) {}
 
   int64_t longest_cycle() const override { return 1; }
   bool can_resume() const override { return false; }
   void begin(double /*norm*/, double /*target*/) override {}
   void step() override { invert_(); }
 
-  /// The factors are exact but for rounding, so the estimate is zero.
   Standing look(std::vector<double>& estimates) override {
-    estimates.push_back(0);
-    return {1, 0, StopReason::converged};
+    return {1, estimates.emplace_back(residual_()), StopReason::converged};
   }
 
  private:
+  Expr image_;
   Action invert_;
+  Norm residual_;
 };
 
 }  // namespace
 
 std::unique_ptr<Method> refinement(const Space& space, const Expr& r, const Expr& d,
                                    int64_t /*restart*/) {
-  return std::make_unique<Refinement>(space.preconditioned({}, r, d));
+  return std::make_unique<Refinement>(space, r, d);
 }
 
 }  // namespace sparsum::krylov

@@ -8,6 +8,7 @@
 
 #include "core/interrupt.hpp"
 #include "ops/primitives/copy.hpp"
+#include "ops/primitives/indexing.hpp"
 #include "ops/structure/compressed.hpp"
 #include "solve/krylov/balance.hpp"
 #include "solve/lstsq/bidiagonal.hpp"
@@ -26,13 +27,26 @@ constexpr int idle_looks_to_stop = 3 * idle_looks_to_restart;
 /// Without damping, they are therefore used only after this many iterations, and only on a tall
 /// matrix whose columns differ by more than this factor.
 constexpr int64_t unscaled_iterations = 500;
-constexpr double uneven_columns = 100;
+constexpr double unevenness = 100;
 
 double norm_of(const Dense& array, sparsum::Norm order = sparsum::Norm::two) {
   return read(unwrap(norm(wrap(array), {.order = order}))).front().real();
 }
 
 int exponent_of(double size) { return std::isnormal(size) ? std::ilogb(size) : 0; }
+
+/// Each column is divided by its largest magnitude first, so that its squares stay in range.
+Dense column_norms_of(const Compressed& a) {
+  const auto by_columns = [&](const Expr& value, const char* op) {
+    const SparseMatrix matrix = wrap(a.csr, evaluated(a.csr.runtime(), a.csr.nnz, value));
+    return unwrap(reduce(matrix, {.op = op, .per = Per::column, .initial = 0}));
+  };
+  const Expr magnitude = call("abs", {each(*a.values)});
+  const Dense largest = by_columns(magnitude, "max");
+  const Expr share = where(magnitude, magnitude / at(largest, each(a.csr.column_array())), 0);
+  const Expr root = call("sqrt", {each(by_columns(share * share, "plus"))});
+  return evaluated(a.csr.runtime(), a.csr.cols, each(largest) * root);
+}
 
 /// The matrix, scaled and with its damping rows.
 struct Model {
@@ -53,14 +67,12 @@ struct Model {
       return evaluated(runtime, count, where(is_finite(1 / size), 1 / size, 0));
     };
     row_weights = inverses(a.csr.rows, each(row_sizes_of(matrix, dtype)));
-    const Dense squares = evaluated(runtime, a.csr.nnz, real(inner(each(values), each(values))));
-    const Dense sums = unwrap(reduce(wrap(a.csr, squares), {.per = Per::column}));
-    column_weights = inverses(a.csr.cols, call("sqrt", {each(sums)}));
+    const Dense norms = column_norms_of({a.csr, values});
+    column_weights = inverses(a.csr.cols, each(norms));
     is_damped = damp > 0;
-    is_uneven =
-        own_rows >= a.csr.cols && norm_of(column_weights, sparsum::Norm::infinity) *
-                                          std::sqrt(norm_of(sums, sparsum::Norm::infinity)) >
-                                      uneven_columns;
+    is_uneven = own_rows >= a.csr.cols && norm_of(column_weights, sparsum::Norm::infinity) *
+                                                  norm_of(norms, sparsum::Norm::infinity) >
+                                              unevenness;
   }
 
   int64_t own_rows;
@@ -170,8 +182,9 @@ class Fit {
       if (is_stopped_) return StopReason::callback;
       idle = now.shortfall() < 0.9 * lowest ? 0 : idle + 1;
       lowest = std::min(lowest, now.shortfall());
-      if ((idle > 0 || done_ >= limit_) && now.gradient <= now.rounding)
-        return StopReason::converged;
+      // The rounding errors of a huge x would excuse any gradient.
+      const bool is_at_rounding = now.gradient <= now.rounding && now.rounding <= norm_of_b_ / 256;
+      if ((idle > 0 || done_ >= limit_) && is_at_rounding) return StopReason::converged;
       if (idle == idle_looks_to_stop) return StopReason::stagnation;
       if (done_ >= limit_) return StopReason::iteration_limit;
 
@@ -233,14 +246,53 @@ class Fit {
   bool is_stopped_ = false;
 };
 
+/// A wide system is usually consistent. Weights on its rows then change no solution, and even rows
+/// speed the method up. So such a solve comes first, and gives `fit` its guess.
+Procedure after_even_rows(const Procedure& fit, const Model& model, const SparseMatrix& a,
+                          DType dtype) {
+  if (model.is_damped || a.rows() >= a.cols()) return fit;
+  const Dense& weights = model.row_weights;
+  const Dense sizes =
+      evaluated(weights.runtime(), a.rows(), where(each(weights), 1 / each(weights), 0));
+  if (!(norm_of(weights, sparsum::Norm::infinity) * norm_of(sizes, sparsum::Norm::infinity) >
+        unevenness))
+    return fit;
+  const Compressed rows = arranged(unwrap(a), false, dtype);
+  const Expr value = each(*rows.values) * at(weights, each(rows_of(rows.csr)));
+  const auto even = std::make_shared<Model>(
+      wrap(rows.csr, evaluated(weights.runtime(), rows.csr.nnz, value)), dtype, 0);
+  return [=](const Dense& b, SolveOptions options, int64_t earlier) {
+    // Measures the guess, which may do already.
+    SolveOptions own = options;
+    own.max_iterations = earlier;
+    SolveResult first = fit(b, own, earlier);
+    if (first.reason != StopReason::iteration_limit) return first;
+
+    const Dense weighted = Dense::allocate(b.runtime(), b.public_shape(), dtype);
+    map_into(weighted, along_rows(weights, b) * each(b));
+    own = options;
+    own.atol = 0;
+    const SolveResult rough = Fit(*even, dtype, weighted, own, earlier).solve();
+    options.guess = b.rank == 1 ? rough.x : wrap(as_columns(unwrap(rough.x), b.shape[1]));
+    if (rough.reason == StopReason::callback) options.max_iterations = rough.iterations;
+    SolveResult result = fit(b, options, rough.iterations);
+    if (rough.reason == StopReason::callback && !result.converged) result.reason = rough.reason;
+    std::vector<double> history(rough.history.begin(), rough.history.end() - 1);
+    for (double& residual : history) residual *= first.history.front() / rough.history.front();
+    result.history.insert(result.history.begin(), history.begin(), history.end());
+    return result;
+  };
+}
+
 }  // namespace
 
 Procedure lsmr(const SparseMatrix& a, DType dtype, double damp) {
-  const Procedure fit = [model = std::make_shared<Model>(a, dtype, damp), dtype](
-                            const Dense& b, const SolveOptions& options, int64_t earlier) {
+  const auto model = std::make_shared<Model>(a, dtype, damp);
+  const Procedure fit = [model, dtype](const Dense& b, const SolveOptions& options,
+                                       int64_t earlier) {
     return Fit(*model, dtype, b, options, earlier).solve();
   };
-  return [problem = ColumnProblem{a.cols(), dtype, fit, true}](
+  return [problem = ColumnProblem{a.cols(), dtype, after_even_rows(fit, *model, a, dtype), true}](
              const Dense& b, const SolveOptions& options, int64_t earlier) {
     return b.rank == 1 ? problem.solve(b, options, earlier)
                        : solve_columns(problem, b, options, earlier);
