@@ -85,7 +85,7 @@ def real(names: list[str], _: sps.Device, rounds: int) -> dict[str, Any]:
         is_slow = timeit.timeit(peer[1], number=1) > 1
         times = race(name, functools.partial(sps.solve, S, b), peer[1], 1 if is_slow else rounds)
         table[name] = times | {"against": peer[0], "method": result.method}
-    return summarised("solve against SciPy", table)
+    return summarised("solve against SciPy", table) if table else {}
 
 
 def large(names: list[str], device: sps.Device, rounds: int) -> dict[str, Any]:
@@ -94,11 +94,12 @@ def large(names: list[str], device: sps.Device, rounds: int) -> dict[str, Any]:
         b = right_side(S)
         A, right = sps.from_scipy(S).to(device).copy(), sps.asarray(b, device=device)
         result = sps.solve(A, right)
-        if not solves(S, b, sps.asarray(result.x).numpy()):
-            raise RuntimeError(f"{name}: {result.message}")
         seconds = statistics.median(
             timeit.repeat(lambda: sps.solve(A, right), number=1, repeat=rounds)
         )
+        # The check comes last, because NumPy's threads go on spinning after it.
+        if not solves(S, b, sps.asarray(result.x).numpy()):
+            raise RuntimeError(f"{name}: {result.message}")
         choice = f"{result.method} with {result.preconditioner}"
         print(f"{name:<22}{1e3 * seconds:10.1f} ms{result.iterations:7} iterations, {choice}")
         return {"seconds": seconds, "iterations": result.iterations, "choice": choice}

@@ -21,14 +21,14 @@ void TriangularSolver::take_values(const Buffer& values) {
   values_ = copy_as(*rows.values, a.dtype, form_.conjugates);
   const auto diagonal =
       form_.has_unit_diagonal ? std::nullopt : std::optional(diagonal_of({rows.csr, values_}));
-  const Substitution fresh = sweep_->substitution(values_, diagonal, room_);
+  const Substitution fresh = sweep_->substitution(values_, {diagonal}, room_);
   if (!substitution_) substitution_ = fresh;
 }
 
 void TriangularSolver::take_diagonal(const Buffer& diagonal) {
   if (form_.has_unit_diagonal) return;
   sweep_->substitution(
-      values_, copy_as(Dense::vector(diagonal, a_.rows, a_.dtype), a_.dtype, form_.conjugates),
+      values_, {copy_as(Dense::vector(diagonal, a_.rows, a_.dtype), a_.dtype, form_.conjugates)},
       room_);
 }
 

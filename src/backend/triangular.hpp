@@ -24,6 +24,14 @@ struct Triangle {
 /// Solves for x. Both arrays are contiguous, have the same shape, and do not overlap.
 using Substitution = std::function<void(const Dense& b, const Dense& x)>;
 
+/// What a substitution divides by. Without `elements`, the diagonal is a unit one.
+struct Diagonal {
+  std::optional<Dense> elements{};
+  /// Whether a row may be divided before its sum is formed. That rounds more, but the next row need
+  /// not wait for a division.
+  bool may_divide_first = false;
+};
+
 /// The order in which a device takes the rows of a triangle. Each row adds up its own sum in a
 /// fixed order, so no result depends on the order in which the rows finish.
 class Sweep : public std::enable_shared_from_this<Sweep> {
@@ -33,12 +41,12 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
 
-  /// `values` belongs to the whole pattern. Without a `diagonal`, the diagonal is a unit one. The
-  /// result reads a copy of both in `room`, which is allocated unless an earlier call has done so.
-  /// The results of such earlier calls then use the new values too.
-  virtual Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+  /// `values` belongs to the whole pattern. The
+  /// result reads a copy of them and of the diagonal in `room`, which is allocated unless an
+  /// earlier call has done so. The results of such earlier calls then use the new values too.
+  virtual Substitution substitution(const Dense& values, const Diagonal& diagonal,
                                     Buffer& room) const = 0;
-  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal) const {
+  Substitution substitution(const Dense& values, const Diagonal& diagonal) const {
     Buffer room;
     return substitution(values, diagonal, room);
   }

@@ -76,7 +76,9 @@ TEST(Ranks, AllMakeTheSameChoice) {
        {apply(grid, "i == j ? 4 : x"), hollow, add(hollow, tril(hollow)), floating}) {
     const DistributedMatrix a = spread(whole);
     const mpi::SolveResult result = mpi::solve(a, spread(matmul(whole, ramp(343)), a.local_rows()));
-    EXPECT_TRUE(is_part_of(matmul(a, result.x), matmul(whole, ramp(343)), 1e-5)) << result.message;
+    const Array error = add(matmul(a, result.x).local(),
+                            spread(matmul(whole, ramp(343)), a.local_rows()).local(), {.beta = -1});
+    EXPECT_LT(norm(error).item<double>(), 1e-6) << result.message;
     const std::string choice = fmt::format("{} {}", name_of(result.method), result.iterations);
     EXPECT_EQ(choice, from_first(choice));
   }

@@ -1,6 +1,7 @@
 // Level scheduling by runs of rows. The levels of single rows are scattered through memory, so
 // neighbouring rows stay together wherever that does not delay them. On a grid, a run is a line or
-// a few lines. A triangle with too little work in each stage is one run.
+// a few lines. A triangle is one run if it has too little work in each stage, or if there is one
+// thread.
 #include "cpu/triangular/stages.hpp"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ Stages::Stages(const Triangle& triangle) {
       triangle.begins.buffer.as<const int64_t>(), int64_t{0}, std::plus(), std::minus());
   runs_ = {{0, static_cast<int32_t>(rows), 0}, {0, 0, entries}};
   const int64_t work = entries + rows;
-  if (work < least_parallel_work) return;
+  if (work < least_parallel_work || thread_count() == 1) return;
 
   // Long runs stream well, and short runs make wide stages.
   const auto staged = cut_into_runs(triangle, std::clamp<int64_t>(work >> 14, 128, 1024));

@@ -15,19 +15,24 @@ namespace {
 
 constexpr int64_t runs_per_task = 256;
 
-/// The arrays of a substitution. `diagonal` is null for a unit diagonal.
+/// The arrays of a substitution. At most one of `divisors` and `scales` is set. If `scales` is, the
+/// values have been multiplied by them already.
 template <class T>
 struct Rows {
   void solve(const Run& run, const T* b, T* x) const {
-    int64_t p = run.earlier_entries;
+    const int32_t* column = columns + run.earlier_entries;
+    const T* value = values + run.earlier_entries;
     int64_t row = triangle.row_at(run.first_step);
     const int64_t stride = triangle.is_lower ? 1 : -1;
+    T last{};  // Taking the last row's result from memory would delay this row.
     for (int32_t n = 0; n < run.steps; ++n, row += stride) {
-      T sum = b[row];
-      for (const int64_t end = p + lengths[row]; p < end; ++p) {
-        sum -= times(values[p], x[columns[p]]);
-      }
-      x[row] = diagonal != nullptr ? quotient(sum, diagonal[row]) : sum;
+      T sum = scales != nullptr ? times(b[row], scales[row]) : b[row];
+      const int32_t* const end = column + lengths[row];
+      const bool reads_last = n > 0 && end > column && end[-1] == row - stride;
+      while (column < end - int{reads_last}) sum -= times(*value++, x[*column++]);
+      if (reads_last) sum -= times(*value++, last);
+      column = end;
+      x[row] = last = divisors != nullptr ? quotient(sum, divisors[row]) : sum;
     }
   }
 
@@ -36,15 +41,17 @@ struct Rows {
     for (int32_t n = 0; n < run.steps; ++n) {
       const int64_t row = triangle.row_at(run.first_step + n);
       T* const sums = x + row * width;
-      std::copy_n(b + row * width, width, sums);
+      for (int64_t c = 0; c < width; ++c) {
+        sums[c] = scales != nullptr ? times(b[row * width + c], scales[row]) : b[row * width + c];
+      }
       for (const int64_t end = p + lengths[row]; p < end; ++p) {
         const T value = values[p];
         const T* const known = x + columns[p] * width;
 #pragma omp simd
         for (int64_t c = 0; c < width; ++c) sums[c] -= times(value, known[c]);
       }
-      if (diagonal == nullptr) continue;
-      for (int64_t c = 0; c < width; ++c) sums[c] = quotient(sums[c], diagonal[row]);
+      if (divisors == nullptr) continue;
+      for (int64_t c = 0; c < width; ++c) sums[c] = quotient(sums[c], divisors[row]);
     }
   }
 
@@ -52,7 +59,8 @@ struct Rows {
   const int32_t* lengths;
   const int32_t* columns;
   const T* values;
-  const T* diagonal;
+  const T* divisors;
+  const T* scales;
 };
 
 /// Turns a row of A into its rows of L and U, in place, except for the choice of the pivot.
@@ -93,20 +101,32 @@ class HostSweep final : public Sweep {
         lengths[row] = static_cast<int32_t>(ends()[row] - begins()[row]);
       }
     });
-    copy_in_sweep_order(columns_.as<int32_t>(), triangle.csr.columns.as<const int32_t>());
+    copy_in_sweep_order(columns_.as<int32_t>(), triangle.csr.columns.as<const int32_t>(),
+                        [](auto...) {});
   }
 
-  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+  Substitution substitution(const Dense& values, const Diagonal& diagonal,
                             Buffer& room) const override {
     return dispatch_floating(values.dtype, [&]<class T>() -> Substitution {
       const int64_t order = triangle.csr.rows;
-      if (!room) room = values.runtime().allocate<T>(stages_.entries() + (diagonal ? order : 0));
-      T* const divisors = diagonal ? room.as<T>() + stages_.entries() : nullptr;
-      copy_in_sweep_order(room.as<T>(), values.buffer.as<const T>());
-      if (diagonal) std::copy_n(diagonal->buffer.as<const T>(), order, divisors);
-      return [this, owner = shared_from_this(), room, divisors](const Dense& b, const Dense& x) {
-        const Rows<T> rows{triangle, lengths_.as<int32_t>(), columns_.as<int32_t>(), room.as<T>(),
-                           divisors};
+      if (!room)
+        room = values.runtime().allocate<T>(stages_.entries() + (diagonal.elements ? order : 0));
+      T* const kept = diagonal.elements ? room.as<T>() + stages_.entries() : nullptr;
+      if (kept != nullptr) std::copy_n(diagonal.elements->buffer.as<const T>(), order, kept);
+      T* const scales = diagonal.may_divide_first ? kept : nullptr;
+      copy_in_sweep_order(room.as<T>(), values.buffer.as<const T>(),
+                          [=](int64_t row, std::span<T> entries) {
+                            if (scales == nullptr) return;
+                            scales[row] = quotient(T(1), scales[row]);
+                            for (T& entry : entries) entry = times(entry, scales[row]);
+                          });
+      const Rows<T> rows{triangle,
+                         lengths_.as<int32_t>(),
+                         columns_.as<int32_t>(),
+                         room.as<T>(),
+                         scales != nullptr ? nullptr : kept,
+                         scales};
+      return [this, owner = shared_from_this(), room, rows](const Dense& b, const Dense& x) {
         const int64_t width = b.shape[1];
         stages_.sweep([&](std::span<const Run> runs) {
           for (const Run& run : runs) {
@@ -148,8 +168,9 @@ class HostSweep final : public Sweep {
   const int64_t* ends() const { return triangle.ends.buffer.as<const int64_t>(); }
 
   /// Copies the triangle's part of an array that has one item for each entry of the pattern.
-  template <class T>
-  void copy_in_sweep_order(T* copy, const T* items) const {
+  /// `finish` gets each row with its copied items.
+  template <class T, class Finish>
+  void copy_in_sweep_order(T* copy, const T* items, const Finish& finish) const {
     const std::span<const Run> runs = stages_.runs();
     parallel_ranges(std::ssize(runs), runs_per_task, [&](int64_t begin, int64_t end) {
       for (const Run& run : runs.subspan(begin, end - begin)) {
@@ -158,8 +179,9 @@ class HostSweep final : public Sweep {
           const int64_t row = triangle.row_at(run.first_step + n);
           const int64_t first = triangle.is_lower ? begins()[row] : ends()[row] - 1;
           const int64_t stride = triangle.is_lower ? 1 : -1;
-          for (int64_t k = 0; k < ends()[row] - begins()[row]; ++k)
-            *to++ = items[first + k * stride];
+          const std::span<T> entries(to, ends()[row] - begins()[row]);
+          for (int64_t k = 0; k < std::ssize(entries); ++k) *to++ = items[first + k * stride];
+          finish(row, entries);
         }
       }
     });

@@ -56,19 +56,19 @@ class DeviceSweep final : public Sweep {
     copy_pattern(levels.entries);
   }
 
-  Substitution substitution(const Dense& values, const std::optional<Dense>& diagonal,
+  Substitution substitution(const Dense& values, const Diagonal& diagonal,
                             Buffer& room) const override {
     const int64_t count = sources_.size() + rows_.size();
     if (!room) room = Dense::allocate(device_, {count}, values.dtype).buffer;
     const Dense divisors = Dense::vector(room, rows_.size(), values.dtype);
     const Dense entries = Dense::vector(room, count, values.dtype).slice(rows_.size(), count);
     if (entries.size() > 0) evaluate(entries, at(values, each(sources_)));
-    if (diagonal) evaluate(divisors, at(*diagonal, each(rows_)));
+    if (diagonal.elements) evaluate(divisors, at(*diagonal.elements, each(rows_)));
 
     const int64_t lanes = this->lanes();
     Program program = program_for("substitute", values.dtype, lanes);
     program.constant("ITEMS", std::clamp<int64_t>(ceil_div(longest_row_, lanes), 1, items_per_lane))
-        .constant("HAS_DIAGONAL", diagonal ? 1 : 0)
+        .constant("HAS_DIAGONAL", diagonal.elements ? 1 : 0)
         .parameters("TASK_PARAMETERS",
                     "GLOBAL const i32* columns, GLOBAL const Value* values, "
                     "GLOBAL const Value* diagonal, GLOBAL const Value* b, GLOBAL Value* x");

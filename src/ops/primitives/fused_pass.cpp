@@ -1,6 +1,7 @@
 #include "ops/primitives/fused_pass.hpp"
 
 #include "cpu/primitives/fused_pass.hpp"
+#include "cpu/primitives/projection.hpp"
 #include "gpu/primitives/fused_pass.hpp"
 
 namespace sparsum {
@@ -16,6 +17,25 @@ PreparedPass prepare(FusedPass fused) {
     pass();
     epilogue();
   };
+}
+
+PreparedPass prepare(const Projection& projection, const Dense& stop_flag) {
+  if (stop_flag.runtime().is_cpu()) return cpu::prepare(projection);
+  const Expr w = each(projection.w);
+  Expr rest = w;
+  std::vector<Expr> products;
+  for (int k = 0; k < Projection::group_size; ++k) {
+    Dense coefficient = projection.coefficients[k];
+    coefficient.strides = {0, 0};
+    rest = rest - each(coefficient) * each(projection.subtracted[k]);
+    products.push_back(call("conj", {each(projection.measured[k])}) * w);
+  }
+  return prepare({projection.w.size(),
+                  stop_flag,
+                  {{w, rest}},
+                  products,
+                  projection.totals,
+                  projection.backwards});
 }
 
 }  // namespace sparsum

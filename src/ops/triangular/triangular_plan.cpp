@@ -75,7 +75,7 @@ void detail::TriangularPlanState::take_values(const Matrix& a) {
            mention::index(*row));
     }
   }
-  substitution = sweep->substitution(*rows.values, diagonal);
+  substitution = sweep->substitution(*rows.values, {diagonal});
 }
 
 Array detail::TriangularPlanState::solve(const Dense& b, const std::optional<Array>& out) const {

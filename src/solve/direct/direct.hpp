@@ -2,6 +2,7 @@
 
 #include "solve/direct/eigen_factors.hpp"
 #include "solve/precondition/inverse.hpp"
+#include "sparsum/error.hpp"
 
 namespace sparsum::krylov {
 

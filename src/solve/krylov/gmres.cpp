@@ -1,12 +1,15 @@
 // Restarted GMRES (Saad and Schultz, 1986), preconditioned from the right. The device builds the
-// basis by modified Gram-Schmidt. Each pass subtracts the component along one basis vector and
-// computes the inner product with the next. The host reads the columns of the Hessenberg matrix H
-// in batches, and ignores any columns after the iteration that stopped the cycle.
+// basis by modified Gram-Schmidt in groups. Each pass subtracts the components along one group of
+// basis vectors and computes the inner products with the next, so a group shares its pass over the
+// new vector. The newest basis vector is a group of its own, because its component is usually by
+// far the largest. The host reads the columns of the Hessenberg matrix H in batches, and ignores
+// any columns after the iteration that stopped the cycle.
 //
 // The flexible form (Saad, 1993) also keeps each preconditioned vector, and builds d from those.
 #include <algorithm>
 #include <utility>
 
+#include "ops/primitives/copy.hpp"
 #include "solve/krylov/least_squares.hpp"
 #include "solve/krylov/method.hpp"
 
@@ -15,37 +18,22 @@ namespace {
 
 using enum Space::Direction;
 
+constexpr int64_t group_size = Projection::group_size;
+
 class Gmres final : public Method {
  public:
   Gmres(const Space& space, const Expr& r, const Expr& d, int64_t restart, bool is_flexible)
       : space_(space), w_(r), d_(d), restart_(restart), columns_(space.numbers(start_of(restart))) {
-    const Dense h = space.numbers(restart + 1);
-    const auto entry = [&](int64_t i) { return h.slice(i, i + 1); };
-    const Expr gained = gain_.factor * w_;
     for (int64_t j = 0; j < restart; ++j) {
       const Expr v = basis_.emplace_back(space.vector());
       Expr image = space.is_preconditioned() ? d : v;  // d is free until the end.
       if (is_flexible) image = images_.emplace_back(space.vector());
-      const auto direction = j % 2 == 0 ? down : up;
-      const Expr square = real(number_in(h, j + 1));
       const Action extend = routine(
           {space.preconditioned({{v, inverse_norm_ * w_}}, v, image), space.product(image, w_)});
-      projections_.push_back(
-          space.pass(j == 0 ? Stores() : Stores{{w_, w_ - number_in(h, j - 1) * basis_[j - 1]}},
-                     {inner(v, w_)}, entry(j), direction));
-      const Action close = routine({
-          space.pass(
-              {{w_, w_ - number_in(h, j) * v}}, {inner(gained, gained)}, entry(j + 1),
-              direction == up ? down : up,
-              {{inverse_norm_, where(square > 0, gain_.factor / call("sqrt", {square}), 0)}}),
-          space.copy(columns_.slice(start_of(j), start_of(j + 1)), h.slice(0, j + 2)),
-      });
-      const Action project = [this, j] {
-        for (int64_t i = 0; i <= j; ++i) projections_[i]();
-      };
       const Action measure = [this] { gain_value_ = gain_.measure(); };
-      iterations_.push_back(j == 0 ? routine({extend, measure, project, close})
-                                   : space.recorded({extend, project, close}));
+      const Action project = [this, j] { projections_[j](); };
+      iterations_.push_back(j == 0 ? routine({extend, measure, project})
+                                   : space.recorded({extend, project}));
     }
     precondition_ = space.is_preconditioned() ? space.preconditioned({}, basis_[0], d)
                                               : space.copy(array_of(d), array_of(basis_[0]));
@@ -61,7 +49,11 @@ class Gmres final : public Method {
     queued_ = 0;
   }
 
-  void step() override { iterations_[queued_++](); }
+  void step() override {
+    // Many solves end long before `restart`.
+    if (queued_ == std::ssize(projections_)) projections_.push_back(projection(queued_));
+    iterations_[queued_++]();
+  }
 
   Standing look(std::vector<double>& estimates) override {
     const auto fresh = read(columns_.slice(start_of(fit_.size()), start_of(queued_)));
@@ -81,16 +73,55 @@ class Gmres final : public Method {
     const Expr& sum = is_flexible ? d_ : basis_[0];
     const auto y = fit_.solution();
     const auto part = [&](size_t i) {
-      return Expr::scalar(y[i]).as(sum.dtype()) * (is_flexible ? images_ : basis_)[i];
+      return Expr::scalar(i < y.size() ? y[i] : 0).as(sum.dtype()) *
+             each(array_of((is_flexible ? images_ : basis_)[std::min(i, y.size() - 1)]));
     };
     map_into(array_of(sum), y.empty() ? Expr(0) : part(0));
-    for (size_t i = 1; i < y.size(); ++i) map_into(array_of(sum), sum + part(i));
+    for (size_t first = 1; first < y.size(); first += group_size) {
+      Expr total = sum;
+      for (size_t i = first; i < first + group_size; ++i) total = total + part(i);
+      map_into(array_of(sum), total);
+    }
     if (!is_flexible) precondition_();
   }
 
  private:
   /// Column j has j + 2 entries.
   static int64_t start_of(int64_t column) { return column * (column + 3) / 2; }
+
+  /// The entries of the current column of H. A group that reaches below the first basis vector is
+  /// filled up, so that all groups take the same kernels, and its spare entries count as zero.
+  Dense entries(int64_t begin, int64_t end) const {
+    return column_.slice(group_size + begin, group_size + end);
+  }
+  /// Makes w orthogonal to the basis up to vector j, and stores column j of H.
+  Action projection(int64_t j) const {
+    std::vector<Action> passes = {space_.pass({}, {inner(basis_[j], w_)}, entries(j, j + 1), down)};
+    Projection step{.w = array_of(w_), .backwards = true};
+    step.subtracted.fill(array_of(basis_[j]));
+    step.coefficients.fill(zero_);
+    step.coefficients[0] = entries(j, j + 1);
+    for (int64_t first = j - group_size; first > -group_size; first -= group_size) {
+      for (int64_t k = 0; k < group_size; ++k)
+        step.measured[k] = array_of(basis_[std::max<int64_t>(first + k, 0)]);
+      step.totals = entries(first, first + group_size);
+      step.backwards = !step.backwards;
+      passes.push_back(space_.projection(step));
+      step.subtracted = step.measured;
+      for (int64_t k = 0; k < group_size; ++k)
+        step.coefficients[k] = first + k < 0 ? zero_ : step.totals.slice(k, k + 1);
+    }
+    Expr rest = w_;
+    for (int64_t k = 0; k < group_size; ++k)
+      rest = rest - number_in(step.coefficients[k], 0) * each(step.subtracted[k]);
+    const Expr gained = gain_.factor * w_;
+    const Expr square = real(number_in(entries(j + 1, j + 2), 0));
+    passes.push_back(space_.pass(
+        {{w_, rest}}, {inner(gained, gained)}, entries(j + 1, j + 2), step.backwards ? up : down,
+        {{inverse_norm_, where(square > 0, gain_.factor / call("sqrt", {square}), 0)}}));
+    passes.push_back(space_.copy(columns_.slice(start_of(j), start_of(j + 1)), entries(0, j + 2)));
+    return routine(std::move(passes));
+  }
 
   /// Appends a column of H to the least-squares problem. The column's last entry arrives multiplied
   /// by the gain and squared.
@@ -110,11 +141,12 @@ class Gmres final : public Method {
   Expr d_;
   int64_t restart_;
   Dense columns_;
+  Dense column_ = space_.numbers(group_size + restart_ + 1);
+  Dense zero_ = filled(*space_.system().runtime, {1}, space_.dtype(), 0);
   std::vector<Expr> basis_;
   std::vector<Expr> images_;  ///< M times each basis vector, in the flexible form.
   Expr inverse_norm_ = space_.real_number();
   Gain gain_{space_, w_};
-  /// Both lists have one action for each basis vector.
   std::vector<Action> projections_;
   std::vector<Action> iterations_;
   Action precondition_;

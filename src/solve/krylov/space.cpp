@@ -130,6 +130,13 @@ Action Space::pass(Stores stores, std::vector<Expr> summands, const Dense& total
   return routine(std::move(steps));
 }
 
+Action Space::projection(const Projection& step) const {
+  const Action own = prepare(step, array_of(stop));
+  return system_.join
+             ? routine({own, [join = system_.join, totals = step.totals] { join(totals); }})
+             : own;
+}
+
 Action Space::recorded(std::vector<Action> actions) const {
   const Action all = routine(std::move(actions));
   return system_.is_replayable ? system_.runtime->recorded(all) : all;

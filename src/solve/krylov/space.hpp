@@ -68,6 +68,8 @@ class Space {
   enum class Direction { up, down };
   Action pass(Stores stores, std::vector<Expr> summands = {}, const Dense& totals = {},
               Direction direction = Direction::up, Stores epilogue = {}) const;
+  /// Unlike a pass, a projection is for a method that never sets `stop`.
+  Action projection(const Projection& step) const;
   /// Returns the epilogue that ends an iteration. It first records the new residual estimate.
   Stores conclusion(const Expr& estimate, Stores stores) const;
   /// The iterations since the estimate was at its lowest.

@@ -33,9 +33,9 @@ Dense stored_diagonal(const Sweep& lower, const Dense& values) {
 Inverse substitutions(const Compressed& factors, const Sweep& lower, const Arrangement& arrangement,
                       Analyses& analyses) {
   const Dense& values = *factors.values;
-  const Substitution forward = lower.substitution(values, std::nullopt);
-  const Substitution backward =
-      sweep_for(factors.csr, false, analyses)->substitution(values, stored_diagonal(lower, values));
+  const Substitution forward = lower.substitution(values, {});
+  const Substitution backward = sweep_for(factors.csr, false, analyses)
+                                    ->substitution(values, {stored_diagonal(lower, values), true});
   const auto both_sweeps = [=, room = Room()](const Array& x, const Array& y) {
     const Dense& halfway = room.like(unwrap(y));
     forward(unwrap(x), halfway);
