@@ -63,7 +63,8 @@ Array load_array(std::string_view role, const Input& input, int64_t length, bool
   shape.resize(2, 1);
   const bool is_vector = shape[0] * shape[1] == length && (shape[0] == 1 || shape[1] == 1);
   const bool is_plain = input.details.format != "table" || !input.options.columns.empty();
-  if (!is_vector && !(takes_columns && is_plain && shape[0] == length)) {
+  const bool has_columns = takes_columns && is_plain && shape[0] == length;
+  if (!is_vector && !has_columns) {
     throw Error(ErrorKind::value,
                 fmt::format("{} must be a vector of length {}, but {} is {} x {}{}", role,
                             grouped(length), input.shown(), grouped(shape[0]), grouped(shape[1]),

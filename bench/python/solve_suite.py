@@ -127,13 +127,14 @@ def columns(names: list[str], device: sps.Device, rounds: int) -> dict[str, Tabl
         sides = [sps.asarray(b, device=device) for b in (many, many[:, 0].copy())]
         samples = [[iteration(b) for b in sides] for _ in range(rounds + 1)][1:]
         together, alone = (statistics.median(column) for column in zip(*samples, strict=True))
-        print(
-            f"{name:<22}{1e3 * together:10.3f} ms{16e3 * alone:10.3f} ms{16 * alone / together:8.2f}x"
-        )
+        times = f"{1e3 * together:10.3f} ms{16e3 * alone:10.3f} ms"
+        print(f"{name:<22}{times}{16 * alone / together:8.2f}x")
         return {"sparsum": together, "peer": 16 * alone}
 
     names = names or (
-        ["beam:16", "poisson:100"] if device.kind == "cpu" else ["beam:32", "poisson:160"]
+        ["beam:16", "poisson:100", "poisson:160"]
+        if device.kind == "cpu"
+        else ["beam:32", "poisson:160"]
     )
     return summarised("16 right-hand sides", {name: measure(name) for name in names})
 

@@ -55,7 +55,10 @@ def convection(side: int) -> Any:
 
 
 def beam(side: int) -> Any:
-    """Elasticity on 8 side x side x side trilinear cubes, clamped at one end. Poisson's ratio is 0.3."""
+    """A beam of trilinear cubes that is eight times as long as it is thick, and clamped at one end.
+
+    Poisson's ratio is 0.3.
+    """
     corners = np.array(list(itertools.product((0, 1), repeat=3)))
     stiffness = np.zeros((8, 3, 8, 3))
     for point in 0.5 + (corners - 0.5) / np.sqrt(3):

@@ -162,9 +162,12 @@ Report solve(const SolveArguments& arguments) {
   std::optional<SolveResult> result;
   const double seconds = timed(device, [&] {
     const Activity activity("solving on " + device.name(), device);
-    result = arguments.triangle ? substituted(arguments, a, b)
-             : arguments.damp   ? lstsq(a, b, {*arguments.damp, dtype}, job.options)
-                                : sparsum::solve(a, b, job.how, job.options);
+    if (arguments.triangle) {
+      result = substituted(arguments, a, b);
+    } else {
+      result = arguments.damp ? lstsq(a, b, {*arguments.damp, dtype}, job.options)
+                              : sparsum::solve(a, b, job.how, job.options);
+    }
   });
   Report report = job.report(describe(given), *result, seconds);
   add_sum(report, "sum of x", result->x.reshape({result->x.size()}));

@@ -128,14 +128,8 @@ void solve_panel(const ColumnProblem& problem, const Dense& b, const Dense& x, S
 
 /// The system whose vectors hold `width` interleaved vectors of the given one.
 System widened(System system, int64_t width) {
-  const auto on_columns = [=](const LinearFunction& function) -> LinearFunction {
-    if (!function) return {};
-    return [=](const Array& x, const Array& y) {
-      function(wrap(as_columns(unwrap(x), width)), wrap(as_columns(unwrap(y), width)));
-    };
-  };
-  system.product = on_columns(system.product);
-  system.preconditioner = on_columns(system.preconditioner);
+  system.product = on_one_vector(system.product, width);
+  system.preconditioner = on_one_vector(system.preconditioner, width);
   for (std::optional<Dense>* const vector : {&system.row_sizes, &system.inverse_diagonal}) {
     if (!*vector) continue;
     const Dense wide = Dense::allocate(*system.runtime, {system.rows, width}, (*vector)->dtype);
@@ -163,6 +157,13 @@ Dense as_one_vector(const Dense& columns) {
 
 Dense as_columns(const Dense& vector, int64_t width) {
   return {vector.buffer, vector.dtype, 2, {vector.size() / width, width}, {width, 1}};
+}
+
+LinearFunction on_one_vector(const LinearFunction& function, int64_t width) {
+  if (!function || width == 1) return function;
+  return [=](const Array& x, const Array& y) {
+    function(wrap(as_columns(unwrap(x), width)), wrap(as_columns(unwrap(y), width)));
+  };
 }
 
 SolveResult solve_columns(const ColumnProblem& problem, const Dense& b, const SolveOptions& options,

@@ -15,6 +15,9 @@ using Procedure = std::function<SolveResult(const Dense&, const SolveOptions&, i
 Dense as_one_vector(const Dense& columns);
 Dense as_columns(const Dense& vector, int64_t width);
 
+/// Turns a function on `width` columns into one on their single vector.
+LinearFunction on_one_vector(const LinearFunction& function, int64_t width);
+
 /// Whether columns that share their passes over this matrix are solved faster.
 bool gains_by_sharing(const SparseMatrix& a);
 

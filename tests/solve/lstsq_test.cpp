@@ -63,8 +63,8 @@ TEST_P(Lstsq, ColumnsOfAnySizeGetTheirCoefficients) {
   Rows rows = tall_rows(DType::float64);
   const Numbers b = whole_numbers(60, DType::float64, 2);
   const Numbers expected = by_normal_equations(rows, b, 0);
-  std::vector<double> scales;
-  for (int j = 0; j < 25; ++j) scales.push_back(std::pow(3.0, j - 12));
+  std::vector<double> scales(25);
+  for (int j = 0; j < 25; ++j) scales[j] = std::pow(3.0, j - 12);
   for (Numbers& row : rows) std::ranges::transform(row, scales, row.begin(), std::multiplies());
   const SolveResult result =
       lstsq(matrix_of(rows, DType::float64, device()), to_array(b, DType::float64, device()));

@@ -92,7 +92,7 @@ TEST_P(Orderings, TheMatchingHasTheLargestProduct) {
     const Numbers values = fractions(36, seed);
     Rows rows(6);
     for (size_t n = 0; n < 36; ++n)
-      rows[n / 6].push_back(std::abs(values[n]) < 0.55 ? 0 : std::pow(values[n].real(), 9));
+      rows[n / 6].emplace_back(std::abs(values[n]) < 0.55 ? 0 : std::pow(values[n].real(), 9));
     const auto product = [&](const std::vector<int64_t>& order) {
       double all = 1;
       for (size_t j = 0; j < 6; ++j) all *= std::abs(rows[order[j]][j]);

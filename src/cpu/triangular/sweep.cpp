@@ -108,24 +108,7 @@ class HostSweep final : public Sweep {
   Substitution substitution(const Dense& values, const Diagonal& diagonal,
                             Buffer& room) const override {
     return dispatch_floating(values.dtype, [&]<class T>() -> Substitution {
-      const int64_t order = triangle.csr.rows;
-      if (!room)
-        room = values.runtime().allocate<T>(stages_.entries() + (diagonal.elements ? order : 0));
-      T* const kept = diagonal.elements ? room.as<T>() + stages_.entries() : nullptr;
-      if (kept != nullptr) std::copy_n(diagonal.elements->buffer.as<const T>(), order, kept);
-      T* const scales = diagonal.may_divide_first ? kept : nullptr;
-      copy_in_sweep_order(room.as<T>(), values.buffer.as<const T>(),
-                          [=](int64_t row, std::span<T> entries) {
-                            if (scales == nullptr) return;
-                            scales[row] = quotient(T(1), scales[row]);
-                            for (T& entry : entries) entry = times(entry, scales[row]);
-                          });
-      const Rows<T> rows{triangle,
-                         lengths_.as<int32_t>(),
-                         columns_.as<int32_t>(),
-                         room.as<T>(),
-                         scales != nullptr ? nullptr : kept,
-                         scales};
+      const Rows<T> rows = copy_values<T>(values, diagonal, room);
       return [this, owner = shared_from_this(), room, rows](const Dense& b, const Dense& x) {
         const int64_t width = b.shape[1];
         stages_.sweep([&](std::span<const Run> runs) {
@@ -166,6 +149,27 @@ class HostSweep final : public Sweep {
  private:
   const int64_t* begins() const { return triangle.begins.buffer.as<const int64_t>(); }
   const int64_t* ends() const { return triangle.ends.buffer.as<const int64_t>(); }
+
+  template <class T>
+  Rows<T> copy_values(const Dense& values, const Diagonal& diagonal, Buffer& room) const {
+    const int64_t divisors = diagonal.elements ? triangle.csr.rows : 0;
+    if (!room) room = values.runtime().allocate<T>(stages_.entries() + divisors);
+    T* const kept = diagonal.elements ? room.as<T>() + stages_.entries() : nullptr;
+    if (kept != nullptr) std::copy_n(diagonal.elements->buffer.as<const T>(), divisors, kept);
+    T* const scales = diagonal.may_divide_first ? kept : nullptr;
+    const auto divide = [=](int64_t row, std::span<T> entries) {
+      if (scales == nullptr) return;
+      scales[row] = quotient(T(1), scales[row]);
+      for (T& entry : entries) entry = times(entry, scales[row]);
+    };
+    copy_in_sweep_order(room.as<T>(), values.buffer.as<const T>(), divide);
+    return {triangle,
+            lengths_.as<int32_t>(),
+            columns_.as<int32_t>(),
+            room.as<T>(),
+            scales != nullptr ? nullptr : kept,
+            scales};
+  }
 
   /// Copies the triangle's part of an array that has one item for each entry of the pattern.
   /// `finish` gets each row with its copied items.

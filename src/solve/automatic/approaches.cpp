@@ -24,6 +24,12 @@ constexpr auto approach_table = std::to_array<Approach>({
 /// The entries of threshold factors, as a multiple of those of A.
 constexpr double typical_fill = 6;
 
+/// About how many vectors a method goes through for each of its products.
+double vectors_of_a_product(SolverMethod method) {
+  if (method == SolverMethod::gmres) return 30;
+  return method == SolverMethod::cg ? 6 : 9;
+}
+
 }  // namespace
 
 double Scale::of_passes(double numbers) const {
@@ -59,8 +65,7 @@ double Approach::setup_cost(const Scale& scale) const {
 double Approach::iteration_cost(const Scale& scale, double width) const {
   // A further column shares the reading of the entries.
   const double entries = scale.nnz * (3 + width) / 4;
-  const double vectors = method == SolverMethod::cg ? 6 : method == SolverMethod::gmres ? 30 : 9;
-  double cost = scale.of_passes(entries + vectors * scale.order * width);
+  double cost = scale.of_passes(entries + vectors_of_a_product(method) * scale.order * width);
   if (work == Work::pattern_factors) cost += scale.of_sweeps(entries, 6);
   if (work == Work::threshold_factors) cost += scale.of_sweeps(typical_fill * entries, 40);
   return method == SolverMethod::bicgstab ? 2 * cost : cost;

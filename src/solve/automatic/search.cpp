@@ -58,31 +58,36 @@ class Search {
     return true;
   }
 
-  /// Returns true if the search is over, whether it has converged or not.
+  /// Like the other attempts, it returns true if the search is over, whether it has converged or
+  /// not.
   bool try_options(const Dense& b) {
-    const int64_t width = b.shape[1];
-    while (const auto option = choice_.cheapest(width)) {
+    while (const auto option = choice_.cheapest(b.shape[1])) {
       ColumnEngine* const engine = choice_.engine_for(*option);
       if (engine == nullptr) continue;
-      if (*option == Choice::direct_option) {
-        if (try_factors(*engine, b) || try_floating_parts(b)) return true;
-        choice_.drop(*option, last_reason_);
-        if (is_singular_) return false;
+      if (*option != Choice::direct_option) {
+        if (try_approach(*option, *engine, b)) return true;
         continue;
       }
-      bool was_too_slow = false;
-      const auto patience = [&](std::span<const double> history, double goal) -> int64_t {
-        was_too_slow = was_too_slow || (history.size() > 1 && !choice_.is_worth_continuing(
-                                                                  *option, width, history, goal));
-        return was_too_slow ? 0 : std::max<int64_t>(8, std::ssize(history) / 3);
-      };
-      const SolveResult result = engine->solve(b, options_, done_, patience);
-      if (take(result, was_too_slow)) return true;
-      if (is_at_rounding(result) && result.residual <= result.history.front() / 16)
-        return settle_for(result);
-      if (try_floating_parts(b)) return true;
-      if (!was_too_slow) choice_.drop(*option, result.reason);
+      if (try_factors(*engine, b) || try_floating_parts(b)) return true;
+      choice_.drop(*option, last_reason_);
+      if (is_singular_) return false;
     }
+    return false;
+  }
+
+  bool try_approach(Choice::Option option, ColumnEngine& engine, const Dense& b) {
+    bool was_too_slow = false;
+    const auto patience = [&](std::span<const double> history, double goal) -> int64_t {
+      if (!was_too_slow && history.size() > 1)
+        was_too_slow = !choice_.is_worth_continuing(option, b.shape[1], history, goal);
+      return was_too_slow ? 0 : std::max<int64_t>(8, std::ssize(history) / 3);
+    };
+    const SolveResult result = engine.solve(b, options_, done_, patience);
+    if (take(result, was_too_slow)) return true;
+    const bool has_solved_much = result.residual <= result.history.front() / 16;
+    if (is_at_rounding(result) && has_solved_much) return settle_for(result);
+    if (try_floating_parts(b)) return true;
+    if (!was_too_slow) choice_.drop(option, result.reason);
     return false;
   }
 
@@ -204,8 +209,8 @@ class Search {
   std::vector<double> history_;
   std::string accounts_;
   StopReason last_reason_ = StopReason::converged;
-  bool is_cut_short_ =
-      false;  ///< By the caller's limit or callback, or by input that is not finite.
+  /// Set by the caller's limit or callback, or by input that is not finite.
+  bool is_cut_short_ = false;
   bool is_singular_ = false;
   bool is_regular_ = false;  ///< Whether complete factors have shown that A is not singular.
   bool has_looked_for_parts_ = false;

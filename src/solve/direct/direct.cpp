@@ -173,9 +173,9 @@ std::optional<Inverse> Direct::stable_factors(int64_t memory_limit) {
     const auto solve = [solve = factors->solve](const Array& b, const Array& x) {
       solve(unwrap(b), unwrap(x));
     };
-    const Inverse inverse{.apply = in_original_order(solve, arrangement_, host_.csr.runtime()),
-                          .nnz = factors->nnz,
-                          .shift = shift_};
+    Inverse inverse{.apply = in_original_order(solve, arrangement_, host_.csr.runtime()),
+                    .nnz = factors->nnz,
+                    .shift = shift_};
     if (factors->is_definite || (!is_hermitian_ && shift_ > 0)) return inverse;
     if (Trial(host_, inverse.apply).error() <= large_error) return inverse;
   } else if (shift_ == 0) {

@@ -5,15 +5,9 @@
 #include "solve/krylov/balance.hpp"
 #include "solve/krylov/cycle.hpp"
 #include "solve/krylov/goal.hpp"
+#include "solve/krylov/options.hpp"
 
 namespace sparsum::krylov {
-
-/// Refuses options that make no sense together.
-void check(const SolverOptions& options);
-void check(const SolveOptions& options);
-
-/// The relative tolerance that the options give or imply.
-double rtol_of(const SolveOptions& options, DType dtype);
 
 /// Decides whether a solve is worth continuing. It receives the residuals so far, and the residual
 /// to reach. It returns the iterations after which to ask again, or zero to end the solve.

@@ -165,7 +165,7 @@ std::unique_ptr<Method> gmres(const Space& space, const Expr& r, const Expr& d, 
 
 /// Only a function can vary.
 std::unique_ptr<Method> fgmres(const Space& space, const Expr& r, const Expr& d, int64_t restart) {
-  return std::make_unique<Gmres>(space, r, d, restart, bool(space.system().preconditioner));
+  return std::make_unique<Gmres>(space, r, d, restart, space.system().preconditioner != nullptr);
 }
 
 }  // namespace sparsum::krylov

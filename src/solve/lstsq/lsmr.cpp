@@ -12,11 +12,8 @@
 #include "ops/structure/compressed.hpp"
 #include "solve/krylov/balance.hpp"
 #include "solve/lstsq/bidiagonal.hpp"
-#include "solve/operators.hpp"
+#include "solve/lstsq/model.hpp"
 #include "solve/precondition/inverse.hpp"
-#include "sparsum/reduce.hpp"
-#include "sparsum/structure.hpp"
-#include "sparsum/transpose.hpp"
 
 namespace sparsum::krylov {
 namespace {
@@ -24,67 +21,9 @@ namespace {
 constexpr int idle_looks_to_restart = 4;
 constexpr int idle_looks_to_stop = 3 * idle_looks_to_restart;
 /// Columns of equal norm speed the method up. If many x are best, they also change which is found.
-/// Without damping, they are therefore used only after this many iterations, and only on a tall
-/// matrix whose columns differ by more than this factor.
+/// Without damping, they are therefore used only after this many iterations, and only if the
+/// columns are uneven.
 constexpr int64_t unscaled_iterations = 500;
-constexpr double unevenness = 100;
-
-double norm_of(const Dense& array, sparsum::Norm order = sparsum::Norm::two) {
-  return read(unwrap(norm(wrap(array), {.order = order}))).front().real();
-}
-
-int exponent_of(double size) { return std::isnormal(size) ? std::ilogb(size) : 0; }
-
-/// Each column is divided by its largest magnitude first, so that its squares stay in range.
-Dense column_norms_of(const Compressed& a) {
-  const auto by_columns = [&](const Expr& value, const char* op) {
-    const SparseMatrix matrix = wrap(a.csr, evaluated(a.csr.runtime(), a.csr.nnz, value));
-    return unwrap(reduce(matrix, {.op = op, .per = Per::column, .initial = 0}));
-  };
-  const Expr magnitude = call("abs", {each(*a.values)});
-  const Dense largest = by_columns(magnitude, "max");
-  const Expr share = where(magnitude, magnitude / at(largest, each(a.csr.column_array())), 0);
-  const Expr root = call("sqrt", {each(by_columns(share * share, "plus"))});
-  return evaluated(a.csr.runtime(), a.csr.cols, each(largest) * root);
-}
-
-/// The matrix, scaled and with its damping rows.
-struct Model {
-  Model(const SparseMatrix& given, DType dtype, double damp) : own_rows(given.rows()) {
-    Runtime& runtime = unwrap(given).runtime();
-    Compressed a = arranged(unwrap(given), false, dtype);
-    if (damp > 0) {
-      const SparseMatrix below = from_diagonal(wrap(filled(runtime, {a.csr.cols}, dtype, damp)));
-      a = stored(unwrap(vstack({wrap(a.csr, a.values), below})));
-    }
-    exponent = exponent_of(norm_of(*a.values, sparsum::Norm::infinity));
-    const Dense values = evaluated(runtime, a.csr.nnz, shifted(each(*a.values), -exponent));
-    const SparseMatrix matrix = wrap(a.csr, values);
-    product = multiplier(matrix);
-    adjoint_product = multiplier(transpose(matrix, {.conjugate = true}));
-
-    const auto inverses = [&](int64_t count, const Expr& size) {
-      return evaluated(runtime, count, where(is_finite(1 / size), 1 / size, 0));
-    };
-    row_weights = inverses(a.csr.rows, each(row_sizes_of(matrix, dtype)));
-    const Dense norms = column_norms_of({a.csr, values});
-    column_weights = inverses(a.csr.cols, each(norms));
-    is_damped = damp > 0;
-    is_uneven = own_rows >= a.csr.cols && norm_of(column_weights, sparsum::Norm::infinity) *
-                                                  norm_of(norms, sparsum::Norm::infinity) >
-                                              unevenness;
-  }
-
-  int64_t own_rows;
-  int exponent;
-  LinearFunction product;
-  LinearFunction adjoint_product;
-  /// The inverses of the rows' sums of magnitudes and of the columns' norms, or zero.
-  Dense row_weights;
-  Dense column_weights;
-  bool is_damped;
-  bool is_uneven;
-};
 
 /// The true state of a solve.
 struct Look {
@@ -106,7 +45,7 @@ class Fit {
       : model_(model), options_(options), dtype_(dtype), given_(b), done_(earlier) {
     const Dense top = b_.slice(0, model.own_rows);
     map_into(top, each(b));
-    b_exponent_ = exponent_of(norm_of(top, sparsum::Norm::infinity));
+    b_exponent_ = exponent_of(largest_in(top));
     map_into(top, shifted(each(top), -b_exponent_));
     norm_of_b_ = norm_of(b_);
     weighted_norm_of_b_ = weighted_norm(b_, model.row_weights);
@@ -120,7 +59,7 @@ class Fit {
     const StopReason reason = iterate(now);
     const double residual = std::ldexp(norm_of(r_.slice(0, model_.own_rows)), b_exponent_);
     map_into(x_, shifted(each(x_), b_exponent_ - model_.exponent));
-    const bool overflows = !std::isfinite(norm_of(x_, sparsum::Norm::infinity));
+    const bool overflows = !std::isfinite(largest_in(x_));
     if (overflows) fill(x_, 0);
     return {.x = wrap(as_one_vector(x_)),
             .converged = reason == StopReason::converged && !overflows,
@@ -166,15 +105,22 @@ class Fit {
             ratio(gradient, rtol_ * residual)};
   }
 
+  /// Starts the recurrences from the residual that the last look has left.
+  void restart() {
+    const bool is_scaled =
+        model_.is_damped || (model_.has_uneven_columns && done_ >= first_scaled_);
+    map_into(scales_, is_scaled ? along_rows(model_.column_weights, scales_) : Expr(1));
+    if (!method_) {
+      const int64_t width = given_.shape[1];
+      method_.emplace(Rectangular{on_one_vector(model_.product, width),
+                                  on_one_vector(model_.adjoint_product, width), as_one_vector(r_),
+                                  as_one_vector(gradient_)},
+                      as_one_vector(scales_), as_one_vector(x_));
+    }
+    method_->begin();
+  }
+
   StopReason iterate(Look& now) {
-    const auto on_vectors = [this](const LinearFunction& function) -> LinearFunction {
-      if (given_.rank == 1) return function;
-      return [&function, width = given_.shape[1]](const Array& x, const Array& y) {
-        function(wrap(as_columns(unwrap(x), width)), wrap(as_columns(unwrap(y), width)));
-      };
-    };
-    const Dense scales = zeros(model_.column_weights, real_type(dtype_));
-    std::optional<Bidiagonal> method;
     double lowest = INFINITY;
     for (int idle = 0;; now = look()) {
       if (!std::isfinite(now.residual + now.gradient)) return StopReason::not_finite;
@@ -188,19 +134,11 @@ class Fit {
       if (idle == idle_looks_to_stop) return StopReason::stagnation;
       if (done_ >= limit_) return StopReason::iteration_limit;
 
-      const bool starts_scaling = model_.is_uneven && !model_.is_damped && done_ == first_scaled_;
-      if (!method || starts_scaling || method->gradient() == 0 ||
-          (idle > 0 && idle % idle_looks_to_restart == 0)) {
-        const bool is_scaled = model_.is_damped || (model_.is_uneven && done_ >= first_scaled_);
-        map_into(scales, is_scaled ? along_rows(model_.column_weights, scales) : Expr(1));
-        if (!method) {
-          method.emplace(Rectangular{on_vectors(model_.product), on_vectors(model_.adjoint_product),
-                                     as_one_vector(r_), as_one_vector(gradient_)},
-                         as_one_vector(scales), as_one_vector(x_));
-        }
-        method->begin();
-      }
-      advance(*method, now);
+      const bool starts_scaling =
+          model_.has_uneven_columns && !model_.is_damped && done_ == first_scaled_;
+      const bool has_drifted = idle > 0 && idle % idle_looks_to_restart == 0;
+      if (!method_ || starts_scaling || has_drifted || method_->gradient() == 0) restart();
+      advance(*method_, now);
     }
   }
 
@@ -216,7 +154,7 @@ class Fit {
         is_stopped_ = !options_.callback(done_, history_.back());
       }
       const double goal = std::max(rtol_ * method.residual(), last.rounding / 8);
-      if (is_stopped_ || (model_.is_uneven && done_ == first_scaled_) ||
+      if (is_stopped_ || (model_.has_uneven_columns && done_ == first_scaled_) ||
           method.residual() <= residual_target ||
           method.gradient() <= first_gradient * std::min(goal / last.gradient, 0.5)) {
         return;
@@ -239,6 +177,8 @@ class Fit {
   Dense r_ = zeros(model_.row_weights, dtype_);
   Dense x_ = zeros(model_.column_weights, dtype_);
   Dense gradient_ = zeros(model_.column_weights, dtype_);
+  Dense scales_ = zeros(model_.column_weights, real_type(dtype_));
+  std::optional<Bidiagonal> method_;
   int b_exponent_;
   double norm_of_b_;
   double weighted_norm_of_b_;
@@ -250,13 +190,8 @@ class Fit {
 /// speed the method up. So such a solve comes first, and gives `fit` its guess.
 Procedure after_even_rows(const Procedure& fit, const Model& model, const SparseMatrix& a,
                           DType dtype) {
-  if (model.is_damped || a.rows() >= a.cols()) return fit;
+  if (!model.has_uneven_rows) return fit;
   const Dense& weights = model.row_weights;
-  const Dense sizes =
-      evaluated(weights.runtime(), a.rows(), where(each(weights), 1 / each(weights), 0));
-  if (!(norm_of(weights, sparsum::Norm::infinity) * norm_of(sizes, sparsum::Norm::infinity) >
-        unevenness))
-    return fit;
   const Compressed rows = arranged(unwrap(a), false, dtype);
   const Expr value = each(*rows.values) * at(weights, each(rows_of(rows.csr)));
   const auto even = std::make_shared<Model>(

@@ -63,9 +63,9 @@ std::string text_of(const PreconditionerRow& row, const Parameters& values) {
     if (found == values.end()) continue;
     const auto [number, word] = found->second;
     text += fmt::format("{}{}=", text == row.name ? ':' : ',', parameter.name);
-    text += parameter.is_whole ? fmt::to_string(found->second.whole())
-            : word.empty()     ? fmt::to_string(number)
-                               : std::string(word);
+    const std::string digits =
+        parameter.is_whole ? fmt::to_string(found->second.whole()) : fmt::to_string(number);
+    text += word.empty() ? digits : word;
   }
   return text;
 }
