@@ -265,6 +265,7 @@ struct SolveResult {
   std::string preconditioner = "none";
   std::vector<double> history{};
   std::string message{};
+  std::string hierarchy{};
 };
 
 /// Solves A x = b as `sparsum::solve` does. Each rank gives its own preconditioner, guess and

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sparsum/matrix.hpp"
 
@@ -22,6 +23,15 @@ struct NamedPreconditioner {
   std::string specification;
   /// The matrix to build from. The default is the operator, which must then be a matrix.
   std::optional<SparseMatrix> matrix{};
+  /// These two are as in `Multigrid`. No other preconditioner takes them.
+  std::optional<Array> near_null{};
+  std::optional<Array> coordinates{};
+};
+
+/// The size of one level's matrix.
+struct MultigridLevel {
+  int64_t rows = 0;
+  int64_t nnz = 0;
 };
 
 /// An approximate inverse of a matrix. It stands for the values that it was built from, until
@@ -37,7 +47,8 @@ class SPARSUM_API BuiltPreconditioner {
   Array operator()(const Array& r, const std::optional<Array>& out = {}) const;
 
   /// Builds again from new values on the same pattern, and reuses the analysis of that pattern. The
-  /// result has the same bits as a new build.
+  /// result has the same bits as a new build, except that multigrid keeps its interpolation for as
+  /// long as that suits the values.
   void update(const SparseMatrix& a);
 
   Device device() const;
@@ -49,8 +60,12 @@ class SPARSUM_API BuiltPreconditioner {
   double shift() const;
   /// Returns the number of pivots that were too small, and were replaced.
   int64_t replaced_pivots() const;
-  /// Returns the number of values that the factors hold.
+  /// Returns the number of values that the factors hold, or the levels of multigrid.
   int64_t nnz() const;
+  /// These return the levels of multigrid, from the finest, and a table of them with their
+  /// complexities. Both are empty for any other preconditioner.
+  std::vector<MultigridLevel> levels() const;
+  std::string hierarchy() const;
 
  private:
   friend detail::Access;
@@ -119,6 +134,33 @@ struct SPARSUM_API Chebyshev {
   BuiltPreconditioner build(const SparseMatrix& a) const { return {*this, a}; }
 
   int64_t degree = 4;  ///< An application takes one product fewer than this.
+  std::optional<SparseMatrix> matrix{};
+};
+
+/// One V-cycle of algebraic multigrid, for diffusion, elasticity and graph Laplacians. Its number
+/// of iterations hardly grows with the size of the mesh. Every "auto" and every zero leaves a
+/// choice to the library.
+struct SPARSUM_API Multigrid {
+  operator NamedPreconditioner() const;
+  BuiltPreconditioner build(const SparseMatrix& a) const { return {*this, a}; }
+
+  /// "aggregation" for smoothed aggregation, or "classical". The default is "classical" for a real
+  /// nonsymmetric matrix without blocks or near-null vectors.
+  std::string coarsening = "auto";
+  /// The number of consecutive unknowns of a node, which stay in one aggregate.
+  int64_t block_size = 0;
+  /// Columns that A maps nearly to zero. The default is a constant in each unknown of a node.
+  std::optional<Array> near_null{};
+  /// For elasticity, a row of 2 or 3 coordinates for each node. The motions of a rigid body then
+  /// become the near-null vectors.
+  std::optional<Array> coordinates{};
+  /// An entry counts for coarsening if it is more than this share of the largest in its row.
+  double strength = 0;
+  std::string smoother = "auto";  ///< Or "chebyshev" or "jacobi".
+  int64_t sweeps = 0;             ///< Of the smoother, before and after each coarse correction.
+  int64_t max_coarse = 0;         ///< The most rows of the level that is solved exactly.
+  /// With "auto", the levels are stored in single precision if that is safe. "full" forbids it.
+  std::string precision = "auto";
   std::optional<SparseMatrix> matrix{};
 };
 

@@ -118,6 +118,8 @@ struct SolveResult {
   std::vector<double> history{};
   /// After a failure, this says what was tried and what to try. Otherwise it is empty.
   std::string message{};
+  /// The table of levels, if the preconditioner is multigrid. Otherwise it is empty.
+  std::string hierarchy{};
 };
 
 /// A solver for repeated solves. It keeps its vectors, its preconditioner and its plan of the

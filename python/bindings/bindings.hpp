@@ -40,7 +40,7 @@ inline std::optional<void*> stream_at(MaybeStream address) {
 inline auto tuple_of(const auto& result) {
   return std::tuple(result.x, result.converged, name_of(result.reason), result.iterations,
                     result.residual, result.backward_error, name_of(result.method),
-                    result.preconditioner, Array(result.history), result.message);
+                    result.preconditioner, Array(result.history), result.message, result.hierarchy);
 }
 
 nb::object ids_to_python(std::optional<VertexIds>& ids);

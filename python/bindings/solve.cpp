@@ -26,8 +26,9 @@ void bind_solve(nb::module_& module) {
   for (const detail::MethodInfo& known : detail::solver_methods())
     methods.value(known.name, known.method);
   nb::class_<NamedPreconditioner>(module, "NamedPreconditioner")
-      .def_static("make", [](const std::string& specification, const MaybeMatrix& matrix) {
-        return NamedPreconditioner{specification, matrix};
+      .def_static("make", [](const std::string& specification, const MaybeMatrix& matrix,
+                             const MaybeArray& near_null, const MaybeArray& coordinates) {
+        return NamedPreconditioner{specification, matrix, near_null, coordinates};
       });
   nb::class_<SolverOptions>(module, "SolverOptions")
       .def_static("make", [](SolverMethod method, const MaybeInverse& inverse, MaybeCount restart,

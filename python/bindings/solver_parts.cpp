@@ -61,8 +61,8 @@ void bind_solver_parts(nb::module_& module) {
   nb::class_<BuiltPreconditioner>(module, "BuiltPreconditioner")
       .def_static(
           "make",
-          [](const std::string& specification, const SparseMatrix& a, MaybeType dtype) {
-            return BuiltPreconditioner({specification}, a, dtype);
+          [](const NamedPreconditioner& description, const SparseMatrix& a, MaybeType dtype) {
+            return BuiltPreconditioner(description, a, dtype);
           },
           unlocked)
       .def("run", &BuiltPreconditioner::operator(), unlocked)
@@ -73,6 +73,15 @@ void bind_solver_parts(nb::module_& module) {
       .def("specification", &BuiltPreconditioner::specification, unlocked)
       .def("shift", &BuiltPreconditioner::shift, unlocked)
       .def("replaced_pivots", &BuiltPreconditioner::replaced_pivots, unlocked)
+      .def("hierarchy", &BuiltPreconditioner::hierarchy, unlocked)
+      .def(
+          "levels",
+          [](const BuiltPreconditioner& built) {
+            std::vector<std::tuple<int64_t, int64_t>> levels;
+            for (const auto [rows, nnz] : built.levels()) levels.emplace_back(rows, nnz);
+            return levels;
+          },
+          unlocked)
       .def("nnz", &BuiltPreconditioner::nnz, unlocked);
 }
 

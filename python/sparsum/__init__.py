@@ -52,6 +52,7 @@ from sparsum._precondition import (
     IncompleteCholesky,
     IncompleteLu,
     Jacobi,
+    Multigrid,
 )
 from sparsum._products import matmul
 from sparsum._reductions import count_different, dot, norm, normalize, reduce
@@ -97,6 +98,7 @@ __all__ = [
     "Mask",
     "MemoryUse",
     "Monoid",
+    "Multigrid",
     "Operator",
     "Semiring",
     "SolveResult",

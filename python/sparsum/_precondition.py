@@ -36,11 +36,10 @@ class BuiltPreconditioner:
     __array_ufunc__ = None
 
     def __init__(self, description: Any, a: Any, /, *, dtype: DTypeLike | None = None) -> None:
-        if isinstance(description, Description):
-            a = a if description.matrix is None else description.matrix
-            description = description._specification()
+        if isinstance(description, Description) and description.matrix is not None:
+            a = description.matrix
         self._handle = _core.BuiltPreconditioner.make(
-            text("description", description),
+            named_handle(description),
             on_own_pattern(sparse_handle(a)),
             optional_type_name(dtype),
         )
@@ -57,10 +56,14 @@ class BuiltPreconditioner:
         given = asarray(r, device=self.device)
         if given.dtype.kind == "c" and self.dtype.kind != "c":
             return self.matvec(r.real) + 1j * self.matvec(r.imag)
-        return adapter_of(type(r)).own_array(asarray(self(given)))
+        kind: type = type(r)
+        return adapter_of(kind).own_array(asarray(self(given)))
 
     def update(self, a: Any, /) -> None:
-        """Builds again from `a`, which has new values on the same pattern."""
+        """Builds again from `a`, which has new values on the same pattern.
+
+        Multigrid keeps its interpolation for as long as that suits the values.
+        """
         self._handle.update(on_own_pattern(sparse_handle(a)))
 
     @property
@@ -95,8 +98,21 @@ class BuiltPreconditioner:
 
     @property
     def nnz(self) -> int:
-        """The number of values that the factors hold."""
+        """The number of values that the factors hold, or the levels of multigrid."""
         return self._handle.nnz()
+
+    @property
+    def levels(self) -> list[tuple[int, int]]:
+        """The rows and the entries of each level of multigrid. Other preconditioners have none."""
+        return self._handle.levels()
+
+    @property
+    def hierarchy(self) -> str:
+        """A table of the levels with their complexities, which `print` shows too."""
+        return self._handle.hierarchy()
+
+    def __str__(self) -> str:
+        return self.hierarchy or repr(self)
 
     def __repr__(self) -> str:
         rows, cols = self.shape
@@ -114,13 +130,27 @@ class Description:
         settings = [
             f"{field.name}={checks[field.type](field.name, getattr(self, field.name))}"
             for field in dataclasses.fields(self)  # type: ignore[arg-type]
-            if field.name != "matrix"
+            if field.type in checks
         ]
         return f"{self._name}:{','.join(settings)}"
 
     def build(self, a: Any, /, *, dtype: DTypeLike | None = None) -> BuiltPreconditioner:
         """Builds the preconditioner of `a`, for your own use or for another library's solver."""
         return BuiltPreconditioner(self, a, dtype=dtype)
+
+
+def named_handle(
+    description: Any, matrix: _core.Matrix | None = None
+) -> _core.NamedPreconditioner:
+    """Returns the C++ side's form of a description, or of a specification."""
+    if not isinstance(description, Description):
+        return _core.NamedPreconditioner.make(text("description", description), matrix, None, None)
+    arrays = [getattr(description, name, None) for name in ("near_null", "coordinates")]
+    return _core.NamedPreconditioner.make(
+        description._specification(),
+        matrix,
+        *(None if array is None else dense_handle(array) for array in arrays),
+    )
 
 
 @dataclass(frozen=True)
@@ -214,6 +244,48 @@ class Chebyshev(Description):
 
     _name = "chebyshev"
     degree: int = 4
+    matrix: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multigrid(Description):
+    """One V-cycle of algebraic multigrid, for diffusion, elasticity and graph Laplacians.
+
+    Its number of iterations hardly grows with the size of the mesh. Every "auto" and every zero
+    leaves a choice to the library.
+
+    - `coarsening` is "aggregation" for smoothed aggregation, or "classical". The default is
+      "classical" for a real nonsymmetric matrix without blocks or near-null vectors.
+    - `block_size` is the number of consecutive unknowns of a node, which stay in one aggregate.
+    - `near_null` has columns that A maps nearly to zero. The default is a constant in each unknown
+      of a node.
+    - `coordinates` has a row of 2 or 3 coordinates for each node, for elasticity. The motions of a
+      rigid body then become the near-null vectors.
+    - `strength` is the share of the largest entry in a row that an entry must exceed to count for
+      coarsening.
+    - `smoother` is "chebyshev" or "jacobi".
+    - `sweeps` is the number of the smoother's sweeps before and after each coarse correction.
+    - `max_coarse` is the most rows of the level that is solved exactly.
+    - `precision` is "auto", which stores the levels in single precision if that is safe, or "full".
+    - `matrix` is the matrix to coarsen. The default is the solver's operator.
+
+    >>> M = sps.Multigrid().build(sps.generate("poisson:16"))
+    >>> M.levels[0]
+    (4096, 27136)
+    >>> sps.solve(sps.generate("poisson:16"), np.ones(4096), preconditioner=M).iterations < 15
+    True
+    """
+
+    _name = "multigrid"
+    coarsening: str = "auto"
+    block_size: int = 0
+    near_null: Any = None
+    coordinates: Any = None
+    strength: float = 0
+    smoother: str = "auto"
+    sweeps: int = 0
+    max_coarse: int = 0
+    precision: str = "auto"
     matrix: Any = None
 
 

@@ -18,7 +18,7 @@ from sparsum._entries import assign
 from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import SpmvPlan
-from sparsum._precondition import BuiltPreconditioner, Description
+from sparsum._precondition import BuiltPreconditioner, Description, named_handle
 from sparsum._sources import Source
 from sparsum._types import (
     choice,
@@ -51,6 +51,7 @@ class SolveResult:
     - `history` is a NumPy array. It has ‖b − A x‖ for the guess, and then the method's estimate of
       that after each iteration.
     - `message` says after a failure what was tried, and what to try. Otherwise it is empty.
+    - `hierarchy` is the table of levels, if the preconditioner is multigrid. Otherwise it is empty.
 
     If b has several columns, the solve has converged once each of them has. `iterations` and
     `backward_error` are then the largest of any column, and residuals are Frobenius norms.
@@ -66,6 +67,7 @@ class SolveResult:
     preconditioner: str = "none"
     history: Any = field(default=(), repr=False)
     message: str = ""
+    hierarchy: str = field(default="", repr=False)
 
     def __bool__(self) -> bool:
         return self.converged
@@ -109,13 +111,11 @@ class Operands:
         self.given = a
         self.preconditioner: Any = None
         if isinstance(preconditioner, str) and preconditioner in ("auto", "none"):
-            self.preconditioner = _core.NamedPreconditioner.make(preconditioner, None)
+            self.preconditioner = named_handle(preconditioner)
         elif isinstance(preconditioner, str):
             self.preconditioner = self._named(preconditioner, None)
         elif isinstance(preconditioner, Description):
-            self.preconditioner = self._named(
-                preconditioner._specification(), preconditioner.matrix
-            )
+            self.preconditioner = self._named(preconditioner, preconditioner.matrix)
         elif isinstance(preconditioner, BuiltPreconditioner):
             self.preconditioner = preconditioner._handle
         elif preconditioner is not None:
@@ -131,11 +131,11 @@ class Operands:
             plan._current()
         return any(source.has_changed() for source in self._sources)
 
-    def _named(self, specification: str, source: Any) -> _core.NamedPreconditioner:
+    def _named(self, description: str | Description, source: Any) -> _core.NamedPreconditioner:
         if source is None and isinstance(self.given, SpmvPlan):
             source = self.given._source.matrix
         matrix = None if source is None else self._matrix(source)
-        return _core.NamedPreconditioner.make(specification, matrix)
+        return named_handle(description, matrix)
 
     def _matrix(self, x: Any) -> _core.Matrix:
         if self._borrow:
@@ -264,8 +264,8 @@ def solve(
 
 def result_of(x: Any, fields: tuple[Any, ...]) -> SolveResult:
     """Returns the result that has this x, and the C++ side's other fields."""
-    *facts, history, message = fields[1:]
-    facts += [dense_result(history), message]
+    *facts, history, message, hierarchy = fields[1:]
+    facts += [dense_result(history), message, hierarchy]
     return SolveResult(x, *facts)
 
 

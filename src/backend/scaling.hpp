@@ -6,8 +6,9 @@
 
 namespace sparsum {
 
-/// How a result's old value is used, for a beta of 0, of 1, and of any other value.
-enum class OldValue : int32_t { ignored, added, scaled };
+/// How a result's old value is used, for a beta of 0, of 1, and of any other value. Only
+/// the layouts of SpMV plans take `replaced`, which `SpmvVectors` explains.
+enum class OldValue : int32_t { ignored, added, scaled, replaced };
 
 /// The last step of a product: alpha · sum + beta · old.
 struct Scaling {

@@ -14,6 +14,11 @@ namespace sparsum {
 struct SpmvVectors : Scaling {
   Buffer x{};
   Buffer y{};
+  /// With `OldValue::replaced`, y = alpha · A · x + beta · u + gamma · v, which is a whole step of
+  /// a smoother. u and v may be x or y.
+  Buffer u{};
+  Buffer v{};
+  Element gamma{};
 };
 
 /// A pattern in the format that a plan chose, with memory for its values.

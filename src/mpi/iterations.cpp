@@ -2,6 +2,7 @@
 // and with sums taken over all ranks.
 #include "graph/pagerank.hpp"
 #include "mpi/assemble.hpp"
+#include "mpi/local_rows.hpp"
 #include "ops/base/operands.hpp"
 #include "ops/base/systems.hpp"
 #include "solve/operators.hpp"
@@ -11,7 +12,12 @@
 namespace sparsum::mpi {
 namespace {
 
-/// A named preconditioner is built from the rank's own diagonal block, so it needs no messages.
+SparseMatrix as_type(const SparseMatrix& a, DType dtype) {
+  const auto [csr, values] = sparsum::arranged(unwrap(a), false, dtype);
+  return wrap(csr, values);
+}
+
+/// Every named preconditioner but multigrid is built from the rank's own diagonal block.
 SparseMatrix diagonal_block(const MatrixView& a) {
   SparseMatrix block = own_block(*a.part->layout, stored(unwrap(a.part->local)));
   if (a.conjugated) block = block.H().T();
@@ -67,6 +73,9 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
                           .product = std::cref(matrix.multiplier(dtype)),
                           .join = [&](const Dense& sums) { group.sum(sums); }};
     if (!matrix.transposed) system.row_sizes = krylov::row_sizes_of(matrix.part->local, dtype);
+    system.spread = [&] {
+      return local_rows_of(view_of(matrix.part->layout, as_type(matrix.part->local, dtype)));
+    };
     const auto analyses = std::make_shared<krylov::Analyses>();
     precondition(system, how, matrix, vectors, *analyses);
     const bool leaves_choice = krylov::leaves_choice(how.method, how.preconditioner);
@@ -96,7 +105,8 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
             own.method,
             own.preconditioner,
             own.history,
-            own.message};
+            own.message,
+            own.hierarchy};
   });
 }
 

@@ -1,6 +1,7 @@
 #include "mpi/multiplier.hpp"
 
 #include "ops/primitives/copy.hpp"
+#include "ops/spmv/spmv_plan.hpp"
 
 namespace sparsum::mpi {
 namespace {
@@ -67,14 +68,29 @@ Multiplier::Multiplier(Group& group, const Parts& parts, DType dtype)
 
 void Multiplier::operator()(const Array& x, const Array& y, const std::optional<Scalar>& alpha,
                             const std::optional<Scalar>& beta) const {
-  if (transfer_.items().size() > 0) pack_(x, {.out = wrap(transfer_.items())});
-  transfer_.run([&] { local_(x, {.alpha = alpha, .beta = beta, .out = y}); });
+  const DType dtype = local_.dtype();
+  const Dense from = contiguous_as(unwrap(x), dtype);
+  const Dense to = contiguous_as(unwrap(y), dtype);
+  note_write(unwrap(y));
+  (*this)({Scaling::of(alpha, beta, dtype), from.buffer, to.buffer});
+  if (to.buffer.allocation != unwrap(y).buffer.allocation) copy_into(unwrap(y), to);
+}
+
+void Multiplier::operator()(const SpmvVectors& vectors) const {
+  const DType dtype = local_.dtype();
+  const auto run = [](const SpmvPlan& plan, const SpmvVectors& operands) {
+    if (plan.shape().rows > 0) layout_of(plan).run(operands);
+  };
+  run(pack_, {Scaling::of({}, {}, dtype), vectors.x, transfer_.items().buffer});
+  transfer_.run([&] { run(local_, vectors); });
   if (transfer_.arrivals().size() == 0) return;
 
-  if (busy_rows_) map_into(busy_part_, at(unwrap(y), each(*busy_rows_)));
-  unpack_(wrap(transfer_.arrivals()),
-          {.alpha = alpha, .beta = true, .out = busy_rows_ ? wrap(busy_part_) : y});
-  if (busy_rows_) put(unwrap(y), *busy_rows_, busy_part_);
+  const Dense y = Dense::vector(vectors.y, local_.shape().rows, dtype);
+  if (busy_rows_) take_into(busy_part_, y, *busy_rows_);
+  run(unpack_, {{vectors.alpha, vectors.beta, vectors.scales, OldValue::added},
+                transfer_.arrivals().buffer,
+                busy_rows_ ? busy_part_.buffer : y.buffer});
+  if (busy_rows_) put(y, *busy_rows_, busy_part_);
 }
 
 }  // namespace sparsum::mpi

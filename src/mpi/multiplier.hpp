@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/spmv.hpp"
 #include "mpi/layout.hpp"
 
 namespace sparsum::mpi {
@@ -18,6 +19,9 @@ class Multiplier {
   /// Collective. `x` and `y` are local vectors of the multiplier's type, and must not overlap.
   void operator()(const Array& x, const Array& y, const std::optional<Scalar>& alpha = {},
                   const std::optional<Scalar>& beta = {}) const;
+
+  /// The same, with the last step that an `SpmvLayout` takes.
+  void operator()(const SpmvVectors& vectors) const;
 
   std::string layout() const { return local_.layout(); }
 

@@ -88,6 +88,7 @@ void include(SolveResult& all, const SolveResult& column) {
   }
   if (column.iterations >= all.iterations) all.method = column.method;
   all.preconditioner = column.preconditioner;
+  all.hierarchy = column.hierarchy;
   all.iterations = std::max(all.iterations, column.iterations);
   all.residual = std::hypot(all.residual, column.residual);
   all.backward_error = std::max(all.backward_error, column.backward_error);

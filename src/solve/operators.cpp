@@ -38,20 +38,22 @@ std::string_view keyword_in(const Preconditioner& preconditioner) {
   if (std::holds_alternative<std::monostate>(preconditioner)) return "none";
   const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
   if (named == nullptr || !is_keyword(named->specification)) return "";
+  if (named->near_null || named->coordinates)
+    fail(ErrorKind::value, "only multigrid takes near_null or coordinates");
   if (named->matrix)
     fail(ErrorKind::value, "the preconditioner {} takes no matrix", named->specification);
   return named->specification;
 }
 
 Inverse inverse_from(const NamedPreconditioner& named, const std::optional<SparseMatrix>& source,
-                     const Vectors& vectors, Analyses& analyses) {
+                     const System& system, const Vectors& vectors, Analyses& analyses) {
   if (!named.matrix && !source) {
     fail(ErrorKind::value, "the operator is no matrix, so {} must be given one",
          name_in(named.specification));
   }
   const SparseMatrix& matrix = named.matrix ? *named.matrix : *source;
   require_fit("the preconditioner's matrix", matrix, vectors);
-  return build(named.specification, matrix, vectors.dtype, analyses);
+  return build(named, matrix, vectors.dtype, analyses, named.matrix ? nullptr : system.spread);
 }
 
 /// The preconditioner may have a lower precision than the solver.
@@ -64,7 +66,7 @@ Inverse inverse_from(const BuiltPreconditioner& built, const Vectors& vectors) {
   const auto apply = [built](const Array& x, const Array& y) {
     y.dtype() == built.dtype() ? void(built(x, y)) : copy_into(unwrap(y), unwrap(built(x)));
   };
-  return {.apply = apply, .specification = built.specification()};
+  return {.apply = apply, .specification = built.specification(), .hierarchy = built.hierarchy()};
 }
 
 Array as_vector(const Array& x) {
@@ -161,12 +163,12 @@ void precondition(System& system, SolverMethod method, const Preconditioner& pre
   if (!keyword_in(preconditioner).empty()) {
     if (!is_direct) return;
     if (!source) fail(ErrorKind::value, "the direct solver needs A as a matrix");
-    return adopt(system, inverse_from({"complete_lu"}, source, vectors, analyses));
+    return adopt(system, inverse_from({"complete_lu"}, source, system, vectors, analyses));
   }
   std::visit(
       [&]<class Given>(const Given& given) {
         if constexpr (std::same_as<Given, NamedPreconditioner>) {
-          adopt(system, inverse_from(given, source, vectors, analyses));
+          adopt(system, inverse_from(given, source, system, vectors, analyses));
         } else if constexpr (std::same_as<Given, BuiltPreconditioner>) {
           adopt(system, inverse_from(given, vectors));
           system.is_replayable = false;  // A replay would bypass its lock.
@@ -186,6 +188,7 @@ void adopt(System& system, Inverse inverse) {
   system.preconditioner = std::move(inverse.apply);
   system.inverse_diagonal = std::move(inverse.diagonal);
   system.preconditioner_name = std::move(inverse.specification);
+  system.hierarchy = std::move(inverse.hierarchy);
   system.is_singular = std::move(inverse.is_singular);
   // Complete factors are applied on the host.
   if (system.is_singular) system.is_replayable = false;

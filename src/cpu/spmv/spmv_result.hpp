@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 
+#include "algebra/arithmetic.hpp"
 #include "backend/spmv.hpp"
 #include "cpu/primitives/scaling.hpp"
 #include "cpu/primitives/simd.hpp"
@@ -32,14 +33,18 @@ class SpmvResult {
  public:
   using T = Semiring::Value;
 
-  explicit SpmvResult(const SpmvVectors& vectors) : y_(vectors.y.as<T>()), scaler_(vectors) {}
+  explicit SpmvResult(const SpmvVectors& vectors)
+      : y_(vectors.y.as<T>()), scaler_(vectors), vectors_(vectors) {}
 
-  void store(int64_t row, T sum) const { scaler_.store(y_[row], sum); }
+  void store(int64_t row, T sum) const {
+    vectors_.old == OldValue::replaced ? replace(row, {&sum, 1}) : scaler_.store(y_[row], sum);
+  }
 
   /// Stores consecutive rows at once. `sums` may be overwritten.
   void store(int64_t first_row, std::span<T> sums, bool around_cache) const {
+    if (vectors_.old == OldValue::replaced) return replace(first_row, sums);
     if (scaler_.reads_old()) {
-      for (const T sum : sums) store(first_row++, sum);
+      for (const T sum : sums) scaler_.store(y_[first_row++], sum);
       return;
     }
     if (!scaler_.changes_nothing()) {
@@ -65,8 +70,22 @@ class SpmvResult {
   }
 
  private:
+  void replace(int64_t first_row, std::span<const T> sums) const {
+    const T alpha = vectors_.alpha.as<T>();
+    const T beta = vectors_.beta.as<T>();
+    const T gamma = vectors_.gamma.as<T>();
+    const T* const u = vectors_.u.as<const T>() + first_row;
+    const T* const v = vectors_.v.as<const T>() + first_row;
+    T* const y = y_ + first_row;
+#pragma omp simd
+    for (size_t i = 0; i < sums.size(); ++i) {
+      y[i] = plus(times(alpha, sums[i]), plus(times(beta, u[i]), times(gamma, v[i])));
+    }
+  }
+
   T* y_;
   Scaler<Semiring> scaler_;
+  const SpmvVectors& vectors_;
 };
 
 }  // namespace sparsum::cpu

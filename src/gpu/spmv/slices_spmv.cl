@@ -109,7 +109,8 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
                        GLOBAL const Step* all_steps, GLOBAL const u32* planes,
                        GLOBAL const u32* all_slot_pairs, GLOBAL const Value* values,
                        GLOBAL const Value* x, GLOBAL Carries* carries, GLOBAL i32* claims,
-                       i32 units, GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y,
+                       i32 units, GLOBAL Value* y, GLOBAL const Value* u, GLOBAL const Value* v,
+                       Value alpha, Value beta, Value gamma, i32 scales, i32 old_y,
                        DYNAMIC_MEMORY) {
   // Holds the palette at first, and later each warp's partial sums of a slice that it does not end.
   SHARED Value unfinished[GROUP_SIZE];
@@ -184,6 +185,7 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
   }
   group_sync();
 
+  const Result result = RESULT;
   UNROLL_BY(1)
   for (i32 i = thread_index(); i < rows; i += GROUP_SIZE) {
     const i32 slot = slots[i];
@@ -195,6 +197,6 @@ KERNEL multiply_blocks(GLOBAL const Cut* cuts, GLOBAL const Block* blocks,
     } else if (slot != NO_SLOT) {
       sum = sums[slot];
     }
-    finish_row(i, sum, rows - 1, from, carries + index, y, alpha, beta, scales, old_y);
+    finish_row(i, sum, rows - 1, from, carries + index, &result);
   }
 }

@@ -34,7 +34,8 @@ FUNCTION Value sum_summands(TempStorage temp, LOCAL const Value* summands, i32 b
 KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
                       GLOBAL const i32* columns, GLOBAL const Value* values,
                       GLOBAL const Order* order, GLOBAL const Value* x, GLOBAL Carries* carries,
-                      GLOBAL u32* arrivals, GLOBAL Value* y, Value alpha, Value beta, i32 scales,
+                      GLOBAL u32* arrivals, GLOBAL Value* y, GLOBAL const Value* u,
+                      GLOBAL const Value* v, Value alpha, Value beta, Value gamma, i32 scales,
                       i32 old_y EXPR_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED Value summands[TILE];
@@ -77,12 +78,12 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
     }
   }
   LOAD_SCALING();
+  const Result result = RESULT;
   finish_copies();
 
 #define BEGIN(r) ((r) == 0 ? (i32)(from.entry - start) : (i32)(row_ends[(r) - 1] - (u32)start))
 #define END(r) ((r) == rows ? entries : (i32)(row_ends[r] - (u32)start))
-#define FINISH(r, sum) \
-  finish_row(r, sum, rows, from, carries + group_index(), y, alpha, beta, scales, old_y)
+#define FINISH(r, sum) finish_row(r, sum, rows, from, carries + group_index(), &result)
 
   const i32 shift = min(max((i32)clz(rows) - (i32)clz(GROUP_SIZE - 1), 0), 5);
   const i32 lanes = 1 << shift;
@@ -117,9 +118,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
     if (row >= 0) chain = chain_of(cuts, offsets, row, TILE_COST, 1);
     const i64 length = chain.last - chain.first;
     const bool joins = row >= 0 && arrives_last(arrivals + chain.first, (u32)length + 1);
-    if (joins && length <= LONGEST_CHAIN) {
-      store_scaled(y + row, sum_short_chain(carries, chain), alpha, beta, scales, old_y);
-    }
+    if (joins && length <= LONGEST_CHAIN) store_row(&result, row, sum_short_chain(carries, chain));
     if (!joins || length <= LONGEST_CHAIN) chain.last = 0;
     long_chains[thread_index()] = chain;
   }
@@ -127,9 +126,7 @@ KERNEL multiply_tiles(GLOBAL const Cut* cuts, GLOBAL const Offset* offsets,
   const i32 end = long_chains[1].last > 0 ? 2 : long_chains[0].last > 0;
   for (i32 side = long_chains[0].last == 0; side < end; ++side) {
     const Value sum = sum_long_chain(temp, carries, long_chains[side]);
-    if (thread_index() == 0) {
-      store_scaled(y + shared_row(from, to, side), sum, alpha, beta, scales, old_y);
-    }
+    if (thread_index() == 0) store_row(&result, shared_row(from, to, side), sum);
   }
 #endif
 }

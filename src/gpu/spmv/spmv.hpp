@@ -27,20 +27,25 @@ MergePath spmv_path(const Csr& a, DType dtype);
 Module& load_spmv(Program program, const Csr& a, const Values& values, const Algebra& algebra,
                   const MergePath& path);
 
+/// A kernel's argument must have the size of the values, even if it is not used.
+inline const Element& gamma_of(const SpmvVectors& v) {
+  return v.old == OldValue::replaced ? v.gamma : v.beta;
+}
+
 /// Finishes the rows that span several tiles. The module must include spmv_result.cl. `reads` are
 /// the arguments for the program's EXPR_PARAMETERS.
 template <class... Reads>
 void join_rows(Module& module, const Tiling& tiling, const SpmvVectors& v, const Reads&... reads) {
   module.launch("join_rows", threads(tiling.tiles), tiling.cuts, tiling.tiles, tiling.carries, v.y,
-                v.alpha, v.beta, v.scales, v.old, reads...);
+                v.u, v.v, v.alpha, v.beta, gamma_of(v), v.scales, v.old, reads...);
 }
 
 template <class... Reads>
 void multiply_tiles(Module& module, const Tiling& tiling, const Csr& a, const Values& values,
                     const SpmvVectors& v, const Reads&... reads) {
   module.launch("multiply_tiles", groups(tiling.tiles), tiling.cuts, a.offsets, a.columns,
-                values.data, values.order, v.x, tiling.carries, tiling.arrivals, v.y, v.alpha,
-                v.beta, v.scales, v.old, reads...);
+                values.data, values.order, v.x, tiling.carries, tiling.arrivals, v.y, v.u, v.v,
+                v.alpha, v.beta, gamma_of(v), v.scales, v.old, reads...);
   if (tiling.path.counters == 0) join_rows(module, tiling, v, reads...);
 }
 

@@ -9,16 +9,41 @@ typedef struct {
 
 DEFINE_COLLECTIVES(sum, Value, add, identity())
 
+// The last step of a product: see `SpmvVectors` in backend/spmv.hpp. A kernel has a parameter for
+// each field, and RESULT gathers them.
+typedef struct {
+  GLOBAL Value* y;
+  GLOBAL const Value* u;
+  GLOBAL const Value* v;
+  Value alpha;
+  Value beta;
+  Value gamma;
+  i32 scales;
+  i32 old_y;
+} Result;
+
+#define RESULT {y, u, v, alpha, beta, gamma, scales, old_y}
+
+FUNCTION void store_row(const Result* to, i64 row, Value sum) {
+  if (to->old_y == REPLACED) {
+    const Value rest =
+        add(VALUE(times_)(to->beta, to->u[row]), VALUE(times_)(to->gamma, to->v[row]));
+    to->y[row] = add(VALUE(times_)(to->alpha, sum), rest);
+  } else {
+    store_scaled(to->y + row, sum, to->alpha, to->beta, to->scales, to->old_y);
+  }
+}
+
 // Stores the sum of row `r` of a tile, in y or in the tile's `carries`. The tile starts at `from`,
 // and `rows` rows end in it.
 FUNCTION void finish_row(i32 r, Value sum, i32 rows, Cut from, GLOBAL Carries* carries,
-                         GLOBAL Value* y, Value alpha, Value beta, i32 scales, i32 old_y) {
+                         const Result* to) {
   if (r == rows) {
     carries->last = sum;
   } else if (r == 0 && from.splits_row) {
     carries->first = sum;
   } else {
-    store_scaled(y + from.row + r, sum, alpha, beta, scales, old_y);
+    store_row(to, from.row + r, sum);
   }
 }
 
@@ -52,11 +77,13 @@ FUNCTION Value sum_long_chain(TempStorage temp, GLOBAL const Carries* carries, C
 
 // Finishes the rows that were summed in pieces. A thread for each tile.
 KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Carries* carries, GLOBAL Value* y,
-                 Value alpha, Value beta, i32 scales, i32 old_y EXPR_PARAMETERS) {
+                 GLOBAL const Value* u, GLOBAL const Value* v, Value alpha, Value beta, Value gamma,
+                 i32 scales, i32 old_y EXPR_PARAMETERS) {
   USE_COLLECTIVES;
   SHARED i32 long_chains;
   SHARED i32 chain_ends[GROUP_SIZE / LONGEST_CHAIN + 1];
   LOAD_SCALING();
+  const Result result = RESULT;
   if (thread_index() == 0) long_chains = 0;
   group_sync();
 
@@ -68,7 +95,7 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Carries* carrie
     } else {
       Chain chain = {tile, tile};
       while (splits(cuts[chain.first], row)) --chain.first;
-      store_scaled(y + row, sum_short_chain(carries, chain), alpha, beta, scales, old_y);
+      store_row(&result, row, sum_short_chain(carries, chain));
     }
   }
   group_sync();
@@ -79,6 +106,6 @@ KERNEL join_rows(GLOBAL const Cut* cuts, i64 tiles, GLOBAL const Carries* carrie
     PARTITION_POINT(first, i64, t, 0, last, !splits(cuts[t + 1], row))
     const Chain chain = {first, last};
     const Value sum = sum_long_chain(temp, carries, chain);
-    if (thread_index() == 0) store_scaled(y + row, sum, alpha, beta, scales, old_y);
+    if (thread_index() == 0) store_row(&result, row, sum);
   }
 }

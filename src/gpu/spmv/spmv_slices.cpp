@@ -203,8 +203,8 @@ void SlicedPanel::run(const SpmvVectors& v) const {
   if (claims_.buffer) fill(claims_, Element::of(int32_t{0}));
   module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
                   slots_, values_, v.x, tiling_.carries, claims_.buffer,
-                  static_cast<int32_t>(claims_.size()), v.y, v.alpha, v.beta, v.scales, v.old,
-                  LocalBytes{summary_.local_bytes});
+                  static_cast<int32_t>(claims_.size()), v.y, v.u, v.v, v.alpha, v.beta, gamma_of(v),
+                  v.scales, v.old, LocalBytes{summary_.local_bytes});
   if (summary_.split_rows != 0) join_rows(*module_, tiling_, v);
 }
 

@@ -251,6 +251,8 @@ void SpmvPlan::update(const SparseMatrix& a) {
 
 void freeze(const SpmvPlan& plan) { detail::Access::state(plan).guard = {}; }
 
+SpmvLayout& layout_of(const SpmvPlan& plan) { return *detail::Access::state(plan).layout; }
+
 std::optional<int64_t> version_of(const SpmvPlan& plan) {
   State& state = detail::Access::state(plan);
   const std::lock_guard lock(state.mutex);

@@ -12,11 +12,13 @@ constexpr unsigned with_whole_diagonal = shifted_definite | indefinite_hermitian
 constexpr auto approach_table = std::to_array<Approach>({
     {SolverMethod::cg, "jacobi", definite, Work::diagonal, 1},
     {SolverMethod::cg, "incomplete_cholesky", definite, Work::pattern_factors, 3},
+    {SolverMethod::cg, "multigrid", definite, Work::levels, 0},
     {SolverMethod::minres, "jacobi", shifted_definite, Work::diagonal, 0.5},
     {SolverMethod::minres, "none", indefinite_hermitian | hermitian_with_zeros, Work::none, 0.2},
     {SolverMethod::bicgstab, "jacobi", indefinite_hermitian | general, Work::diagonal, 1.5},
     {SolverMethod::bicgstab, "none", general_with_zeros, Work::none, 0.2},
     {SolverMethod::bicgstab, "incomplete_lu", with_whole_diagonal, Work::pattern_factors, 6},
+    {SolverMethod::bicgstab, "multigrid", general, Work::levels, 0},
     {SolverMethod::gmres, "incomplete_lu:drop_tolerance=1e-4", ~definite, Work::threshold_factors,
      20},
 });
@@ -45,7 +47,8 @@ double Scale::of_sweeps(double entries, double depth) const {
 
 Family family_of(const Traits& traits, bool cg_has_failed) {
   if (!traits.is_hermitian) return traits.has_zero_on_diagonal ? general_with_zeros : general;
-  if (traits.has_one_sign) return cg_has_failed ? shifted_definite : definite;
+  if (traits.has_one_sign && !cg_has_failed) return definite;
+  if (traits.has_one_sign && !traits.has_zero_on_diagonal) return shifted_definite;
   return traits.has_zero_on_diagonal ? hermitian_with_zeros : indefinite_hermitian;
 }
 
@@ -57,9 +60,19 @@ double Approach::setup_cost(const Scale& scale) const {
                           : scale.nnz * (20 + mean_row) / std::clamp(scale.nnz / 1e6, 1.0, 4.0);
     case Work::threshold_factors:
       return scale.nnz * scale.arithmetic * (1500 + 30 * mean_row);
+    case Work::levels:
+      return 150 * scale.of_passes(scale.nnz + 2 * scale.order) *
+             (method == SolverMethod::cg ? 1 : 3);
     default:
       return 0;
   }
+}
+
+double Approach::iterations(const Scale& scale, const Traits& traits, double hardness) const {
+  if (work != Work::levels) return 2 + hardness * std::cbrt(scale.order) / strength;
+  // On other matrices, multigrid is tried only after a simpler approach has proved slow.
+  if (!traits.is_like_a_mesh && hardness <= usual_hardness) return INFINITY;
+  return (traits.is_like_a_mesh ? 5 : 20) * std::sqrt(hardness);
 }
 
 double Approach::iteration_cost(const Scale& scale, double width) const {
@@ -68,6 +81,10 @@ double Approach::iteration_cost(const Scale& scale, double width) const {
   double cost = scale.of_passes(entries + vectors_of_a_product(method) * scale.order * width);
   if (work == Work::pattern_factors) cost += scale.of_sweeps(entries, 6);
   if (work == Work::threshold_factors) cost += scale.of_sweeps(typical_fill * entries, 40);
+  if (work == Work::levels) {
+    cost += width * 5 * scale.of_passes(scale.nnz + 3 * scale.order) *
+            (method == SolverMethod::cg ? 1 : 2);
+  }
   return method == SolverMethod::bicgstab ? 2 * cost : cost;
 }
 

@@ -35,11 +35,16 @@ enum Family : unsigned {
 
 Family family_of(const Traits& traits, bool cg_has_failed);
 
-enum class Work { none, diagonal, pattern_factors, threshold_factors };
+/// The iterations that CG with Jacobi usually needs, as a multiple of the cube root of the order.
+constexpr double usual_hardness = 4;
+
+enum class Work { none, diagonal, pattern_factors, threshold_factors, levels };
 
 /// An iterative method with a preconditioner.
 struct Approach {
   double setup_cost(const Scale& scale) const;
+  /// The iterations to expect, if CG with Jacobi needs `hardness` times the cube root of the order.
+  double iterations(const Scale& scale, const Traits& traits, double hardness) const;
   /// The cost of an iteration on `width` columns.
   double iteration_cost(const Scale& scale, double width) const;
 
@@ -47,7 +52,8 @@ struct Approach {
   const char* preconditioner;
   unsigned families;
   Work work;
-  /// How many iterations of CG with Jacobi one iteration of this approach is typically worth.
+  /// How many iterations of CG with Jacobi one iteration of this approach is typically worth. It is
+  /// zero for multigrid, whose iterations do not depend on the order.
   double strength;
 };
 

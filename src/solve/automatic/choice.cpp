@@ -70,7 +70,7 @@ double Choice::cost_of(Option option, double width, double hardness) {
   if ((approach.families & family_of(traits(), record_.cg_has_failed)) == 0) return INFINITY;
   const double iterations = known != record_.iterations.end()
                                 ? known->second
-                                : 2 + hardness * std::cbrt(scale_.order) / approach.strength;
+                                : approach.iterations(scale_, traits(), hardness);
   return (built_ == option ? 0 : approach.setup_cost(scale_)) +
          iterations * approach.iteration_cost(scale_, width);
 }
@@ -170,7 +170,8 @@ ColumnEngine* Choice::engine_for(Option option) {
     if (is_direct) return adopt(system, direct_->factor(0, 0));
     const Approach& approach = approaches()[option];
     if (approach.work == Work::none) return;
-    adopt(system, build(approach.preconditioner, source_, system.dtype, *analyses_));
+    adopt(system,
+          build({approach.preconditioner}, source_, system.dtype, *analyses_, system.spread));
   });
   if (!is_built) return nullptr;
   agree_on_preconditioner(system);

@@ -51,7 +51,7 @@ class Choice {
  private:
   struct Record {
     /// The iterations that CG with Jacobi would need, as a multiple of the cube root of the order.
-    double hardness = 4;
+    double hardness = usual_hardness;
     /// The estimated iterations of each approach that has run. Infinity stands for a failure.
     std::map<Option, double> iterations;
     bool cg_has_failed = false;

@@ -11,7 +11,11 @@ struct Traits {
 
   bool is_hermitian;
   bool has_zero_on_diagonal;
-  bool has_one_sign;  ///< Whether the diagonal is all positive or all negative.
+  /// Whether the diagonal is all positive or all negative, apart from rows that are all zero.
+  bool has_one_sign;
+  /// Whether most rows add up to nearly zero, and none is a hub. The errors of such a matrix spread
+  /// slowly, which is what multigrid mends.
+  bool is_like_a_mesh;
 };
 
 }  // namespace sparsum::krylov

@@ -76,7 +76,8 @@ class Engine::Run {
             .backward_error = goal_.backward_error(best_),
             .method = method_,
             .preconditioner = balance_.system().preconditioner_name,
-            .history = std::move(history_)};
+            .history = std::move(history_),
+            .hierarchy = balance_.system().hierarchy};
   }
 
  private:

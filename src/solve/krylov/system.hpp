@@ -7,6 +7,8 @@
 
 namespace sparsum::krylov {
 
+class LocalRows;
+
 /// The vectors may be spread over several processes, each with a `System` for its own rows. Every
 /// decision depends only on sums that went through `join`, so all processes make the same calls.
 struct System {
@@ -23,12 +25,15 @@ struct System {
   LinearFunction preconditioner{};
   std::optional<Dense> inverse_diagonal{};
   std::string preconditioner_name = "none";
+  std::string hierarchy{};  ///< As in `SolveResult`.
   /// Set with a complete factorisation. It tests whether A is singular to working precision.
   std::function<bool()> is_singular{};
 
   /// Replaces a few sums over this process's rows with the sums over all rows, in place on the
   /// device. Every process must get the same bits.
   std::function<void(const Dense& sums)> join{};
+  /// Set with `join`. It returns this process's rows of the matrix, in the system's type.
+  std::function<std::shared_ptr<const LocalRows>()> spread{};
   /// Whether iterations are queued in batches. It is the same for all processes.
   bool runs_ahead = false;
   /// Whether the product and the preconditioner launch the same kernels whenever they are applied

@@ -26,6 +26,15 @@ class Analyses {
     return std::static_pointer_cast<const T>(entry.result);
   }
 
+  /// A place for an analysis that its owner changes. It is null if the pattern is new.
+  template <class T>
+  std::shared_ptr<T>& slot(const std::string& kind, const Csr& pattern) {
+    struct Slot {
+      mutable std::shared_ptr<T> content;
+    };
+    return of<Slot>(kind, pattern, [] { return std::make_shared<Slot>(); })->content;
+  }
+
  private:
   struct Entry {
     Csr pattern;

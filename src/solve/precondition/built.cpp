@@ -14,7 +14,7 @@ struct detail::PreconditionerState {
   void build(const SparseMatrix& a) {
     require_kind("the matrix", a.dtype().value_or(dtype), dtype);
     const std::lock_guard lock(mutex);
-    inverse = krylov::build(specification, a, dtype, analyses);
+    inverse = krylov::build(description, a, dtype, analyses);
   }
 
   template <class T>
@@ -23,13 +23,21 @@ struct detail::PreconditionerState {
     return inverse.*field;
   }
 
-  std::string specification;  ///< As it was asked for.
+  NamedPreconditioner description;  ///< Without its matrix.
   DType dtype;
   Csr pattern;
   krylov::Analyses analyses{};
   krylov::Inverse inverse{};
   ForkSafeMutex mutex{};
 };
+
+namespace {
+
+std::optional<Array> copy_of(const std::optional<Array>& x) {
+  return x ? std::optional(x->copy()) : x;
+}
+
+}  // namespace
 
 BuiltPreconditioner::BuiltPreconditioner(const NamedPreconditioner& description,
                                          const SparseMatrix& a, std::optional<DType> dtype) {
@@ -40,7 +48,11 @@ BuiltPreconditioner::BuiltPreconditioner(const NamedPreconditioner& description,
     const DType type = dtype.value_or(computed_as(source.dtype()));
     unwrap(source).runtime().require(type);
     state_ = std::make_shared<detail::PreconditionerState>(
-        description.specification, type, arranged(unwrap(source), false, std::nullopt).csr);
+        NamedPreconditioner{description.specification,
+                            {},
+                            copy_of(description.near_null),
+                            copy_of(description.coordinates)},
+        type, arranged(unwrap(source), false, std::nullopt).csr);
     state_->build(source);
   });
 }
@@ -87,6 +99,14 @@ double BuiltPreconditioner::shift() const { return state_->get(&krylov::Inverse:
 
 int64_t BuiltPreconditioner::replaced_pivots() const {
   return state_->get(&krylov::Inverse::replaced_pivots);
+}
+
+std::vector<MultigridLevel> BuiltPreconditioner::levels() const {
+  return state_->get(&krylov::Inverse::levels);
+}
+
+std::string BuiltPreconditioner::hierarchy() const {
+  return state_->get(&krylov::Inverse::hierarchy);
 }
 
 int64_t BuiltPreconditioner::nnz() const { return state_->get(&krylov::Inverse::nnz); }

@@ -19,6 +19,8 @@ struct Inverse {
   int64_t replaced_pivots = 0;
   std::function<bool()> is_singular{};  ///< As in `System`.
   std::string specification{};
+  std::string hierarchy{};
+  std::vector<MultigridLevel> levels{};
 };
 
 /// Scratch that is kept for as long as the operands keep their shape. Copies share it.

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "ops/structure/compressed.hpp"
+#include "solve/multigrid/multigrid.hpp"
 #include "sparsum/detail/tables.hpp"
 
 namespace sparsum {
@@ -50,13 +51,22 @@ const std::vector<PreconditionerRow>& preconditioner_table() {
        incomplete_cholesky},
       {"fsai", {count("power", 1, 1, 8)}, fsai},
       {"chebyshev", {count("degree", 4, 1, 1000)}, chebyshev},
+      {"multigrid",
+       {{"coarsening", {"auto", "aggregation", "classical"}},
+        count("block_size", 0, 0, 32),
+        {.name = "strength", .most = 0.99},
+        {"smoother", {"auto", "chebyshev", "jacobi"}},
+        count("sweeps", 0, 0, 6),
+        count("max_coarse", 0, 0, 2048),
+        {"precision", {"auto", "full"}}},
+       amg::build},
       {"complete_lu", {{"shift"}, count("memory_limit", 0, 0)}, complete_lu},
   };
   return *table;
 }
 
 /// Lists the parameters that `values` has.
-std::string text_of(const PreconditionerRow& row, const Parameters& values) {
+std::string text_of(const PreconditionerRow& row, const Settings& values) {
   std::string text(row.name);
   for (const Parameter& parameter : row.parameters) {
     const auto found = values.find(parameter.name);
@@ -70,7 +80,7 @@ std::string text_of(const PreconditionerRow& row, const Parameters& values) {
   return text;
 }
 
-Parameters with_defaults(const PreconditionerRow& row, Parameters values = {}) {
+Settings with_defaults(const PreconditionerRow& row, Settings values = {}) {
   for (const Parameter& parameter : row.parameters) {
     values.emplace(parameter.name, parameter.by_default());
   }
@@ -116,7 +126,7 @@ Setting value_of(const Parameter& parameter, std::string_view text) {
 }
 
 /// Returns only the parameters that are given.
-std::pair<const PreconditionerRow&, Parameters> parse(std::string_view specification) {
+std::pair<const PreconditionerRow&, Settings> parse(std::string_view specification) {
   const std::vector<PreconditionerRow>& table = preconditioner_table();
   const std::string_view name = take_until(':', specification);
   const auto row = std::ranges::find(table, name, &PreconditionerRow::name);
@@ -127,7 +137,7 @@ std::pair<const PreconditionerRow&, Parameters> parse(std::string_view specifica
          mention::option("preconditioner", "the preconditioner"), fmt::join(names, ", "),
          fmt::format("{:?}", name));
   }
-  Parameters values;
+  Settings values;
   while (!specification.empty()) {
     std::string_view setting = take_until(',', specification);
     const std::string_view key = take_until('=', setting);
@@ -146,14 +156,19 @@ std::pair<const PreconditionerRow&, Parameters> parse(std::string_view specifica
 
 }  // namespace
 
-Inverse build(std::string_view specification, const SparseMatrix& a, DType dtype,
-              Analyses& analyses) {
-  const auto [row, given] = parse(specification);
-  Inverse inverse{[](const Array& /*x*/, const Array& /*y*/) {}};
-  if (a.rows() > 0) {
-    inverse = row.build(arranged(unwrap(a), false, dtype), with_defaults(row, given), analyses);
+Inverse build(const NamedPreconditioner& named, const SparseMatrix& a, DType dtype,
+              Analyses& analyses, const std::function<Rows()>& spread) {
+  const auto [row, given] = parse(named.specification);
+  Parameters parameters{with_defaults(row, given), named.near_null, named.coordinates, {}};
+  if (row.build != amg::build && (named.near_null || named.coordinates)) {
+    fail(ErrorKind::value, "only multigrid takes near_null or coordinates");
   }
-  inverse.specification = as_built(specification, inverse.shift);
+  if (row.build == amg::build && spread) parameters.spread = spread();
+  Inverse inverse{[](const Array& /*x*/, const Array& /*y*/) {}};
+  if ((parameters.spread ? parameters.spread->whole.rows : a.rows()) > 0) {
+    inverse = row.build(arranged(unwrap(a), false, dtype), parameters, analyses);
+  }
+  inverse.specification = as_built(named.specification, inverse.shift);
   return inverse;
 }
 
@@ -201,6 +216,13 @@ Fsai::operator NamedPreconditioner() const { return {fmt::format("fsai:power={}"
 
 Chebyshev::operator NamedPreconditioner() const {
   return {fmt::format("chebyshev:degree={}", degree), matrix};
+}
+
+Multigrid::operator NamedPreconditioner() const {
+  return {fmt::format("multigrid:coarsening={},block_size={},strength={},smoother={},sweeps={},"
+                      "max_coarse={},precision={}",
+                      coarsening, block_size, strength, smoother, sweeps, max_coarse, precision),
+          matrix, near_null, coordinates};
 }
 
 CompleteLu::operator NamedPreconditioner() const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "solve/local_rows.hpp"
 #include "solve/precondition/inverse.hpp"
 
 namespace sparsum::krylov {
@@ -17,16 +18,27 @@ struct Setting {
 };
 
 /// The value of each parameter that the table lists for a preconditioner.
-using Parameters = std::map<std::string_view, Setting>;
+using Settings = std::map<std::string_view, Setting>;
+
+struct Parameters {
+  const Setting& at(std::string_view name) const { return settings.at(name); }
+
+  Settings settings;
+  // The rest is for multigrid. `spread` is the whole matrix, if that is spread over processes.
+  std::optional<Array> near_null;
+  std::optional<Array> coordinates;
+  Rows spread;
+};
 
 /// Builds the inverse of a square matrix that has rows, and values of the type to compute in. The
 /// result must not depend on the memory of those values.
 using BuildInverse = Inverse(const Compressed& a, const Parameters& parameters, Analyses& analyses);
 BuildInverse jacobi, incomplete_lu, incomplete_cholesky, fsai, chebyshev, complete_lu;
 
-/// Builds the preconditioner with this specification, in the given type.
-Inverse build(std::string_view specification, const SparseMatrix& a, DType dtype,
-              Analyses& analyses);
+/// Builds the preconditioner from `a`, in the given type. `spread` is as in `System`, and `a` is
+/// then this process's diagonal block.
+Inverse build(const NamedPreconditioner& named, const SparseMatrix& a, DType dtype,
+              Analyses& analyses, const std::function<Rows()>& spread = {});
 
 /// Whether a specification is "auto" or "none", which a solver takes in place of a name.
 inline bool is_keyword(std::string_view specification) {

@@ -1,0 +1,105 @@
+#include "mpi/local_rows.hpp"
+
+#include "mpi/assemble.hpp"
+#include "mpi/ghost_rows.hpp"
+#include "ops/primitives/copy.hpp"
+
+namespace sparsum::mpi {
+namespace {
+
+using krylov::LocalRows;
+using krylov::Rows;
+
+/// With fewer rows than this, a rank spends longer on its messages than on its arithmetic. It is
+/// also the most rows that a dense coarsest level may have, so one rank holds such a level.
+constexpr int64_t least_share = 2048;
+
+LocalRows::Place place_of(const MatrixView& a) {
+  const Layout& layout = *a.part->layout;
+  int holders = 0;
+  for (int rank = 0; rank < a.group().size; ++rank)
+    holders += layout.rows.block(rank).size() > 0 ? 1 : 0;
+  return {.rows = a.rows().size(),
+          .cols = a.columns().size(),
+          .nnz = layout.nnz,
+          .first_row = a.rows().own().begin,
+          .first_own_column = layout.columns.own().begin,
+          .own_columns = layout.columns.own().size(),
+          .process = a.group().rank,
+          .holders = holders};
+}
+
+class RankRows final : public LocalRows {
+ public:
+  explicit RankRows(MatrixView a) : LocalRows(a.part->local, place_of(a)), view_(std::move(a)) {}
+
+  std::vector<int64_t> gather(int64_t own) const override { return group().all_gather(own); }
+  void join(const Dense& sums) const override { group().sum(sums); }
+
+  Dense with_ghosts(const Dense& x) const override {
+    const Halo& halo = layout().halo(csr());
+    const auto [begin, end] = layout().columns.own();
+    const Device device = local.device();
+    const Array arrivals = moved(group(), halo.route, wrap(take(x, unwrap(halo.asked.to(device)))));
+    if (layout().columns.ghosts().empty()) return x;
+    const Dense all = Dense::allocate(runtime(), {csr().cols}, x.dtype);
+    fill(all.slice(0, begin), false);
+    copy_into(all.slice(begin, end), x);
+    fill(all.slice(end, all.size()), false);
+    std::vector<int64_t> places;
+    for (const int32_t ghost : halo.wanted)
+      places.push_back(ghost < begin ? ghost : ghost + end - begin);
+    put(all, unwrap(Array(places, device)), unwrap(arrivals));
+    return all;
+  }
+
+  Rows with_values(const std::optional<Dense>& values) const override {
+    return local_rows_of(view_of(view_.part->layout, wrap(Matrix{unwrap(local).pattern, values})));
+  }
+
+  Rows with_entries(const Compressed& entries) const override {
+    return local_rows_of(
+        view_of(group(), view_.rows(), layout().columns, wrap(entries.csr, entries.values)));
+  }
+
+  Rows with_columns(const Dense& offsets, const Dense& columns, int64_t own_groups,
+                    int64_t width) const override {
+    const Partition groups =
+        Partition::of_lengths(group(), own_groups).merged(group(), least_share, width);
+    const Array used = wrap(columns).to(Device());
+    auto [local_columns, numbers] = Columns::with(groups, used.span<const int64_t>());
+    const Csr pattern = csr_of(local_columns.count(), offsets, unwrap(numbers.to(local.device())));
+    return local_rows_of(
+        view_of(group(), view_.rows(), std::move(local_columns), wrap(pattern, {})));
+  }
+
+  Rows times(const LocalRows& b) const override {
+    return local_rows_of(unwrap(matmul(wrap(view_), wrap(static_cast<const RankRows&>(b).view_))));
+  }
+
+  Rows transposed(bool conjugate) const override {
+    const DistributedMatrix a = wrap(view_);
+    return local_rows_of(by_rows(unwrap(conjugate ? a.H() : a.T())));
+  }
+
+  Expr mirrored_value() const override {
+    GhostRows rows(*view_.part, *view_.part);
+    return mirrored_in(rows.with_values_of(local), rows.columns().own().begin, *this);
+  }
+
+  krylov::PlannedProduct plan(const Dense& values) const override {
+    return {Multiplier(layout(), wrap(csr(), values), false, values.dtype)};
+  }
+
+ private:
+  Group& group() const { return view_.group(); }
+  const Layout& layout() const { return *view_.part->layout; }
+
+  MatrixView view_;
+};
+
+}  // namespace
+
+Rows local_rows_of(const MatrixView& a) { return std::make_shared<RankRows>(a); }
+
+}  // namespace sparsum::mpi

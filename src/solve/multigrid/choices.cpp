@@ -1,0 +1,74 @@
+#include "solve/multigrid/choices.hpp"
+
+#include "core/error.hpp"
+#include "ops/primitives/copy.hpp"
+#include "solve/krylov/probes.hpp"
+
+namespace sparsum::amg {
+namespace {
+
+/// Up to this condition number, float32 moves the smallest eigenvalue by less than a quarter.
+constexpr double most_condition_in_single = 4e6;
+
+bool is_hermitian(const Level& level) {
+  const LocalRows& a = *level.a;
+  const krylov::Space space({
+      .runtime = &a.runtime(),
+      .dtype = level.dtype(),
+      .rows = a.csr().rows,
+      .product = [&](const Array& x, const Array& y) { copy_into(unwrap(y), a.apply(unwrap(x))); },
+      .join = [&](const Dense& sums) { a.join(sums); },
+  });
+  return krylov::is_hermitian(space, inverse_or_zero(each(level.row_sums)));
+}
+
+}  // namespace
+
+Recipe recipe_for(const Level& finest, const NearNull& near_null, const Parameters& parameters) {
+  Recipe recipe{.is_hermitian = is_hermitian(finest)};
+  const std::string_view coarsening = parameters.at("coarsening").word;
+  const bool has_vectors = parameters.near_null || !near_null.is_scalar();
+  if (coarsening == "classical" && has_vectors) {
+    fail(ErrorKind::value, "classical coarsening takes no blocks, near_null or coordinates");
+  }
+  recipe.is_classical =
+      coarsening == "classical" || (coarsening == "auto" && !has_vectors && !recipe.is_hermitian &&
+                                    kind_of(finest.dtype()) == Kind::real);
+  // Smoothing spreads an aggregate's links over many sizes, and so does the sum over a node.
+  const double given = parameters.at("strength").number;
+  recipe.later_threshold = given > 0 ? given : recipe.is_classical ? 0.25 : 0.1;
+  recipe.first_threshold = given > 0 || near_null.block_size > 1 ? recipe.later_threshold : 0.25;
+  // The dense inverse then costs about as much as a few products with A.
+  const double affordable = std::cbrt(static_cast<double>(finest.a->whole.nnz) / 2);
+  recipe.max_coarse = parameters.at("max_coarse").whole();
+  if (recipe.max_coarse == 0)
+    recipe.max_coarse = static_cast<int64_t>(std::clamp(affordable, 48.0, 512.0));
+  return recipe;
+}
+
+Smoother smoother_for(const Recipe& recipe, const NearNull& near_null,
+                      const Parameters& parameters) {
+  auto sweeps = static_cast<int>(parameters.at("sweeps").whole());
+  if (sweeps == 0) sweeps = near_null.is_scalar() ? 2 : 3;
+  const std::string_view name = parameters.at("smoother").word;
+  return name == "chebyshev" || (name == "auto" && recipe.is_hermitian) ? chebyshev_smoother(sweeps)
+                                                                        : jacobi_smoother(sweeps);
+}
+
+/// A cycle in single precision is not quite linear. CG does not mind that, but GMRES does.
+DType cycle_type(const Hierarchy& hierarchy, const Recipe& recipe, const Parameters& parameters) {
+  const DType full = hierarchy.levels.front().dtype();
+  const DType single = kind_of(full) == Kind::complex ? DType::complex64 : DType::float32;
+  if (full == single || !recipe.is_hermitian || parameters.at("precision").word == "full")
+    return full;
+  const double own = hierarchy.inverse ? hierarchy.inverse->condition : 0;
+  if (hierarchy.levels.back().a->scan(own <= most_condition_in_single ? 0 : 1).second > 0)
+    return full;
+  for (const Level& level : hierarchy.levels) {
+    const Expr cancellation = each(level.bounds) * inverse_or_zero(magnitude(each(level.diagonal)));
+    if (level.a->largest(cancellation) > most_condition_in_single) return full;
+  }
+  return single;
+}
+
+}  // namespace sparsum::amg

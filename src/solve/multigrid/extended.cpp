@@ -1,0 +1,59 @@
+// Extended+i interpolation, as one sparse product (Li, Sjögreen and Yang, 2021). Let A have a unit
+// diagonal. C holds the strong entries of the fine rows in coarse columns, and q is its row sums.
+// For a strong entry between fine points, G has g_ik = a_ik / (q_k + a_ki). The weights are
+// −(I + G) C, with each row divided by what is left of it: Σ a_ij − q_i − Σ g_ik q_k.
+#include "ops/primitives/copy.hpp"
+#include "solve/multigrid/coarsening.hpp"
+#include "sparsum/spgemm.hpp"
+#include "sparsum/structure.hpp"
+
+namespace sparsum::amg {
+namespace {
+
+constexpr int64_t most_weights = 4;
+
+/// Keeps the largest weights of each row, and scales them to the row's old sum.
+Rows truncated(const LocalRows& p) {
+  const SparseMatrix sizes = wrap(p.csr(), p.per_entry(magnitude(p.value()).as(DType::float32)));
+  const SparseMatrix unit = identity(p.csr().cols, {DType::float32, wrap(p.runtime())});
+  const Rows kept =
+      p.with_entries({stored(unwrap(matmul(sizes, unit, {.top_k = most_weights}))).csr});
+  const Dense values = kept->per_entry(
+      at(p.values(), locate(p.csr(), kept->row(), each(kept->csr().column_array()))));
+  const Expr new_sum = each(kept->with_values(values)->reduce_rows("plus"));
+  const Dense scales = p.per_row(where(new_sum, each(p.reduce_rows("plus")) / new_sum, 1));
+  return kept->with_values(kept->per_entry(each(values) * kept->at_row(scales)));
+}
+
+}  // namespace
+
+Interpolation extended_interpolation(const Level& level, const Splitting& splitting) {
+  const LocalRows& a = *level.a;
+  const Expr value = each(splitting.scaled);
+  const Expr depends = each(splitting.depends);
+  const Dense is_coarse = a.per_row(Groups::none > each(splitting.coarse_points.of_row));
+  const Expr is_coarse_row = a.at_row(is_coarse);
+  const Expr is_coarse_column = a.at_column(is_coarse);
+
+  // A coarse point takes its own value, so its rows of both factors are those of the identity.
+  const Rows c =
+      a.select(where(is_coarse_row, a.is_diagonal(), both(depends, is_coarse_column)), value);
+  const Dense q = a.per_row(where(each(is_coarse), 0, each(c->reduce_rows("plus"))));
+  const Expr q_of_column = a.at_column(q);
+  const auto factor_with = [&](const Expr& reaches) {
+    const Expr g = value / (q_of_column + each(splitting.mirrored));
+    return a.select(either(a.is_diagonal(), reaches), where(a.is_diagonal(), 1, g));
+  };
+  Rows spread = factor_with(both(both(!is_coarse_row, depends), q_of_column));
+  if (spread->products_with(*c) > most_products_per_entry * a.whole.nnz)
+    spread = factor_with(false);
+
+  const Expr rest =
+      each(a.with_values(splitting.scaled)->reduce_rows("plus")) - each(spread->apply(q));
+  const Dense scales = a.per_row(where(each(is_coarse), 1, 0 - inverse_or_zero(rest)));
+  const Rows weights =
+      spread->with_values(spread->per_entry(spread->value() * spread->at_row(scales)))->times(*c);
+  return {truncated(*weights)->times(*splitting.coarse_points.matrix(a))};
+}
+
+}  // namespace sparsum::amg

@@ -1,0 +1,105 @@
+#include "solve/multigrid/hierarchy.hpp"
+
+#include "core/interrupt.hpp"
+#include "solve/multigrid/coarsening.hpp"
+
+namespace sparsum::amg {
+namespace {
+
+/// A level must have fewer rows than this share of the one before it.
+constexpr double most_kept_rows = 0.85;
+/// All levels together may have this many times the entries of the finest.
+constexpr int64_t most_complexity = 8;
+/// A matrix with no more entries than this is cheap, however dense it is.
+constexpr int64_t few_entries = 1 << 14;
+
+std::optional<Interpolation> interpolation_to(const Level& level, const NearNull& near_null,
+                                              bool is_classical, double threshold) {
+  const auto is_useful = [&](int64_t rows) {
+    return rows > 0 &&
+           static_cast<double>(rows) < most_kept_rows * static_cast<double>(level.a->whole.rows);
+  };
+  if (is_classical) {
+    const Splitting splitting = split(level, threshold);
+    if (!is_useful(splitting.coarse_points.count)) return std::nullopt;
+    return extended_interpolation(level, splitting);
+  }
+  const Aggregates aggregates = aggregate(level, near_null.block_size, threshold);
+  if (!is_useful(aggregates.groups.count * std::ssize(near_null.vectors))) return std::nullopt;
+  return smoothed_interpolation(level, aggregates, near_null);
+}
+
+/// Returns R A P. With a limit on the multiplications in each product, it may return null.
+Rows galerkin(const LocalRows& a, const Link& link, std::optional<int64_t> limit) {
+  if (limit && a.products_with(*link.p) > *limit) return nullptr;
+  const Rows ap = a.times(*link.p);
+  if (limit && link.r->products_with(*ap) > *limit) return nullptr;
+  return link.r->times(*ap);
+}
+
+/// The bounds of the coarse level are |R| B |P| 1, where B has those of the fine level.
+Level level_below(const Level& fine, const Link& link, Rows coarse) {
+  const auto magnitudes = [](const LocalRows& m) {
+    return m.with_values(m.per_entry(magnitude(m.value())));
+  };
+  const Dense spread =
+      fine.a->per_row(each(fine.bounds) * each(magnitudes(*link.p)->reduce_rows("plus")));
+  return Level(std::move(coarse), magnitudes(*link.r)->apply(spread));
+}
+
+}  // namespace
+
+std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recipe,
+                           std::vector<Link>& links) {
+  int64_t room = (most_complexity - 1) * finest.a->whole.nnz + few_entries;
+  std::vector<Level> levels;
+  levels.push_back(std::move(finest));
+  while (!is_small_enough(levels.back(), recipe)) {
+    Interrupts::poll();
+    Level& level = levels.back();
+    const LocalRows& a = *level.a;
+    const double threshold = links.empty() ? recipe.first_threshold : recipe.later_threshold;
+    auto interpolation = interpolation_to(level, near_null, recipe.is_classical, threshold);
+    level.magnitudes.reset();
+    if (!interpolation) break;
+
+    const auto link_with = [&](const Rows& p) {
+      return Link{p, p->transposed(recipe.is_hermitian)};
+    };
+    Link link = link_with(interpolation->p);
+    const int64_t usual = std::max(a.whole.nnz, few_entries);
+    const int64_t limit = most_products_per_entry * std::ssize(near_null.vectors) * usual;
+    Rows coarse = galerkin(a, link, interpolation->sparser ? std::optional(limit) : std::nullopt);
+    if (interpolation->sparser && (!coarse || coarse->whole.nnz > usual)) {
+      link = link_with(interpolation->sparser);
+      coarse = galerkin(a, link, std::nullopt);
+    }
+    room -= coarse->whole.nnz;
+    if (room < 0) break;
+    near_null = std::move(interpolation->near_null);
+    levels.push_back(level_below(level, link, std::move(coarse)));
+    links.push_back(std::move(link));
+  }
+  return levels;
+}
+
+std::vector<Level> recompute(Level finest, std::vector<Link>& links) {
+  std::vector<Level> levels;
+  levels.push_back(std::move(finest));
+  for (Link& link : links) {
+    Interrupts::poll();
+    Level& level = levels.back();
+    level.magnitudes.reset();
+    const SparseMatrix& a = level.a->local;
+    if (!link.plans) {
+      const SpgemmPlan ap(a, link.p->local);
+      link.plans.emplace(ap, SpgemmPlan(link.r->local, ap.pattern()));
+    }
+    const SparseMatrix coarse =
+        link.plans->second(link.r->local, link.plans->first(a, link.p->local));
+    levels.push_back(level_below(level, link, krylov::all_rows_of(coarse)));
+  }
+  return levels;
+}
+
+}  // namespace sparsum::amg

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "solve/krylov/space.hpp"
+#include "solve/local_rows.hpp"
+
+namespace sparsum::amg {
+
+using krylov::LocalRows;
+using krylov::real;
+using krylov::Rows;
+
+/// A value below this many times its rounding error counts as zero.
+constexpr double rounding_margin = 16;
+
+/// A square matrix, and what the parts of multigrid need to know about its rows.
+struct Level {
+  /// `given_bounds` is absent on the finest level.
+  explicit Level(Rows matrix, const std::optional<Dense>& given_bounds = {});
+
+  DType dtype() const { return diagonal.dtype; }
+  /// Whether the rest of a row is large enough to matter beside its diagonal. That is false of a
+  /// row that fixes a boundary value, be it by a one or by a penalty.
+  Expr has_neighbours() const;
+
+  Rows a;
+  Rows magnitudes;  ///< Of the entries. They are dropped once the level has been coarsened.
+  Dense row_sums;   ///< Of the magnitudes.
+  /// What the row sums would be if nothing had cancelled in the products that made this level. They
+  /// give the scale of its rounding errors.
+  Dense bounds;
+  /// It is zero where the row has cancelled altogether, as a floating part's last row does.
+  Dense diagonal;
+  /// The inverse of a diagonal matrix that bounds A, so the eigenvalues of W A are at most one.
+  Dense weights;
+};
+
+inline Expr magnitude(const Expr& x) { return call("abs", {x}); }
+inline Expr inverse_or_zero(const Expr& x) { return where(x, 1 / x, 0); }
+inline Expr number(double value, DType dtype) { return Expr::scalar(value).as(real_type(dtype)); }
+
+}  // namespace sparsum::amg

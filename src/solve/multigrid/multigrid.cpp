@@ -1,0 +1,103 @@
+#include "solve/multigrid/multigrid.hpp"
+
+#include "core/error.hpp"
+#include "solve/krylov/probes.hpp"
+#include "solve/multigrid/choices.hpp"
+#include "solve/multigrid/summary.hpp"
+
+namespace sparsum::amg {
+namespace {
+
+/// The interpolation is kept while no row of W A acts differently by more than this. Coefficients
+/// that vary by half stay below it, and a new jump or a new anisotropy of 10 : 1 does not.
+constexpr double most_drift = 0.3;
+
+void require_usable(const Level& level) {
+  const LocalRows& a = *level.a;
+  const Expr size = each(level.row_sums);
+  const Expr lacks_diagonal = both(size, !each(level.diagonal));
+  if (!a.first(either(!krylov::is_finite(size), lacks_diagonal))) return;
+  if (const auto row = a.first(!krylov::is_finite(size))) {
+    fail(ErrorKind::value, "row {} has a value that is not finite", mention::index(*row));
+  }
+  fail(ErrorKind::value,
+       "multigrid needs a diagonal entry other than zero, and row {} has none; use incomplete_lu",
+       mention::index(*a.first(lacks_diagonal)));
+}
+
+/// W A times a fixed random vector.
+Dense fingerprint_of(const Level& level) {
+  const LocalRows& a = *level.a;
+  const Dense probe = a.per_row(krylov::random_elements(level.dtype(), 3).as(level.dtype()));
+  return a.per_row(each(level.weights) * each(a.apply(probe)));
+}
+
+/// What a build leaves for the next one on the same pattern.
+struct Setup {
+  bool suits(const Level& finest, const Parameters& parameters, const NearNull& given) const {
+    const LocalRows& a = *finest.a;
+    const auto same = [&](const Dense& u, const Dense& v) {
+      return !a.first(differ(each(u), each(v)));
+    };
+    return parameters.settings == settings && finest.dtype() == fingerprint.dtype &&
+           std::ranges::equal(given.vectors, near_null.vectors, same) &&
+           a.largest(magnitude(each(fingerprint_of(finest)) - each(fingerprint))) <= most_drift;
+  }
+
+  krylov::Settings settings;
+  NearNull near_null;
+  Recipe recipe;
+  Dense fingerprint;
+  std::vector<Link> links{};
+  std::shared_ptr<VCycle> cycle{};
+};
+
+}  // namespace
+
+krylov::Inverse build(const Compressed& a, const Parameters& parameters,
+                      krylov::Analyses& analyses) {
+  Level finest(parameters.spread ? parameters.spread : krylov::all_rows_of(wrap(a.csr, a.values)));
+  require_usable(finest);
+  const bool is_classical = parameters.at("coarsening").word == "classical";
+  const int64_t block_size = std::max(parameters.at("block_size").whole(), int64_t{is_classical});
+  NearNull near_null =
+      near_null_of(finest, block_size, parameters.near_null, parameters.coordinates);
+
+  // Processes could disagree on whether their patterns have been seen, so they keep nothing.
+  std::shared_ptr<Setup> unkept;
+  std::shared_ptr<Setup>& kept =
+      parameters.spread ? unkept : analyses.slot<Setup>("multigrid", a.csr);
+  std::shared_ptr<Setup> setup = kept;
+  std::vector<Level> levels;
+  if (setup && setup->suits(finest, parameters, near_null)) {
+    levels = recompute(std::move(finest), setup->links);
+  } else {
+    setup =
+        std::make_shared<Setup>(parameters.settings, near_null,
+                                recipe_for(finest, near_null, parameters), fingerprint_of(finest));
+    levels = coarsen(std::move(finest), near_null, setup->recipe, setup->links);
+  }
+
+  Hierarchy hierarchy{levels, setup->links, {}};
+  if (is_small_enough(levels.back(), setup->recipe)) hierarchy.inverse.emplace(levels.back());
+  const DType dtype = cycle_type(hierarchy, setup->recipe, parameters);
+  krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, setup->recipe, near_null, dtype)};
+  for (const Level& level : levels) {
+    inverse.levels.push_back({level.a->whole.rows, level.a->whole.nnz});
+    inverse.nnz += level.a->whole.nnz;
+  }
+  if (setup->cycle && setup->cycle->dtype() == dtype) {
+    setup->cycle->load(hierarchy);
+  } else {
+    setup->cycle = std::make_shared<VCycle>(
+        hierarchy, smoother_for(setup->recipe, near_null, parameters), dtype);
+  }
+  kept = setup;
+  inverse.apply = [cycle = setup->cycle](const Array& r, const Array& z) {
+    for (int64_t j = 0; j < unwrap(r).shape[1]; ++j)
+      (*cycle)(unwrap(r).column(j), unwrap(z).column(j));
+  };
+  return inverse;
+}
+
+}  // namespace sparsum::amg
