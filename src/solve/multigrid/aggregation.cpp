@@ -19,12 +19,12 @@ struct Strengths {
         both(each(largest) > 0, either(level.has_neighbours(), each(largest) > least_coupling)));
   }
 
-  /// Whether an entry is strong, or is the diagonal of a coupled row.
+  /// Whether an entry is strong or on the diagonal. Each row judges for itself. If a link also
+  /// counted for being strong in its column, a soft point could join two stiff regions.
   Expr is_strong(double threshold) const {
-    const Expr own_bar = number(threshold, DType::float32) * each(largest);
-    const Dense bars = a.per_row(where(each(is_coupled), own_bar, -1));
-    const Expr bar = call("min", {a.at_row(bars), a.at_column(bars)});
-    return both(bar >= 0, either(each(values) > bar, a.is_diagonal()));
+    const Expr bar = number(threshold, DType::float32) * each(largest);
+    return either(each(values) > a.at_row(a.per_row(where(each(is_coupled), bar, INFINITY))),
+                  a.is_diagonal());
   }
 
   static constexpr double least_coupling = 0.05;
@@ -39,7 +39,7 @@ struct Strengths {
 /// retires if it finds a root there. The graph may be directed.
 Groups roots_of(const LocalRows& graph, const Dense& is_coupled) {
   constexpr int32_t root = 0;
-  constexpr int32_t retired = INT32_MAX;
+  constexpr int32_t retired = above_all_keys;
   constexpr int32_t two_steps = 2;
   const Dense keys = graph.per_row(where(each(is_coupled), hash_of_row(graph, 30) + 1, retired));
   const Expr key = each(keys);
@@ -64,7 +64,8 @@ Groups grow_aggregates(const LocalRows& links, const Dense& is_coupled) {
   for (int step = 0; step < 2; ++step) {
     const Expr nearest = each(links.apply(groups.of_row, "min_plus"));
     const Expr group = call("band", {nearest - 1, (int64_t{1} << group_bits) - 1});
-    map_into(groups.of_row, where(both(own >= Groups::none, Groups::none > nearest), group, own));
+    map_into(groups.of_row,
+             where(Groups::none > own, own, where(Groups::none > nearest, group, own)));
   }
   return groups;
 }
@@ -82,7 +83,7 @@ Groups aggregate_nodes(const Strengths& of_entries, int64_t block_size, double t
   // The links between nodes differ in size even on a regular mesh, so a node follows its strongest.
   const Strengths strengths(nodes);
   constexpr int grades = 32;
-  const Expr share = each(strengths.values) / nodes.a->at_row(strengths.largest);
+  const Expr share = each(strengths.values) * inverse_or_zero(nodes.a->at_row(strengths.largest));
   const Expr weight =
       (grades - (share * grades + 0.5).as(DType::int64)) * (int64_t{1} << group_bits) + 1;
   const Groups groups = grow_aggregates(*nodes.a->select(strengths.is_strong(threshold), weight),

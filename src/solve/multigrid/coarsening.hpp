@@ -30,7 +30,7 @@ struct Aggregates {
 };
 
 /// An entry is strong if its magnitude, in A scaled to a unit diagonal, is at least `threshold`
-/// times the largest off the diagonal in its row or in its column.
+/// times the largest off the diagonal in its row.
 Aggregates aggregate(const Level& level, int64_t block_size, double threshold);
 
 /// Returns the interpolation that is exact for the near-null vectors within each aggregate.

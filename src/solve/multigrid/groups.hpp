@@ -10,6 +10,9 @@ namespace sparsum::amg {
 /// the rows, since this is its only source of chance.
 Expr hash_of_row(const LocalRows& a, int bits);
 
+/// It leaves room for a few steps, since a sum that overflows is slow.
+constexpr int32_t above_all_keys = INT32_MAX - 8;
+
 /// For each row, the least key among its neighbours, plus one. It is INT32_MAX if the row is empty.
 inline Dense least_around(const LocalRows& pattern, const Dense& keys) {
   return pattern.apply(keys, "min_plus");
@@ -17,7 +20,7 @@ inline Dense least_around(const LocalRows& pattern, const Dense& keys) {
 
 /// An assignment of rows to groups.
 struct Groups {
-  static constexpr int64_t none = INT64_MAX;
+  static constexpr int64_t none = int64_t{1} << 60;
 
   /// Makes a group of each row for which the condition holds.
   static Groups founded_by(const LocalRows& a, const Expr& condition);

@@ -13,7 +13,7 @@ constexpr int32_t most_counted_dependants = 1023;
 /// `neighbours` links the points that depend on each other either way, and each point to itself.
 Groups coarse_points_of(const LocalRows& depends, const LocalRows& neighbours,
                         const Expr& dependants) {
-  constexpr int32_t decided = INT32_MAX;
+  constexpr int32_t decided = above_all_keys;
   const Expr rank = most_counted_dependants - call("min", {dependants, most_counted_dependants});
   const Expr has_links = each(lengths_of(depends.csr().offset_array()));
   const Dense keys = depends.per_row(
