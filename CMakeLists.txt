@@ -68,7 +68,7 @@ target_link_libraries(sparsum_objects PRIVATE nlohmann_json::nlohmann_json Eigen
 precompile_headers(sparsum_objects)
 # Each CPU kernel is compiled separately, so that its inlining does not depend on its neighbours and
 # an edit recompiles little.
-compile_by_folder(sparsum_objects "/src/cpu/|kernel_files|eigen_factors")
+compile_by_folder(sparsum_objects "/src/cpu/|kernel_files|eigen_factors|coarse_solver")
 
 set_source_files_properties(src/cpu/spmm/spmm_rows.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast
                                                              SKIP_PRECOMPILE_HEADERS ON)

@@ -38,7 +38,7 @@ if(EXISTS ${SPARSUM_PETSC}/include/petscmat.h)
 endif()
 if(EXISTS ${SPARSUM_PETSC}/include/petscmat.h)
   # Both run on the MPI that PETSc was built for.
-  add_executable(sparsum-bench-mpi mpi/main.cpp mpi/petsc.cpp)
+  add_executable(sparsum-bench-mpi mpi/main.cpp mpi/petsc.cpp mpi/traffic.cpp)
   target_compile_options(sparsum-bench-mpi PRIVATE -idirafter${SPARSUM_PETSC}/include)
   target_link_libraries(sparsum-bench-mpi PRIVATE bench_common ${SPARSUM_PETSC}/lib/libpetsc.so
                                                   ${SPARSUM_PETSC}/lib/libmpi.so)

@@ -149,7 +149,7 @@ SparseMatrix make_matrix(const std::string& specification, const std::string& da
 }
 
 std::string short_name(const std::string& specification) {
-  const std::string name = specification.substr(specification.find('/') + 1);
+  const std::string name = specification.substr(specification.rfind('/') + 1);
   return name.substr(0, name.find('.'));
 }
 

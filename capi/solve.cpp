@@ -17,6 +17,8 @@ static_assert(static_cast<int>(StopReason::inconsistent) == SPARSUM_STOP_INCONSI
 LinearOperator operator_from(const sparsum_linear_operator* given, const char* name) {
   const auto fields = widened(required(given, name), name);
   if (fields.specification) refuse("{} cannot have a specification here", name);
+  if (fields.near_null || fields.coordinates)
+    refuse("{} needs the specification of multigrid to take vectors", name);
   if ((fields.matrix ? 1 : 0) + (fields.plan ? 1 : 0) + (fields.apply ? 1 : 0) != 1) {
     refuse("{} needs just one of matrix, plan and apply", name);
   }
@@ -38,7 +40,8 @@ std::optional<Preconditioner> preconditioner_from(const sparsum_linear_operator*
     if (jacobi != 0 || fields.plan || fields.apply) {
       refuse("a preconditioner with a specification may have only a matrix beside it");
     }
-    return NamedPreconditioner{fields.specification, if_given(fields.matrix)};
+    return NamedPreconditioner{fields.specification, if_given(fields.matrix),
+                               if_given(fields.near_null), if_given(fields.coordinates)};
   }
   const LinearOperator inverse = operator_from(given, "the preconditioner");
   if (jacobi == 0)
@@ -93,13 +96,15 @@ void run(const Solve& solve, const sparsum_array* b, const sparsum_solve_options
   solution.set(result.x);
   thread_local std::string preconditioner;
   thread_local std::string message;
+  thread_local std::string hierarchy;
   thread_local std::vector<double> history;
   preconditioner.swap(result.preconditioner);
   message.swap(result.message);
+  hierarchy.swap(result.hierarchy);
   history.swap(result.history);
   outcome.set({0, result.converged ? 1 : 0, static_cast<int64_t>(result.reason), result.iterations,
                result.residual, result.backward_error, static_cast<int64_t>(result.method),
-               preconditioner.c_str(), history.data(), message.c_str()});
+               preconditioner.c_str(), history.data(), message.c_str(), hierarchy.c_str()});
 }
 
 }  // namespace

@@ -99,13 +99,17 @@ SPARSUM_API sparsum_status sparsum_match_diagonal(const sparsum_matrix* a,
   });
 }
 
-SPARSUM_API sparsum_status sparsum_preconditioner_create(const sparsum_matrix* a,
-                                                         const char* specification, int32_t dtype,
-                                                         sparsum_preconditioner** preconditioner) {
+SPARSUM_API sparsum_status sparsum_preconditioner_create(
+    const sparsum_matrix* a, const char* specification,
+    const sparsum_preconditioner_options* options, sparsum_preconditioner** preconditioner) {
   return guarded(__func__, [&] {
+    const auto given = widened(options);
+    const NamedPreconditioner description{required(specification, "specification"),
+                                          {},
+                                          if_given(given.near_null),
+                                          if_given(given.coordinates)};
     Result(preconditioner, "preconditioner")
-        .set(BuiltPreconditioner({required(specification, "specification")}, behind(a, "a"),
-                                 optional_dtype(dtype)));
+        .set(BuiltPreconditioner(description, behind(a, "a"), optional_dtype(given.dtype)));
   });
 }
 
@@ -128,7 +132,9 @@ SPARSUM_API sparsum_status sparsum_preconditioner_describe(
     const sparsum_preconditioner* preconditioner, sparsum_preconditioner_info* info) {
   return guarded(__func__, [&] {
     const BuiltPreconditioner& built = behind(preconditioner, "preconditioner");
-    Info(info).set({0, built.nnz(), built.shift(), built.replaced_pivots()});
+    thread_local std::string hierarchy;
+    hierarchy = built.hierarchy();
+    Info(info).set({0, built.nnz(), built.shift(), built.replaced_pivots(), hierarchy.c_str()});
   });
 }
 

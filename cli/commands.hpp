@@ -81,6 +81,8 @@ struct SolveArguments : ResultArguments {
   Input a;
   Input rhs;    ///< All ones, if it has no name.
   Input guess;  ///< Zero, if it has no name.
+  Input near_null;
+  Input coordinates;
   std::string method = "auto";
   std::optional<int64_t> restart;
   std::optional<std::string> preconditioner;

@@ -208,7 +208,9 @@ class Grammar {
     add_system(command, solve_);
     add_method_options(command, solve_);
     add_iteration_options(command, solve_);
-    if (tool_.has_others) add_triangle_options(command, solve_);
+    if (!tool_.has_others) return;
+    add_triangle_options(command, solve_);
+    add_multigrid_options(command, solve_);
   }
 
   void add_lstsq() {

@@ -86,6 +86,12 @@ Array load_columns(std::string_view role, const Input& input, int64_t length) {
   return load_array(role, input, length, true);
 }
 
+Array load_table(const Input& input) {
+  const detail::Stored content = input.as_stored(detail::PlainText::table);
+  const auto* const sparse = std::get_if<SparseMatrix>(&content);
+  return sparse != nullptr ? to_dense(*sparse) : std::get<Array>(content);
+}
+
 bool is_complex(const SparseMatrix& a) { return is_complex(a.dtype().value_or(DType::float64)); }
 
 SparseMatrix ready_on(Device device, const SparseMatrix& a, DType dtype) {

@@ -58,6 +58,8 @@ Array load_vector(std::string_view role, const Input& input, int64_t length);
 /// The same, but a file with `length` rows may have several columns. A table may have them only if
 /// its columns were named, since it may also hold ids.
 Array load_columns(std::string_view role, const Input& input, int64_t length);
+/// Reads all columns of a file, whatever its shape.
+Array load_table(const Input& input);
 
 bool is_complex(const SparseMatrix& a);
 

@@ -10,7 +10,8 @@ inline CLI::Validator not_negative() {
 }
 
 inline void add_system(CLI::App& command, SolveArguments& solve) {
-  add_input(command, solve.a, "A", {&solve.rhs, &solve.guess});
+  add_input(command, solve.a, "A",
+            {&solve.rhs, &solve.guess, &solve.near_null, &solve.coordinates});
   add_option(command, "--rhs", "FILE", solve.rhs.name,
              "b, in any format, with a column for each right-hand side\n"
              "(default: the vector in A's file, or else all ones)");
@@ -42,6 +43,17 @@ inline void add_method_options(CLI::App& command, SolveArguments& solve) {
       throw CLI::RequiresError("--restart", "--method gmres or fgmres");
     }
   });
+}
+
+inline void add_multigrid_options(CLI::App& command, SolveArguments& solve) {
+  add_option(command, "--near-null", "FILE", solve.near_null.name,
+             "Use multigrid, with these columns that A maps nearly to zero")
+      ->excludes("--jacobi", "--block-jacobi", "--triangle");
+  add_read_options(command, solve.near_null, "-near-null", "those columns");
+  add_option(command, "--coordinates", "FILE", solve.coordinates.name,
+             "Use multigrid for elasticity, with a row for each node")
+      ->excludes("--jacobi", "--block-jacobi", "--triangle", "--near-null");
+  add_read_options(command, solve.coordinates, "-coordinates", "the coordinates");
 }
 
 inline void add_iteration_options(CLI::App& command, SolveArguments& solve) {

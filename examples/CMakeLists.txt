@@ -7,7 +7,7 @@ if(NOT TARGET sparsum::sparsum)
   find_package(sparsum 0.1 REQUIRED OPTIONAL_COMPONENTS mpi)
 endif()
 
-foreach(example galerkin graph_algebra heat)
+foreach(example elasticity galerkin graph_algebra heat)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE sparsum::sparsum)
 endforeach()

@@ -469,16 +469,28 @@ sparsum_status sparsum_match_diagonal(const sparsum_matrix* a, sparsum_array** r
 
 // Preconditioners for your own solver. Sparsum's solvers need only the specification.
 
+typedef struct sparsum_preconditioner_options {
+  int64_t size;
+  int64_t dtype;
+  /// For multigrid, at most one of these two: columns that A maps nearly to zero, or a row of 2 or
+  /// 3 coordinates for each node of an elastic body.
+  const sparsum_array* near_null;
+  const sparsum_array* coordinates;
+} sparsum_preconditioner_options;
+
 typedef struct sparsum_preconditioner_info {
   int64_t size;
   int64_t nnz;              ///< The number of values that the factors hold.
   double shift;             ///< The α for which A + α · diag(A) was factorised in place of A.
   int64_t replaced_pivots;  ///< The pivots that were too small.
+  /// The table of multigrid's levels, and otherwise empty. It is valid until this thread's next
+  /// call of `sparsum_preconditioner_describe`.
+  const char* hierarchy;
 } sparsum_preconditioner_info;
 
 /// Builds the preconditioner with this specification, such as "incomplete_lu:fill=5".
 sparsum_status sparsum_preconditioner_create(const sparsum_matrix* a, const char* specification,
-                                             int32_t dtype,
+                                             const sparsum_preconditioner_options* options,
                                              sparsum_preconditioner** preconditioner);
 /// Applies the approximate inverse to `r`. `out` and `z` are as in `sparsum_solve_triangular`.
 sparsum_status sparsum_preconditioner_apply(const sparsum_preconditioner* preconditioner,
@@ -529,6 +541,9 @@ typedef struct sparsum_linear_operator {
   /// Names a preconditioner for the solver to build, such as "jacobi:block_size=3". The solver
   /// builds it from `matrix`, or from A if `matrix` is NULL.
   const char* specification;
+  /// These two go with a specification, as in `sparsum_preconditioner_options`.
+  const sparsum_array* near_null;
+  const sparsum_array* coordinates;
 } sparsum_linear_operator;
 
 typedef struct sparsum_solver_options {
@@ -575,7 +590,8 @@ typedef struct sparsum_solve_info {
   const char* preconditioner;  ///< The specification of that method's preconditioner.
   /// `iterations` + 1 residuals: that of the guess, and an estimate after each iteration.
   const double* history;
-  const char* message;  ///< After a failure, what was tried and what to try. Otherwise empty.
+  const char* message;    ///< After a failure, what was tried and what to try. Otherwise empty.
+  const char* hierarchy;  ///< The table of levels, if the preconditioner is multigrid.
 } sparsum_solve_info;
 
 /// Solves A x = b once. `info` is required, because only it tells whether the solve converged.

@@ -23,7 +23,13 @@ done
 for suite in everyday graphs files top_k; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
+for suite in times pyamg; do
+  PYTHONPATH=build/peers-python .venv/bin/python bench/python/multigrid.py $suite --json "$1/multigrid-$suite-cpu.json"
+done
 if [[ -x $bin/sparsum-bench-mpi ]]; then
+  .venv/bin/python bench/python/multigrid.py save --folder "$1/systems"
+  OPENBLAS_NUM_THREADS=1 build/peers-petsc/bin/mpiexec -n "$(nproc)" -bind-to hwthread "$bin/sparsum-bench-mpi" multigrid \
+    "$1"/systems/*.npz --commit "$commit" --json "$1/multigrid-mpi.json"
   for suite in spmv cg gmres spgemm reuse; do
     OPENBLAS_NUM_THREADS=1 build/peers-petsc/bin/mpiexec -n "$(nproc)" -bind-to hwthread "$bin/sparsum-bench-mpi" $suite \
       --commit "$commit" --json "$1/$suite-mpi.json"
@@ -42,6 +48,7 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
   for suite in large columns; do
     .venv/bin/python bench/python/solve_suite.py $suite --device cuda:0 --json "$1/solve-$suite-gpu.json"
   done
+  .venv/bin/python bench/python/multigrid.py times --device cuda:0 --json "$1/multigrid-times-gpu.json"
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
     .venv/bin/python bench/python/small_calls.py --json "$1/small-calls-gpu.json"

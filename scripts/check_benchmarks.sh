@@ -21,8 +21,11 @@ PYTHONPATH=build/peers-python .venv/bin/python bench/python/top_k.py --rounds 1 
 .venv/bin/python bench/python/solve_suite.py real airfoil --rounds 1
 .venv/bin/python bench/python/solve_suite.py large {laplace27,anisotropic,jumps,convection}:12 beam:3 --rounds 1
 .venv/bin/python bench/python/solve_suite.py columns beam:6 --rounds 1
+for suite in times pyamg; do
+  PYTHONPATH=build/peers-python .venv/bin/python bench/python/multigrid.py $suite poisson:12 beam:3 --rounds 1
+done
 if [[ -x $bin/sparsum-bench-mpi ]]; then
-  for suite in spmv cg gmres spgemm reuse; do
+  for suite in spmv cg gmres multigrid traffic spgemm reuse; do
     build/peers-petsc/bin/mpiexec -n 2 "$bin"/sparsum-bench-mpi $suite --rounds 1 poisson:24
   done
 fi

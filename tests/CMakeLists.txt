@@ -105,7 +105,7 @@ endif()
 # The examples check their own results, on the device that they are given.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_test(NAME graph_algebra COMMAND graph_algebra)
-foreach(example galerkin heat)
+foreach(example elasticity galerkin heat)
   foreach(device cpu opencl)
     add_test(NAME ${example}-${device} COMMAND ${example} ${device})
     set_tests_properties(${example}-${device} PROPERTIES ENVIRONMENT "${quick_pocl}")

@@ -7,6 +7,7 @@
 
 #include "matrices.hpp"
 #include "mpi/petsc.hpp"
+#include "mpi/traffic.hpp"
 #include "problem.hpp"
 
 namespace bench {
@@ -38,8 +39,12 @@ Json race(const std::function<void(const Enter&)>& enter_all, const DistributedV
     const double once = slowest(run, 1);
     const DistributedVector error(expected.communicator(),
                                   add(result(), expected.local(), {.beta = -1}));
-    if (!(norm(error) <= tolerance * norm(expected)))
-      throw std::runtime_error(name + " gave a wrong result");
+    if (!(norm(error) <= tolerance * norm(expected))) {
+      if (field.empty()) throw std::runtime_error(name + " gave a wrong result");
+      if (expected.communicator().rank() == 0)
+        fmt::print("{} misses the tolerance, and is left out\n", name);
+      return;
+    }
     field.emplace_back(std::move(name), std::move(run), static_cast<int>(0.05 / once) + 1, 0);
   });
   for (int round = 0; round < rounds; ++round) {
@@ -59,6 +64,25 @@ Json race_gmres(const DistributedMatrix& a, const DistributedVector& b, int roun
         [&] { x = mpi::solve(a, b, {sparsum::SolverMethod::gmres, sparsum::IncompleteLu()}).x; },
         [&] { return matmul(a, *x).local(); });
     enter_petsc_gmres(a, b, enter);
+  };
+  return race(enter_all, b, rounds, 1.01e-8);
+}
+
+/// Multigrid to a residual of 1e-8 and with its set-up, for b = A x.
+Json race_multigrid(const DistributedMatrix& a, const std::optional<Array>& coordinates,
+                    int rounds) {
+  const DistributedVector b = matmul(a, random_vector(a));
+  const bool is_symmetric =
+      norm(DistributedVector(a.communicator(),
+                             add(b.local(), matmul(a.T(), random_vector(a)).local(),
+                                 {.beta = -1}))) <= 1e-10 * norm(b);
+  std::optional<DistributedVector> x;
+  const auto enter_all = [&](const Enter& enter) {
+    const sparsum::Multigrid multigrid{.coordinates = coordinates};
+    enter(
+        "sparsum", [&, multigrid] { x = mpi::solve(a, b, {.preconditioner = multigrid}).x; },
+        [&] { return matmul(a, *x).local(); });
+    enter_petsc_multigrid(a, b, is_symmetric, coordinates, enter);
   };
   return race(enter_all, b, rounds, 1.01e-8);
 }
@@ -127,9 +151,37 @@ DistributedMatrix make(const mpi::Communicator& ranks, const std::string& specif
                                      first_has(*all.values));
 }
 
+/// A file that bench/python/multigrid.py has saved, in even blocks of whole nodes. Its coordinates
+/// lie beside it, if it has any.
+std::pair<DistributedMatrix, std::optional<Array>> saved_system(const mpi::Communicator& ranks,
+                                                                std::filesystem::path file) {
+  const sparsum::SparseMatrix whole = sparsum::read(file);
+  const int64_t block = exists(file.replace_extension("npy")) ? 3 : 1;
+  const int64_t begin = whole.rows() / block * ranks.rank() / ranks.size();
+  const int64_t end = whole.rows() / block * (ranks.rank() + 1) / ranks.size();
+  const sparsum::SparseMatrix own =
+      extract(whole, {.rows = sparsum::IndexRange{begin * block, end * block}});
+  return {
+      DistributedMatrix::from_csr(ranks, whole.cols(), own.offsets(), own.indices(), own.values()),
+      block > 1 ? std::optional(sparsum::read_array(file).slice(begin, end)) : std::nullopt};
+}
+
+Json measure(const mpi::Communicator& ranks, const std::string& job,
+             const std::string& specification, const std::string& data, int rounds) {
+  if (job == "multigrid" && specification.ends_with(".npz")) {
+    const auto [a, coordinates] = saved_system(ranks, specification);
+    return race_multigrid(a, coordinates, rounds);
+  }
+  const DistributedMatrix a = make(ranks, specification, data);
+  if (job == "multigrid") return race_multigrid(a, {}, rounds);
+  const bool has_blocks = specification.starts_with("fem3") && a.rows() / 3 % ranks.size() == 0;
+  return measure(job, a, has_blocks ? 3 : 1, rounds);
+}
+
 Matrices suite_of(const std::string& job) {
   if (job == "cg") return {"poisson:100", "poisson:160"};
-  if (job == "gmres") return {"poisson:64", "poisson:100", "laplace27:64", "convection:100"};
+  if (job == "gmres" || job == "multigrid")
+    return {"poisson:64", "poisson:100", "laplace27:64", "convection:100"};
   Matrices matrices = job == "spmv" ? cpu_spmv_matrices() : cpu_spgemm_matrices();
   std::erase_if(matrices, [](const std::string& name) { return short_name(name) == "BOYD2_A"; });
   return matrices;  // Only the square ones.
@@ -145,7 +197,7 @@ int run(int argc, char** argv, const std::string& version) {
   int rounds = 5;
   app.add_option("suite", job)
       ->required()
-      ->check(CLI::IsMember({"spmv", "cg", "gmres", "spgemm", "reuse"}));
+      ->check(CLI::IsMember({"spmv", "cg", "gmres", "multigrid", "traffic", "spgemm", "reuse"}));
   app.add_option("matrices", matrices, "Square ones, in place of the suite's");
   app.add_option("--data", data, "The folder of real matrices")->envname("SPARSUM_DATA");
   app.add_option("--json", json_file, "Where to write all figures");
@@ -154,6 +206,7 @@ int run(int argc, char** argv, const std::string& version) {
   CLI11_PARSE(app, argc, argv);
 
   sparsum::set_thread_count(1);
+  if (job == "traffic") return print_traffic(matrices.empty() ? "poisson:64" : matrices.front());
   const mpi::Communicator ranks = mpi::communicator();
   Json report = {{"suite", job},
                  {"commit", commit},
@@ -163,10 +216,9 @@ int run(int argc, char** argv, const std::string& version) {
   std::vector<double> ratios;
   for (const std::string& specification : matrices.empty() ? suite_of(job) : matrices) {
     const std::string name = short_name(specification);
-    if (name != specification && data.empty()) continue;
-    const DistributedMatrix a = make(ranks, specification, data);
-    const bool has_blocks = name.starts_with("fem3") && a.rows() / 3 % ranks.size() == 0;
-    const Json times = report["matrices"][name] = measure(job, a, has_blocks ? 3 : 1, rounds);
+    if (specification.find('*') != std::string::npos && data.empty()) continue;
+    const Json times = report["matrices"][name] = measure(ranks, job, specification, data, rounds);
+    if (times.size() < 2) continue;
     const auto best = std::min_element(std::next(times.begin()), times.end());
     ratios.push_back(best->get<double>() / times["sparsum"].get<double>());
     if (ranks.rank() > 0) continue;

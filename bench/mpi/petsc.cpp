@@ -23,10 +23,10 @@ std::shared_ptr<Object> own(Object* made, PetscErrorCode (*destroy)(Object**)) {
 
 /// On a copy of a local array.
 struct Vector {
-  explicit Vector(const Array& given) : local(given.copy()) {
+  explicit Vector(const Array& given, int block = 1) : local(given.copy()) {
     Vec made = nullptr;
-    check(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, static_cast<int>(local.size()), PETSC_DECIDE,
-                                local.span<double>().data(), &made));
+    check(VecCreateMPIWithArray(PETSC_COMM_WORLD, block, static_cast<int>(local.size()),
+                                PETSC_DECIDE, local.span<double>().data(), &made));
     handle = own(made, VecDestroy);
   }
 
@@ -55,6 +55,29 @@ Matrix converted(const DistributedMatrix& a, MatType type = MATAIJ, int block = 
   if (std::string_view(type) == MATAIJ) return plain;
   check(MatConvert(plain.get(), type, MAT_INITIAL_MATRIX, &made));
   return own(made, MatDestroy);
+}
+
+/// A solve to 1e-8 with its set-up, as these options of PETSc describe it. The result is A x.
+void enter_solver(const std::string& name, const std::string& options, const Matrix& matrix,
+                  const DistributedVector& b, const Enter& enter) {
+  const Vector right(b.local());
+  const Vector x(b.local());
+  const auto run = [=] {
+    KSP made = nullptr;
+    check(KSPCreate(PETSC_COMM_WORLD, &made));
+    const auto solver = own(made, KSPDestroy);
+    check(KSPSetOperators(made, matrix.get(), matrix.get()));
+    check(KSPSetTolerances(made, 1e-8, 1e-300, 1e300, 5000));
+    check(PetscOptionsClear(nullptr));
+    check(PetscOptionsInsertString(nullptr, options.c_str()));
+    check(KSPSetFromOptions(made));
+    check(KSPSolve(made, right.handle.get(), x.handle.get()));
+  };
+  enter(name, run, [=] {
+    const Vector image(x.local);
+    check(MatMult(matrix.get(), x.handle.get(), image.handle.get()));
+    return image.local;
+  });
 }
 
 }  // namespace
@@ -109,27 +132,34 @@ void enter_petsc_cg(const DistributedMatrix& a, const DistributedVector& b, int 
 }
 
 void enter_petsc_gmres(const DistributedMatrix& a, const DistributedVector& b, const Enter& enter) {
-  const Matrix matrix = converted(a);
-  const Vector right(b.local());
-  const Vector x(b.local());
-  const auto run = [=] {
-    KSP made = nullptr;
-    PC preconditioner = nullptr;
-    check(KSPCreate(PETSC_COMM_WORLD, &made));
-    const auto solver = own(made, KSPDestroy);
-    check(KSPSetOperators(made, matrix.get(), matrix.get()));
-    check(KSPSetType(made, KSPGMRES));
-    check(KSPSetPCSide(made, PC_RIGHT));
-    check(KSPGetPC(made, &preconditioner));
-    check(PCSetType(preconditioner, PCBJACOBI));
-    check(KSPSetTolerances(made, 1e-8, 1e-300, 1e300, 100'000));
-    check(KSPSolve(made, right.handle.get(), x.handle.get()));
+  enter_solver("petsc", "-ksp_type gmres -ksp_pc_side right -pc_type bjacobi", converted(a), b,
+               enter);
+}
+
+void enter_petsc_multigrid(const DistributedMatrix& a, const DistributedVector& b,
+                           bool is_symmetric, const std::optional<Array>& coordinates,
+                           const Enter& enter) {
+  const Matrix matrix = converted(a, MATAIJ, coordinates ? 3 : 1);
+  if (coordinates) {
+    const Vector nodes(coordinates->reshape({coordinates->size()}), 3);
+    MatNullSpace made = nullptr;
+    check(MatNullSpaceCreateRigidBody(nodes.handle.get(), &made));
+    check(MatSetNearNullSpace(matrix.get(), own(made, MatNullSpaceDestroy).get()));
+  }
+  const std::string method = is_symmetric ? "-ksp_type cg -ksp_norm_type unpreconditioned "
+                                          : "-ksp_type bcgs -ksp_pc_side right ";
+  const auto hypre = [&](int aggressive_levels, double threshold) {
+    return fmt::format(
+        "{1}-pc_type hypre {0}coarsen_type HMIS {0}interp_type ext+i {0}P_max 4 {0}no_CF "
+        "{0}relax_type_down l1-Gauss-Seidel {0}relax_type_up backward-l1-Gauss-Seidel "
+        "{0}relax_type_coarse l1scaled-SOR/Jacobi {0}agg_nl {2} {0}strong_threshold {3}",
+        "-pc_hypre_boomeramg_", method, aggressive_levels, threshold);
   };
-  enter("petsc", run, [=] {
-    const Vector image(x.local);
-    check(MatMult(matrix.get(), x.handle.get(), image.handle.get()));
-    return image.local;
-  });
+  enter_solver("hypre", hypre(0, 0.25), matrix, b, enter);
+  enter_solver("hypre aggressive", hypre(1, 0.25), matrix, b, enter);
+  enter_solver("hypre aggressive 0.5", hypre(1, 0.5), matrix, b, enter);
+  enter_solver("gamg", method + "-pc_type gamg", matrix, b, enter);
+  enter_solver("gamg 0.02", method + "-pc_type gamg -pc_gamg_threshold 0.02", matrix, b, enter);
 }
 
 void enter_petsc_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses,

@@ -25,6 +25,11 @@ void enter_petsc_cg(const DistributedMatrix& a, const DistributedVector& b, int 
                     const Enter& enter);
 /// GMRES(30) with block Jacobi and ILU(0), from the right. The result is A x.
 void enter_petsc_gmres(const DistributedMatrix& a, const DistributedVector& b, const Enter& enter);
+/// hypre's BoomerAMG and PETSc's GAMG, each at several settings, under CG or else BiCGSTAB. An
+/// elastic body has the coordinates of this rank's nodes. The result is A x.
+void enter_petsc_multigrid(const DistributedMatrix& a, const DistributedVector& b,
+                           bool is_symmetric, const std::optional<sparsum::Array>& coordinates,
+                           const Enter& enter);
 /// A · A by each algorithm, afresh or with its pattern kept.
 void enter_petsc_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses,
                         const Enter& enter);

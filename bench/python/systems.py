@@ -75,6 +75,14 @@ def beam(side: int) -> Any:
     return whole[clamped:, clamped:]
 
 
+def coordinates(specification: str) -> Any:
+    """The free nodes of a beam, or None for any other system."""
+    name, _, side = specification.partition(":")
+    if name != "beam":
+        return None
+    return np.indices((8 * int(side), int(side) + 1, int(side) + 1), float).reshape(3, -1).T.copy()
+
+
 GENERATORS: dict[str, Callable[[int], Any]] = {
     "poisson": lambda side: sps.generate(f"poisson:{side}").to_scipy(),
     **{make.__name__: make for make in (laplace27, anisotropic, jumps, convection, beam)},

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <iostream>
+#include <sstream>
 
 #include "commands.hpp"
 #include "residual_plot.hpp"
@@ -38,6 +39,16 @@ std::string problem_of(const SolveArguments& arguments) {
   if (arguments.damp) return "least squares";
   return arguments.triangle ? fmt::format("A x = b with the {} triangle", *arguments.triangle)
                             : "A x = b";
+}
+
+NamedPreconditioner multigrid_for(const SolveArguments& arguments, int64_t rows) {
+  NamedPreconditioner multigrid{arguments.preconditioner.value_or("multigrid")};
+  if (arguments.near_null.name.empty()) {
+    multigrid.coordinates = load_table(arguments.coordinates);
+  } else {
+    multigrid.near_null = load_columns("solve: near-null", arguments.near_null, rows);
+  }
+  return multigrid;
 }
 
 /// Substitution has no iterations, so only the residual can fail it.
@@ -117,6 +128,11 @@ Report SolveJob::report(std::string matrix, const SolveResult& result, double se
       return row.label == "iterations" || row.label == "backward error";
     });
   }
+  if (!result.hierarchy.empty()) report.json["hierarchy"] = result.hierarchy;
+  std::istringstream levels(result.hierarchy);
+  const char* title = "hierarchy";
+  for (std::string line; std::getline(levels, line);)
+    report.rows.push_back({std::exchange(title, ""), line});
   if (arguments_.plot) {
     report.json["history"] = result.history;
     const char* label = "residuals";
@@ -157,6 +173,9 @@ Report solve(const SolveArguments& arguments) {
   SolveJob job(arguments, device, dtype, norm(b).item<double>());
   if (!arguments.guess.name.empty()) {
     job.options.guess = load_columns(command + ": the guess", arguments.guess, a.cols()).to(device);
+  }
+  if (!arguments.near_null.name.empty() || !arguments.coordinates.name.empty()) {
+    job.how.preconditioner = multigrid_for(arguments, a.rows());
   }
 
   std::optional<SolveResult> result;

@@ -175,11 +175,12 @@ Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments) {
   std::optional<mpi::SolveResult> result;
   const double seconds = job.timed([&] { result = mpi::solve(a, b, solver.how, solver.options); });
   const DistributedVector& x = result->x;
-  Report report = solver.report(describe(a),
-                                {x.local(), result->converged, result->reason, result->iterations,
-                                 result->residual, result->backward_error, result->method,
-                                 result->preconditioner, result->history, result->message},
-                                seconds);
+  Report report =
+      solver.report(describe(a),
+                    {x.local(), result->converged, result->reason, result->iterations,
+                     result->residual, result->backward_error, result->method,
+                     result->preconditioner, result->history, result->message, result->hierarchy},
+                    seconds);
   job.add_sum(report, "sum of x", x.local());
   job.deliver(report, x);
   return job.finish(report, a);

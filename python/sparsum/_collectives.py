@@ -247,7 +247,7 @@ def solve(
     The options are those of `sparsum.solve`, with these differences:
 
     - `preconditioner` is local. Each rank passes its own, which acts on its `local_rows`. A
-      description is built from the rank's diagonal block.
+      description is built from the rank's diagonal block, except that `Multigrid` spans all ranks.
     - There is no direct solver, and b is one vector.
     - `guess` and `out` are distributed vectors, or local arrays for this rank's `local_rows`. A
       distributed `out` must be distributed like the matrix's rows.

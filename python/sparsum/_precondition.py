@@ -139,9 +139,7 @@ class Description:
         return BuiltPreconditioner(self, a, dtype=dtype)
 
 
-def named_handle(
-    description: Any, matrix: _core.Matrix | None = None
-) -> _core.NamedPreconditioner:
+def named_handle(description: Any, matrix: _core.Matrix | None = None) -> _core.NamedPreconditioner:
     """Returns the C++ side's form of a description, or of a specification."""
     if not isinstance(description, Description):
         return _core.NamedPreconditioner.make(text("description", description), matrix, None, None)

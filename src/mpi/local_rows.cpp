@@ -29,6 +29,49 @@ LocalRows::Place place_of(const MatrixView& a) {
           .holders = holders};
 }
 
+/// Transposes the local matrix on its device, and sends only the ghosts' rows to their owners.
+MatrixView transpose_of(const MatrixView& a, bool conjugate) {
+  Group& group = a.group();
+  const Columns& old_columns = a.part->layout->columns;
+  const Device device = a.part->local.device();
+  const Compressed all =
+      stored(unwrap(sparsum::transpose(a.part->local, {.conjugate = conjugate})));
+  const Dense entry_rows = rows_of(all.csr);
+  const Subset leaving =
+      subset_where(unwrap(device), all.csr.nnz, old_columns.is_ghost(each(entry_rows)));
+  const auto on_host = [&](const Expr& expr) {
+    return wrap(compacted(leaving, expr)).to(Device());
+  };
+  const Array rows = on_host(each(entry_rows).as(DType::int64));
+  for (int64_t& row : elements_of<int64_t>(rows)) row = old_columns.global(row);
+  const Route route = Route::to_owners(group, a.columns(), rows.span<const int64_t>());
+  const Dense new_rows = unwrap(moved(group, route, rows)) - a.columns().own().begin;
+  const Array ids = moved(
+      group, route,
+      on_host(each(all.csr.column_array()).as(DType::int64) + Expr::scalar(a.rows().own().begin)));
+  auto [columns, numbers] = Columns::with(a.rows(), ids.span<const int64_t>());
+
+  const auto [begin, end] = old_columns.own();
+  const Dense offsets = all.csr.offset_array().slice(begin, end + 1);
+  const int64_t first = fetch_index(offsets, 0);
+  const int64_t last = fetch_index(offsets, end - begin);
+  const Expr own_column = each(all.csr.column_array().slice(first, last)) +
+                          Expr::scalar(columns.own().begin).as(DType::int32);
+  Compressed staying{csr_of(columns.count(), offsets - first,
+                            evaluated(unwrap(device), last - first, own_column))};
+  std::optional<Array> values;
+  if (all.values) {
+    staying.values = all.values->slice(first, last);
+    values = moved(group, route, on_host(each(*all.values))).to(device);
+  }
+  SparseMatrix local = wrap(staying.csr, staying.values);
+  if (ids.size() > 0) {
+    local = add(local, SparseMatrix::from_coo(local.shape(), wrap(new_rows).to(device),
+                                              numbers.astype(DType::int64).to(device), values));
+  }
+  return view_of(group, a.columns(), std::move(columns), values ? local : local.with_values({}));
+}
+
 class RankRows final : public LocalRows {
  public:
   explicit RankRows(MatrixView a) : LocalRows(a.part->local, place_of(a)), view_(std::move(a)) {}
@@ -78,8 +121,7 @@ class RankRows final : public LocalRows {
   }
 
   Rows transposed(bool conjugate) const override {
-    const DistributedMatrix a = wrap(view_);
-    return local_rows_of(by_rows(unwrap(conjugate ? a.H() : a.T())));
+    return local_rows_of(transpose_of(view_, conjugate));
   }
 
   Expr mirrored_value() const override {

@@ -108,6 +108,8 @@ DistributedVector matmul(const DistributedMatrix& a, const DistributedVector& x,
            "out must be in the blocks of the matrix's {} rows; see redistribute and local_rows",
            a.rows());
     }
+    if (options.out)
+      require_fit(options.out->local(), unwrap(a.device()), {view.rows().own().size()}, dtype);
     if (!options.out && options.beta && !is_zero(*options.beta))
       fail(ErrorKind::value, "beta needs out");
     const DistributedVector y =

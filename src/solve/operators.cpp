@@ -188,6 +188,7 @@ void adopt(System& system, Inverse inverse) {
   system.preconditioner = std::move(inverse.apply);
   system.inverse_diagonal = std::move(inverse.diagonal);
   system.preconditioner_name = std::move(inverse.specification);
+  system.has_hermitian_preconditioner = inverse.is_hermitian;
   system.hierarchy = std::move(inverse.hierarchy);
   system.is_singular = std::move(inverse.is_singular);
   // Complete factors are applied on the host.

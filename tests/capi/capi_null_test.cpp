@@ -46,14 +46,14 @@ TEST(CBoundary, RefusesEachNull) {
   Owned<sparsum_preconditioner, sparsum_preconditioner_free> inverse;
   OK(sparsum_array_from_host(cpu, i32, 1, &one, p, x.out()));
   OK(sparsum_matrix_from_csr(cpu, 1, 1, 1, i32, p, p, i32, p, none, a.out()));
-  const sparsum_linear_operator op{sizeof op, a, none, none, none, none};
+  const sparsum_linear_operator op{sizeof op, a, none, none, none, none, none, none};
   OK(sparsum_spmv_plan_create(a, none, spmv.out()));
   OK(sparsum_spgemm_plan_create(a, a, none, spgemm.out()));
   OK(sparsum_assembly_plan_create(1, 1, x, x, none, assembly.out()));
   OK(sparsum_solver_create(&op, none, solver.out()));
   const sparsum_triangular_options unit{sizeof unit, 0, 1, 0};
   OK(sparsum_triangular_plan_create(a, &unit, triangle.out()));
-  OK(sparsum_preconditioner_create(a, "incomplete_lu", 0, inverse.out()));
+  OK(sparsum_preconditioner_create(a, "incomplete_lu", nullptr, inverse.out()));
 
   struct {
     sparsum_array* x;
@@ -133,7 +133,7 @@ TEST(CBoundary, RefusesEachNull) {
   REFUSES_NULLS(sparsum_ordering, a, 0, &out.x);
   REFUSES_NULLS(sparsum_equilibrate, a, &out.x, &out.x);
   REFUSES_NULLS(sparsum_match_diagonal, a, &out.x, &out.x, &out.x);
-  REFUSES_NULLS(sparsum_preconditioner_create, a, "incomplete_lu", 0, &out.inverse);
+  REFUSES_NULLS(sparsum_preconditioner_create, a, "incomplete_lu", nullptr, &out.inverse);
   REFUSES_NULLS(sparsum_preconditioner_apply, inverse, x, none, &out.x);
   REFUSES_NULLS(sparsum_preconditioner_update, inverse, a);
   REFUSES_NULLS(sparsum_preconditioner_describe, inverse, &inverse_info);

@@ -16,7 +16,9 @@ auto is_near(const Reals& expected) {
 }
 
 sparsum_linear_operator as_matrix(const sparsum_matrix* a) {
-  return {sizeof(sparsum_linear_operator), a, nullptr, nullptr, nullptr, nullptr};
+  auto op = sized<sparsum_linear_operator>();
+  op.matrix = a;
+  return op;
 }
 
 sparsum_linear_operator as_function(sparsum_matrix* a) {
@@ -25,17 +27,19 @@ sparsum_linear_operator as_function(sparsum_matrix* a) {
     options.out = y;
     return sparsum_matmul_sparse_dense(static_cast<sparsum_matrix*>(matrix), x, &options, nullptr);
   };
-  return {sizeof(sparsum_linear_operator), nullptr, nullptr, multiply, a, nullptr};
+  auto op = sized<sparsum_linear_operator>();
+  op.apply = multiply;
+  op.context = a;
+  return op;
 }
 
 TEST_P(CSolvers, EachMethodAndKindOfOperator) {
   const CMatrix a = sparse(definite);
   CSpmvPlan plan;
   OK(sparsum_spmv_plan_create(a, nullptr, plan.out()));
-  const std::array<sparsum_linear_operator, 3> forms = {
-      as_matrix(a),
-      {sizeof(sparsum_linear_operator), nullptr, plan, nullptr, nullptr, nullptr},
-      as_function(a)};
+  auto as_plan = sized<sparsum_linear_operator>();
+  as_plan.plan = plan;
+  const std::array<sparsum_linear_operator, 3> forms = {as_matrix(a), as_plan, as_function(a)};
   for (const int method : {SPARSUM_METHOD_CG, SPARSUM_METHOD_BICGSTAB, SPARSUM_METHOD_GMRES}) {
     const sparsum_solver_options how{sizeof how, method, nullptr, 0, 0, 0};
     auto info = sized<sparsum_solve_info>();
@@ -129,10 +133,27 @@ TEST_P(CSolvers, StopWhenTold) {
   EXPECT_NEAR(seen, info.residual, 1e-12);
 }
 
+TEST_P(CSolvers, MultigridTakesItsVectors) {
+  const CMatrix a = sparse(definite);
+  const CArray b = dense(right_side);
+  const auto op = as_matrix(a);
+  auto inverse = sized<sparsum_linear_operator>();
+  inverse.specification = "multigrid";
+  inverse.near_null = b;
+  const sparsum_solver_options how{sizeof how, 0, &inverse, 0, 0, 0};
+  auto info = sized<sparsum_solve_info>();
+  CArray x;
+  OK(sparsum_solve(&op, b, &how, nullptr, &info, x.out()));
+  EXPECT_EQ(info.converged, 1);
+  EXPECT_THAT(info.hierarchy, testing::HasSubstr("operator complexity 1.00"));
+  inverse.coordinates = b;
+  EXPECT_STATUS(sparsum_solve(&op, b, &how, nullptr, &info, x.out()), VALUE, "not both");
+}
+
 TEST_P(CSolvers, FailuresLeaveTheOutputs) {
   const CMatrix a = sparse(definite);
   const CArray b = dense(right_side);
-  sparsum_solve_info info{sizeof info, -1, -1, -1, -1, -1, -1, nullptr, nullptr, nullptr};
+  sparsum_solve_info info{sizeof info, -1, -1, -1, -1, -1, -1, nullptr, nullptr, nullptr, nullptr};
   CArray x;
   auto op = as_function(a);
   op.apply = [](const sparsum_array*, sparsum_array*, void*) { return 42; };

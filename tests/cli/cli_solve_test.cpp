@@ -44,6 +44,23 @@ TEST(CliSolve, ShowsItsChoiceAndPlots) {
   EXPECT_EQ(report["history"].size(), 2);
 }
 
+TEST(CliSolve, ShowsTheLevelsOfMultigrid) {
+  const Shell shell;
+  const Outcome outcome = shell.run("solve gen:poisson:10 --device cpu --preconditioner multigrid");
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("hierarchy +Smoothed aggregation, in float32\n +level +rows"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(" 0 +1000 +6400 +6.4\n"));
+
+  shell.write("nodes.csv", "x,y\n0,0\n1,0\n0,1\n1,1\n");
+  shell.write("modes.mtx", "array real", "8 1\n1\n1\n1\n1\n2\n2\n2\n2\n");
+  const std::string job = "solve gen:poisson:2 --device cpu ";
+  EXPECT_THAT(shell.json(job + "--coordinates nodes.csv")["hierarchy"].get<std::string>(),
+              HasSubstr("nodes with 2 unknowns, for 3 near-null vectors"));
+  EXPECT_EQ(shell.json(job + "--near-null modes.mtx")["preconditioner"], "multigrid");
+  shell.expect_failure(1, job + "--near-null modes.mtx --preconditioner fsai", "only multigrid");
+  shell.expect_failure(1, "solve gen:poisson:4 --coordinates nodes.csv", "each of the 32 nodes");
+}
+
 TEST(CliSolve, TakesColumnsTrianglesAndAnyShape) {
   const Shell shell;
   shell.write("s.mtx", "coordinate real", "2 2 3\n1 1 2\n1 2 1\n2 2 4\n");

@@ -320,7 +320,9 @@ void Uses::solvers() {
                                       .plan = nullptr,
                                       .apply = nullptr,
                                       .context = nullptr,
-                                      .specification = nullptr};
+                                      .specification = nullptr,
+                                      .near_null = nullptr,
+                                      .coordinates = nullptr};
   const sparsum_solver_options how = {.size = sizeof how,
                                       .method = SPARSUM_METHOD_GMRES,
                                       .preconditioner = nullptr,
@@ -345,7 +347,8 @@ void Uses::solvers() {
                              .method = -1,
                              .preconditioner = nullptr,
                              .history = nullptr,
-                             .message = nullptr};
+                             .message = nullptr,
+                             .hierarchy = nullptr};
   ok(sparsum_solve(&op, x, &how, &options, &info, y.next()));
   assert(info.converged == 1 && info.iterations == 1);
   assert(info.backward_error < 1e-9 && info.method >= 0);
@@ -374,14 +377,16 @@ void Uses::solver_parts() {
   assert(is(y, {1, 8}));
 
   Owned<sparsum_preconditioner, sparsum_preconditioner_free> inverse;
-  ok(sparsum_preconditioner_create(a, "incomplete_lu", real, inverse.next()));
+  const sparsum_preconditioner_options options = {
+      .size = sizeof options, .dtype = real, .near_null = nullptr, .coordinates = nullptr};
+  ok(sparsum_preconditioner_create(a, "incomplete_lu", &options, inverse.next()));
   ok(sparsum_preconditioner_update(inverse, a));
   ok(sparsum_preconditioner_apply(inverse, y, y, nullptr));
   assert(is(y, {0.5, 2.5}));
   sparsum_preconditioner_info info = {
-      .size = sizeof info, .nnz = 0, .shift = 1, .replaced_pivots = 1};
+      .size = sizeof info, .nnz = 0, .shift = 1, .replaced_pivots = 1, .hierarchy = nullptr};
   ok(sparsum_preconditioner_describe(inverse, &info));
-  assert(info.nnz == 3 && info.shift == 0 && info.replaced_pivots == 0);
+  assert(info.nnz == 3 && info.shift == 0 && info.replaced_pivots == 0 && *info.hierarchy == 0);
 
   Array rows;
   Array columns;

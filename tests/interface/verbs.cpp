@@ -257,6 +257,22 @@ void solver_parts() {
     assert(solve(a, b, {.preconditioner = made}).iterations == 1);
   }
 
+  const BuiltPreconditioner cycle = Multigrid{.coarsening = "aggregation",
+                                              .block_size = 1,
+                                              .near_null = b,
+                                              .coordinates = {},
+                                              .strength = 0.5,
+                                              .smoother = "jacobi",
+                                              .sweeps = 1,
+                                              .max_coarse = 2,
+                                              .precision = "full",
+                                              .matrix = a}
+                                        .build(a);
+  const MultigridLevel finest = cycle.levels().at(0);
+  assert(finest.rows == 2 && finest.nnz == a.nnz());
+  const NamedPreconditioner named{.specification = "multigrid", .near_null = b, .coordinates = {}};
+  assert(solve(a, b, {.preconditioner = named}).hierarchy.size() == cycle.hierarchy().size());
+
   assert(count_up({Ordering::rcm, Ordering::amd, Ordering::color}) &&
          is(ordering(a, Ordering::color), {0, 1}));
 

@@ -104,7 +104,9 @@ def test_memory_from_pytorch(torch):
         gpu.set_allocator(None)
 
 
-@pytest.mark.parametrize("description", [sps.IncompleteCholesky(), sps.Fsai(), sps.Chebyshev()])
+@pytest.mark.parametrize(
+    "description", [sps.IncompleteCholesky(), sps.Fsai(), sps.Chebyshev(), sps.Multigrid()]
+)
 def test_cupy_solvers_take_a_preconditioner(cupy, description):
     linalg = importlib.import_module("cupyx.scipy.sparse.linalg")
     A = sps.generate("poisson:12").to("cuda").to_cupy()

@@ -255,6 +255,8 @@ def use_solver_parts():
         sps.CompleteLu(memory_limit=0),
     ):
         assert isinstance(description.build(A @ A.T), sps.BuiltPreconditioner)
+    cycle = sps.Multigrid(max_coarse=2).build(A)
+    assert (cycle.levels, cycle.hierarchy) == ([(2, 3)], str(cycle))
     scales, matching = sps.equilibrate(A), sps.match_diagonal(A)
     assert (type(scales), type(matching)) == (sps.Equilibration, sps.DiagonalMatching)
     assert same([matching.row_order, sps.ordering(A, "color")], [[0, 1], [0, 1]])

@@ -16,6 +16,7 @@ DESCRIPTIONS = [
     sps.IncompleteCholesky(),
     sps.Fsai(power=2),
     sps.Chebyshev(degree=3),
+    sps.Multigrid(),
     sps.CompleteLu(),
 ]
 

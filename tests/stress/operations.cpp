@@ -239,6 +239,8 @@ std::vector<Call> calls_for(Device device) {
       CALL(solution(in, in.a, {.method = fgmres, .preconditioner = Chebyshev(), .restart = 2})),
       CALL(solve(in.a, in.wide, {cg, IncompleteCholesky()}, {.max_iterations = 2}).x),
       CALL(IncompleteLu{.fill = 2}.build(in.a)(in.x), IncompleteLu().build(in.a)(in.wide)),
+      CALL(Multigrid{.max_coarse = 2}.build(in.a)(in.x)),
+      CALL(updated(Multigrid{.coarsening = "classical", .max_coarse = 2}.build(in.a), in.a)(in.x)),
       CALL(lstsq(in.b, in.x, {.damp = 1}, {.max_iterations = 2}).x),
       CALL(solve_triangular(in.a.T(), in.wide, {.lower = true})),
       CALL(ordering(in.b, Ordering::rcm), equilibrate(in.b).row_scales,

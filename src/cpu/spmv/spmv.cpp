@@ -33,6 +33,14 @@ T or_zero(T value, bool keeps) {
 template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
                                         int64_t entry, int64_t end) {
+  // Adding one to each of some integers keeps their order, so only the least needs it.
+  constexpr bool adds_once = std::same_as<Reader, Ones<T>> && std::integral<T> &&
+                             std::same_as<Semiring, Tropical<T, true>>;
+  if constexpr (adds_once) {
+    T least = Semiring::empty_sum();
+    for (; entry < end; ++entry) least = std::min(least, x[columns[entry]]);
+    return Semiring::multiply(T{1}, least);
+  }
   const auto summand = [&](int64_t p) {
     if constexpr (Ahead == Fetch::matrix_and_x)
       __builtin_prefetch(x + columns[p + gather_lookahead]);

@@ -32,6 +32,9 @@ double vectors_of_a_product(SolverMethod method) {
   return method == SolverMethod::cg ? 6 : 9;
 }
 
+/// A nonsymmetric matrix gets classical multigrid, whose levels are larger.
+double levels_factor(SolverMethod method) { return method == SolverMethod::cg ? 1 : 2.5; }
+
 }  // namespace
 
 double Scale::of_passes(double numbers) const {
@@ -61,8 +64,7 @@ double Approach::setup_cost(const Scale& scale) const {
     case Work::threshold_factors:
       return scale.nnz * scale.arithmetic * (1500 + 30 * mean_row);
     case Work::levels:
-      return 150 * scale.of_passes(scale.nnz + 2 * scale.order) *
-             (method == SolverMethod::cg ? 1 : 3);
+      return 120 * levels_factor(method) * scale.of_passes(scale.nnz + 10 * scale.order);
     default:
       return 0;
   }
@@ -81,10 +83,8 @@ double Approach::iteration_cost(const Scale& scale, double width) const {
   double cost = scale.of_passes(entries + vectors_of_a_product(method) * scale.order * width);
   if (work == Work::pattern_factors) cost += scale.of_sweeps(entries, 6);
   if (work == Work::threshold_factors) cost += scale.of_sweeps(typical_fill * entries, 40);
-  if (work == Work::levels) {
-    cost += width * 5 * scale.of_passes(scale.nnz + 3 * scale.order) *
-            (method == SolverMethod::cg ? 1 : 2);
-  }
+  if (work == Work::levels)
+    cost += 5 * levels_factor(method) * width * scale.of_passes(scale.nnz + 6 * scale.order);
   return method == SolverMethod::bicgstab ? 2 * cost : cost;
 }
 

@@ -8,21 +8,23 @@
 namespace sparsum::krylov {
 namespace {
 
-/// The number of iterations to queue before the host next checks progress. Each iteration queued
-/// after the method has stopped wastes a product, so the first batches are small.
-int64_t batch_after(int64_t iterations) { return std::clamp<int64_t>(iterations / 4, 2, 12); }
-
 /// On a system with at most this many rows, a check costs more than a replayed iteration.
 constexpr int64_t few_rows = 1 << 17;
 
-/// The batch for such a system: half of the iterations that remain, if the residual goes on falling
-/// at its mean rate so far.
-int64_t bold_batch_after(const Standing& standing, double first_norm, double target) {
+/// The number of iterations to queue before the host next checks progress. Each iteration queued
+/// after the method has stopped wastes a product, so the first batches are small. No batch is
+/// longer than what remains, if the residual goes on falling at its mean rate so far.
+int64_t batch_after(const Standing& standing, const Cycle::Course& course, double target,
+                    const System& system) {
+  if (!system.runs_ahead) return 1;
   const auto done = static_cast<double>(standing.iterations);
-  const double gained = std::log(first_norm / standing.residual);
-  const double left = gained > 0 ? done * std::log(standing.residual / target) / gained : 2 * done;
-  return static_cast<int64_t>(
-      std::fmin(std::fmax(std::fmin(left / 2, 2 * done), 8), remembered_estimates));
+  const double gained = done > 0 ? std::log(course.norm / standing.residual) : 0;
+  const double left = gained > 0 ? done * std::log(standing.residual / target) / gained : INFINITY;
+  double batch = std::clamp((static_cast<double>(course.earlier) + done) / 4, 2.0, 12.0);
+  if (system.is_replayable && system.rows <= few_rows) {
+    batch = std::fmin(std::fmax(std::fmin(left / 2, 2 * done), 8), remembered_estimates);
+  }
+  return static_cast<int64_t>(std::fmin(batch, std::fmax(std::ceil(left), 1)));
 }
 
 }  // namespace
@@ -40,14 +42,10 @@ Standing Cycle::run(const Course& course) {
   const int64_t length = std::min(course.most_iterations, method_->longest_cycle());
   int64_t to_report = course.until_report(0);
   estimates_.clear();
-  const System& system = space_.system();
   Standing standing;
   while (!standing.stop && standing.iterations < length) {
     const int64_t before = standing.iterations;
-    int64_t batch = system.runs_ahead ? batch_after(course.earlier + before) : 1;
-    if (system.runs_ahead && system.is_replayable && system.rows <= few_rows) {
-      batch = bold_batch_after(standing, course.norm, target);
-    }
+    const int64_t batch = batch_after(standing, course, target, space_.system());
     for (int64_t n = std::min({batch, to_report, length - before}); n > 0; --n) {
       Interrupts::poll();
       method_->step();

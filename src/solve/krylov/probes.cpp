@@ -55,7 +55,7 @@ bool is_hermitian(const Space& space, const Expr& weights) {
   if (!equals_adjoint(space, multiply, root, tolerance)) return false;
   // CG tolerates a preconditioner that is only nearly Hermitian, such as an inexact inner solve.
   const auto invert = [&](const Expr& x, const Expr& y) { space.preconditioned({}, x, y)(); };
-  return !space.system().preconditioner ||
+  return !space.system().preconditioner || space.system().has_hermitian_preconditioner ||
          equals_adjoint(space, invert, where(root, 1 / root, 0), 1e-3);
 }
 

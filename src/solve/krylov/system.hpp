@@ -25,7 +25,8 @@ struct System {
   LinearFunction preconditioner{};
   std::optional<Dense> inverse_diagonal{};
   std::string preconditioner_name = "none";
-  std::string hierarchy{};  ///< As in `SolveResult`.
+  bool has_hermitian_preconditioner = false;  ///< True only if that is known.
+  std::string hierarchy{};                    ///< As in `SolveResult`.
   /// Set with a complete factorisation. It tests whether A is singular to working precision.
   std::function<bool()> is_singular{};
 

@@ -9,7 +9,7 @@ namespace {
 /// The magnitudes of the entries off the diagonal, in A scaled to a unit diagonal.
 struct Strengths {
   explicit Strengths(const Level& level) : a(*level.a) {
-    const Dense roots = a.per_row(inverse_or_zero(call("sqrt", {magnitude(each(level.diagonal))})));
+    const Dense& roots = level.inverse_roots;
     const Expr strength = level.magnitudes->value() * a.at_row(roots) * a.at_column(roots);
     values = a.per_entry(where(a.is_diagonal(), 0, strength.as(DType::float32)));
     largest = a.with_values(values)->reduce_rows("max");
@@ -46,8 +46,12 @@ Groups roots_of(const LocalRows& graph, const Dense& is_coupled) {
   const Expr is_undecided = both(key > root, retired > key);
   do {
     Interrupts::poll();
-    const Expr least = each(least_around(graph, least_around(graph, keys))) - two_steps;
-    map_into(keys, where(is_undecided, where(least >= key, root, where(least, key, retired)), key));
+    // It takes one round to become a root, and one more to retire the rivals.
+    for (int round = 0; round < 2; ++round) {
+      const Expr least = each(least_around(graph, least_around(graph, keys))) - two_steps;
+      map_into(keys,
+               where(is_undecided, where(least >= key, root, where(least, key, retired)), key));
+    }
   } while (graph.count(is_undecided) > 0);
   return Groups::founded_by(graph, !key);
 }

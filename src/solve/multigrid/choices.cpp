@@ -31,6 +31,7 @@ Recipe recipe_for(const Level& finest, const NearNull& near_null, const Paramete
   if (coarsening == "classical" && has_vectors) {
     fail(ErrorKind::value, "classical coarsening takes no blocks, near_null or coordinates");
   }
+  // Under convection, aggregation makes coarse matrices on which no smoother converges.
   recipe.is_classical =
       coarsening == "classical" || (coarsening == "auto" && !has_vectors && !recipe.is_hermitian &&
                                     kind_of(finest.dtype()) == Kind::real);
@@ -46,10 +47,9 @@ Recipe recipe_for(const Level& finest, const NearNull& near_null, const Paramete
   return recipe;
 }
 
-Smoother smoother_for(const Recipe& recipe, const NearNull& near_null,
-                      const Parameters& parameters) {
+Smoother smoother_for(const Recipe& recipe, const Parameters& parameters) {
   auto sweeps = static_cast<int>(parameters.at("sweeps").whole());
-  if (sweeps == 0) sweeps = near_null.is_scalar() ? 2 : 3;
+  if (sweeps == 0) sweeps = recipe.is_classical ? 2 : 3;
   const std::string_view name = parameters.at("smoother").word;
   return name == "chebyshev" || (name == "auto" && recipe.is_hermitian) ? chebyshev_smoother(sweeps)
                                                                         : jacobi_smoother(sweeps);
@@ -58,14 +58,15 @@ Smoother smoother_for(const Recipe& recipe, const NearNull& near_null,
 /// A cycle in single precision is not quite linear. CG does not mind that, but GMRES does.
 DType cycle_type(const Hierarchy& hierarchy, const Recipe& recipe, const Parameters& parameters) {
   const DType full = hierarchy.levels.front().dtype();
-  const DType single = kind_of(full) == Kind::complex ? DType::complex64 : DType::float32;
+  const DType single = single_type(full);
   if (full == single || !recipe.is_hermitian || parameters.at("precision").word == "full")
     return full;
   const double own = hierarchy.inverse ? hierarchy.inverse->condition : 0;
   if (hierarchy.levels.back().a->scan(own <= most_condition_in_single ? 0 : 1).second > 0)
     return full;
   for (const Level& level : hierarchy.levels) {
-    const Expr cancellation = each(level.bounds) * inverse_or_zero(magnitude(each(level.diagonal)));
+    const Expr cancellation = call("max", {each(level.bounds), each(level.row_sums)}) *
+                              inverse_or_zero(magnitude(each(level.diagonal)));
     if (level.a->largest(cancellation) > most_condition_in_single) return full;
   }
   return single;

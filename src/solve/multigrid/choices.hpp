@@ -10,8 +10,7 @@ using krylov::Parameters;
 
 Recipe recipe_for(const Level& finest, const NearNull& near_null, const Parameters& parameters);
 
-Smoother smoother_for(const Recipe& recipe, const NearNull& near_null,
-                      const Parameters& parameters);
+Smoother smoother_for(const Recipe& recipe, const Parameters& parameters);
 
 /// The type in which the cycle stores its levels.
 DType cycle_type(const Hierarchy& hierarchy, const Recipe& recipe, const Parameters& parameters);

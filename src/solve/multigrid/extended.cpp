@@ -11,13 +11,17 @@ namespace sparsum::amg {
 namespace {
 
 constexpr int64_t most_weights = 4;
+/// Of the largest weight in the row.
+constexpr double least_share = 0.35;
 
 /// Keeps the largest weights of each row, and scales them to the row's old sum.
 Rows truncated(const LocalRows& p) {
-  const SparseMatrix sizes = wrap(p.csr(), p.per_entry(magnitude(p.value()).as(DType::float32)));
+  const Rows sizes = p.with_values(p.per_entry(magnitude(p.value()).as(DType::float32)));
+  const Dense shares = p.per_entry(sizes->value() / p.at_row(sizes->reduce_rows("max")));
   const SparseMatrix unit = identity(p.csr().cols, {DType::float32, wrap(p.runtime())});
-  const Rows kept =
-      p.with_entries({stored(unwrap(matmul(sizes, unit, {.top_k = most_weights}))).csr});
+  const SparseMatrix chosen =
+      matmul(wrap(p.csr(), shares), unit, {.top_k = most_weights, .threshold = least_share});
+  const Rows kept = p.with_entries({stored(unwrap(chosen)).csr});
   const Dense values = kept->per_entry(
       at(p.values(), locate(p.csr(), kept->row(), each(kept->csr().column_array()))));
   const Expr new_sum = each(kept->with_values(values)->reduce_rows("plus"));

@@ -5,24 +5,24 @@
 namespace sparsum::amg {
 namespace {
 
-Dense diagonal_above(const LocalRows& a, const Dense& bounds, bool has_rounding) {
+Dense diagonal_above(const LocalRows& a, const std::optional<Dense>& bounds) {
   const Expr entry =
       locate(a.csr(), position(), position() + Expr::scalar(a.whole.first_own_column));
   const Expr value = at(a.values(), entry);
-  const double noise = has_rounding ? rounding_margin * krylov::epsilon_of(bounds.dtype) : 0;
-  return a.per_row(where(magnitude(value) > number(noise, bounds.dtype) * each(bounds), value, 0));
+  if (!bounds) return a.per_row(value);
+  const Expr noise = number(rounding_margin * krylov::epsilon_of(bounds->dtype), bounds->dtype);
+  return a.per_row(where(magnitude(value) > noise * each(*bounds), value, 0));
 }
 
 /// By Gershgorin's theorem, (|A| z) / z bounds A for any positive z. With z = 1 these are the
-/// weights of ℓ1-Jacobi (Baker, Falgout, Kolev and Yang, 2011), which are far too small for an
-/// unknown that is measured in small units. This z is one step of the power method on |D⁻¹ A|, and
-/// finds those units.
-Dense weights_of(const Level& level) {
-  const LocalRows& a = *level.a;
-  const Expr d = each(level.diagonal);
-  const Dense z = a.per_row(where(d, each(level.row_sums) / magnitude(d), 0));
-  const Expr weight = each(z) / each(level.magnitudes->apply(z));
-  return a.per_row(where(d, weight * (magnitude(d) / d), 0));
+/// divisors of ℓ1-Jacobi (Baker, Falgout, Kolev and Yang, 2011), which depend on the unknowns'
+/// units. z = |D|^(−1/2) does not, but its bound is loose at a hub. One step of the power method
+/// mends that.
+Dense dominating_diagonal(const Level& level) {
+  const LocalRows& magnitudes = *level.magnitudes;
+  const Expr root = each(level.inverse_roots);
+  const Dense z = magnitudes.per_row(root * (root * each(magnitudes.apply(level.inverse_roots))));
+  return magnitudes.per_row(where(root, each(magnitudes.apply(z)) / each(z), 0));
 }
 
 }  // namespace
@@ -31,9 +31,20 @@ Level::Level(Rows matrix, const std::optional<Dense>& given_bounds)
     : a(std::move(matrix)),
       magnitudes(a->with_values(a->per_entry(magnitude(a->value())))),
       row_sums(magnitudes->reduce_rows("plus")),
-      bounds(given_bounds.value_or(row_sums)),
-      diagonal(diagonal_above(*a, bounds, given_bounds.has_value())),
-      weights(weights_of(*this)) {}
+      diagonal(diagonal_above(*a, given_bounds)),
+      inverse_roots(a->per_row(inverse_or_zero(call("sqrt", {magnitude(each(diagonal))})))) {
+  const Dense sizes = dominating_diagonal(*this);
+  const Expr d = each(diagonal);
+  weights = a->per_row(where(d, magnitude(d) / d / each(sizes), 0));
+  bounds = given_bounds.value_or(sizes);
+}
+
+Dense Level::weighted_values(DType type) const {
+  const auto computed = [&] { return a->per_entry((a->at_row(weights) * a->value()).as(type)); };
+  if (type != single_type(type)) return computed();
+  if (!in_single_) in_single_ = computed();
+  return *in_single_;
+}
 
 Expr Level::has_neighbours() const {
   constexpr double least_rest = 0.1;

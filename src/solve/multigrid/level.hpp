@@ -21,18 +21,28 @@ struct Level {
   /// Whether the rest of a row is large enough to matter beside its diagonal. That is false of a
   /// row that fixes a boundary value, be it by a one or by a penalty.
   Expr has_neighbours() const;
+  /// The values of W A. Those in single precision are computed only once.
+  Dense weighted_values(DType type) const;
 
   Rows a;
   Rows magnitudes;  ///< Of the entries. They are dropped once the level has been coarsened.
   Dense row_sums;   ///< Of the magnitudes.
-  /// What the row sums would be if nothing had cancelled in the products that made this level. They
-  /// give the scale of its rounding errors.
-  Dense bounds;
   /// It is zero where the row has cancelled altogether, as a floating part's last row does.
   Dense diagonal;
+  Dense inverse_roots;  ///< |D|^(−1/2), or zero.
   /// The inverse of a diagonal matrix that bounds A, so the eigenvalues of W A are at most one.
   Dense weights;
+  /// The size that each row would have if nothing had cancelled in the products that made this
+  /// level. It is the scale of the row's rounding errors.
+  Dense bounds;
+
+ private:
+  mutable std::optional<Dense> in_single_;
 };
+
+inline DType single_type(DType dtype) {
+  return kind_of(dtype) == Kind::complex ? DType::complex64 : DType::float32;
+}
 
 inline Expr magnitude(const Expr& x) { return call("abs", {x}); }
 inline Expr inverse_or_zero(const Expr& x) { return where(x, 1 / x, 0); }

@@ -1,16 +1,11 @@
 #include "solve/multigrid/multigrid.hpp"
 
 #include "core/error.hpp"
-#include "solve/krylov/probes.hpp"
 #include "solve/multigrid/choices.hpp"
 #include "solve/multigrid/summary.hpp"
 
 namespace sparsum::amg {
 namespace {
-
-/// The interpolation is kept while no row of W A acts differently by more than this. Coefficients
-/// that vary by half stay below it, and a new jump or a new anisotropy of 10 : 1 does not.
-constexpr double most_drift = 0.3;
 
 void require_usable(const Level& level) {
   const LocalRows& a = *level.a;
@@ -25,11 +20,16 @@ void require_usable(const Level& level) {
        mention::index(*a.first(lacks_diagonal)));
 }
 
-/// W A times a fixed random vector.
-Dense fingerprint_of(const Level& level) {
+/// Whether some entry of W A that matters has grown or shrunk sixfold, or has changed its sign.
+/// Coefficients that vary by half stay within that, and a new jump does not.
+bool has_drifted(const Level& level, const Dense& earlier) {
   const LocalRows& a = *level.a;
-  const Dense probe = a.per_row(krylov::random_elements(level.dtype(), 3).as(level.dtype()));
-  return a.per_row(each(level.weights) * each(a.apply(probe)));
+  const Expr now = each(level.weighted_values(earlier.dtype));
+  const double usual = static_cast<double>(a.whole.rows) / static_cast<double>(a.whole.nnz + 1);
+  const Expr size = call("max", {call("max", {magnitude(now), magnitude(each(earlier))}),
+                                 number(usual / 5, earlier.dtype)});
+  return first_without(a.runtime(), a.csr().nnz, 5.0 / 6 * size >= magnitude(now - each(earlier)))
+      .has_value();
 }
 
 /// What a build leaves for the next one on the same pattern.
@@ -39,15 +39,15 @@ struct Setup {
     const auto same = [&](const Dense& u, const Dense& v) {
       return !a.first(differ(each(u), each(v)));
     };
-    return parameters.settings == settings && finest.dtype() == fingerprint.dtype &&
+    return parameters.settings == settings && finest.dtype() == near_null.vectors.front().dtype &&
            std::ranges::equal(given.vectors, near_null.vectors, same) &&
-           a.largest(magnitude(each(fingerprint_of(finest)) - each(fingerprint))) <= most_drift;
+           !has_drifted(finest, coarsened_values);
   }
 
   krylov::Settings settings;
   NearNull near_null;
   Recipe recipe;
-  Dense fingerprint;
+  Dense coarsened_values;  ///< Of W A, when the links were made.
   std::vector<Link> links{};
   std::shared_ptr<VCycle> cycle{};
 };
@@ -72,9 +72,9 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   if (setup && setup->suits(finest, parameters, near_null)) {
     levels = recompute(std::move(finest), setup->links);
   } else {
-    setup =
-        std::make_shared<Setup>(parameters.settings, near_null,
-                                recipe_for(finest, near_null, parameters), fingerprint_of(finest));
+    setup = std::make_shared<Setup>(parameters.settings, near_null,
+                                    recipe_for(finest, near_null, parameters),
+                                    finest.weighted_values(single_type(finest.dtype())));
     levels = coarsen(std::move(finest), near_null, setup->recipe, setup->links);
   }
 
@@ -82,6 +82,7 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   if (is_small_enough(levels.back(), setup->recipe)) hierarchy.inverse.emplace(levels.back());
   const DType dtype = cycle_type(hierarchy, setup->recipe, parameters);
   krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, setup->recipe, near_null, dtype)};
+  inverse.is_hermitian = setup->recipe.is_hermitian;
   for (const Level& level : levels) {
     inverse.levels.push_back({level.a->whole.rows, level.a->whole.nnz});
     inverse.nnz += level.a->whole.nnz;
@@ -89,8 +90,8 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   if (setup->cycle && setup->cycle->dtype() == dtype) {
     setup->cycle->load(hierarchy);
   } else {
-    setup->cycle = std::make_shared<VCycle>(
-        hierarchy, smoother_for(setup->recipe, near_null, parameters), dtype);
+    setup->cycle =
+        std::make_shared<VCycle>(hierarchy, smoother_for(setup->recipe, parameters), dtype);
   }
   kept = setup;
   inverse.apply = [cycle = setup->cycle](const Array& r, const Array& z) {

@@ -75,9 +75,8 @@ std::vector<Dense> VCycle::scaled_values(const Hierarchy& hierarchy) const {
     const Level& level = hierarchy.levels[depth];
     const LocalRows& a = *level.a;
     const bool is_last = depth == hierarchy.links.size();
-    values.push_back(is_last && has_inverse_
-                         ? contiguous_as(hierarchy.inverse->values, dtype_)
-                         : a.per_entry((a.at_row(level.weights) * a.value()).as(dtype_)));
+    values.push_back(is_last && has_inverse_ ? contiguous_as(hierarchy.inverse->values, dtype_)
+                                             : level.weighted_values(dtype_));
     if (is_last) break;
     const LocalRows& r = *hierarchy.links[depth].r;
     const Expr unweighted =

@@ -19,6 +19,7 @@ struct Inverse {
   int64_t replaced_pivots = 0;
   std::function<bool()> is_singular{};  ///< As in `System`.
   std::string specification{};
+  bool is_hermitian = false;  ///< True only if that is known.
   std::string hierarchy{};
   std::vector<MultigridLevel> levels{};
 };
