@@ -1,5 +1,5 @@
 // A cantilever bends under its own weight. The nodes' coordinates tell multigrid how a body moves
-// without straining, which cuts its iterations to a third. Usage: elasticity [DEVICE]
+// without straining, which more than halves its iterations. Usage: elasticity [DEVICE]
 #include <iostream>
 
 #include "beam.hpp"
