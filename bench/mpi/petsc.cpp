@@ -151,6 +151,7 @@ void enter_petsc_multigrid(const DistributedMatrix& a, const DistributedVector& 
   const auto hypre = [&](int aggressive_levels, double threshold) {
     return fmt::format(
         "{1}-pc_type hypre {0}coarsen_type HMIS {0}interp_type ext+i {0}P_max 4 {0}no_CF "
+        "{0}min_coarse_size 4 {0}max_coarse_size 40 "
         "{0}relax_type_down l1-Gauss-Seidel {0}relax_type_up backward-l1-Gauss-Seidel "
         "{0}relax_type_coarse l1scaled-SOR/Jacobi {0}agg_nl {2} {0}strong_threshold {3}",
         "-pc_hypre_boomeramg_", method, aggressive_levels, threshold);

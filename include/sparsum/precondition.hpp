@@ -144,8 +144,8 @@ struct SPARSUM_API Multigrid {
   operator NamedPreconditioner() const;
   BuiltPreconditioner build(const SparseMatrix& a) const { return {*this, a}; }
 
-  /// "aggregation" for smoothed aggregation, or "classical". The default is "classical" for a real
-  /// nonsymmetric matrix without blocks or near-null vectors.
+  /// "aggregation" for smoothed aggregation, or "classical". By default, a level on which
+  /// convection dominates gets "classical", unless there are blocks or near-null vectors.
   std::string coarsening = "auto";
   /// The number of consecutive unknowns of a node, which stay in one aggregate.
   int64_t block_size = 0;

@@ -252,8 +252,8 @@ class Multigrid(Description):
     Its number of iterations hardly grows with the size of the mesh. Every "auto" and every zero
     leaves a choice to the library.
 
-    - `coarsening` is "aggregation" for smoothed aggregation, or "classical". The default is
-      "classical" for a real nonsymmetric matrix without blocks or near-null vectors.
+    - `coarsening` is "aggregation" for smoothed aggregation, or "classical". By default, a level on
+      which convection dominates gets "classical", unless there are blocks or near-null vectors.
     - `block_size` is the number of consecutive unknowns of a node, which stay in one aggregate.
     - `near_null` has columns that A maps nearly to zero. The default is a constant in each unknown
       of a node.

@@ -11,13 +11,27 @@ namespace {
 using Form = Expr::Form;
 
 template <class T, class Index>
+FOR_WIDEST_VECTORS void gather_contiguous(const T* from, const Index* indices, int64_t count,
+                                          T* to) {
+  Index least = 0;
+  for (int64_t n = 0; n < count; ++n) least = std::min(least, indices[n]);
+  if (least < 0) {
+    const T zero{};
+    for (int64_t n = 0; n < count; ++n) to[n] = *(indices[n] < 0 ? &zero : from + indices[n]);
+    return;
+  }
+#pragma GCC unroll 8
+  for (int64_t n = 0; n < count; ++n) to[n] = from[indices[n]];
+}
+
+template <class T, class Index>
 void gather(const Dense& vector, const void* indices, int64_t count, T* to) {
   const T* const from = vector.buffer.as<const T>();
   const int64_t stride = vector.strides[0];
-  const T zero{};
+  if (stride == 1) return gather_contiguous(from, static_cast<const Index*>(indices), count, to);
   for (int64_t n = 0; n < count; ++n) {
     const int64_t index = static_cast<const Index*>(indices)[n];
-    to[n] = *(index < 0 ? &zero : from + index * stride);
+    to[n] = index < 0 ? T{} : from[index * stride];
   }
 }
 
@@ -32,22 +46,33 @@ const T* broadcast(const T& element, int64_t count, T* to, int64_t& copies) {
   return to;
 }
 
+/// Like `std::lower_bound`, but without a branch on the items, which would be mispredicted.
+int64_t first_not_below(const int32_t* items, int64_t low, int64_t high, int32_t key) {
+  if (low >= high) return low;
+  for (int64_t length = high - low; length > 1; length -= length / 2) {
+    low += length / 2 * int64_t{items[low + length / 2 - 1] < key};
+  }
+  return low + int64_t{items[low] < key};
+}
+
 /// Keys mostly ascend within one range, so each search gallops from where the last one ended.
 void search(const int32_t* items, const void* const* inputs, int64_t count, int64_t* to) {
   const auto* const begins = static_cast<const int64_t*>(inputs[0]);
   const auto* const ends = static_cast<const int64_t*>(inputs[1]);
   const auto* const keys = static_cast<const int32_t*>(inputs[2]);
+  constexpr int64_t short_range = 32;
   int64_t low = 0;
   for (int64_t n = 0; n < count; ++n) {
     int64_t high = ends[n];
-    if (n > 0 && begins[n] == begins[n - 1] && high == ends[n - 1] && keys[n] >= keys[n - 1]) {
+    if (high - begins[n] > short_range && n > 0 && begins[n] == begins[n - 1] &&
+        high == ends[n - 1] && keys[n] >= keys[n - 1]) {
       int64_t step = 1;
       for (; low + step <= high && items[low + step - 1] < keys[n]; step *= 2) low += step;
       high = std::min(high, low + step - 1);
     } else {
       low = begins[n];
     }
-    low = std::lower_bound(items + low, items + high, keys[n]) - items;
+    low = first_not_below(items, low, high, keys[n]);
     to[n] = low < ends[n] && items[low] == keys[n] ? low : -1;
   }
 }

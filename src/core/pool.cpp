@@ -7,6 +7,15 @@
 #include "core/math.hpp"
 
 namespace sparsum {
+namespace {
+
+thread_local int loose_fits = 0;
+
+}  // namespace
+
+Pool::LooseFit::LooseFit() { ++loose_fits; }
+
+Pool::LooseFit::~LooseFit() { --loose_fits; }
 
 int64_t Pool::size_class(int64_t bytes) {
   const auto step = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(bytes)) / 16);
@@ -15,9 +24,10 @@ int64_t Pool::size_class(int64_t bytes) {
 
 std::optional<Block> Pool::take(int64_t bytes) {
   const std::lock_guard lock(bookkeeping_mutex());
-  const auto [first, last] = by_size_.equal_range(bytes);
-  if (first == last) return std::nullopt;
-  const auto newest = std::prev(last);
+  const auto smallest = by_size_.lower_bound(bytes);
+  if (smallest == by_size_.end() || smallest->first > (loose_fits > 0 ? 2 * bytes : bytes))
+    return std::nullopt;
+  const auto newest = std::prev(by_size_.upper_bound(smallest->first));
   Block block = std::move(newest->second->block);
   by_age_.erase(newest->second);
   by_size_.erase(newest);

@@ -21,7 +21,18 @@ class Pool {
   /// powers of two, so that similar requests can reuse the same blocks.
   static int64_t size_class(int64_t bytes);
 
-  /// The most recently freed block of this size class.
+  /// While one of these exists, its thread may be given idle blocks of up to twice the size that it
+  /// asks for. A long call with temporaries of many sizes would otherwise leave a block of each
+  /// size in the pool, and overflow it.
+  class LooseFit {
+   public:
+    LooseFit();
+    ~LooseFit();
+    LooseFit(const LooseFit&) = delete;
+    LooseFit& operator=(const LooseFit&) = delete;
+  };
+
+  /// The most recently freed block of this size class, or of the next that `LooseFit` allows.
   std::optional<Block> take(int64_t bytes);
   void put(Block block);
   /// Removes the blocks that have waited longest, until at most `bytes` remain and none was put

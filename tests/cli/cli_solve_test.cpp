@@ -48,8 +48,8 @@ TEST(CliSolve, ShowsTheLevelsOfMultigrid) {
   const Shell shell;
   const Outcome outcome = shell.run("solve gen:poisson:10 --device cpu --preconditioner multigrid");
   EXPECT_THAT(outcome.out,
-              testing::ContainsRegex("hierarchy +Smoothed aggregation, in float32\n +level +rows"));
-  EXPECT_THAT(outcome.out, testing::ContainsRegex(" 0 +1000 +6400 +6.4\n"));
+              testing::ContainsRegex("hierarchy +Multigrid in float32\n +level +rows"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(" 0 +1000 +6400 +6.4 +aggregation\n"));
 
   shell.write("nodes.csv", "x,y\n0,0\n1,0\n0,1\n1,1\n");
   shell.write("modes.mtx", "array real", "8 1\n1\n1\n1\n1\n2\n2\n2\n2\n");

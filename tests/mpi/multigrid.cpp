@@ -33,7 +33,7 @@ TEST_P(SpreadMultigrid, TakesTheIterationsOfOneProcess) {
     GTEST_SKIP() << "each rank would compile every kernel";
   const SparseMatrix grid = generate("poisson:12");
   compared(grid, {}, GetParam());
-  EXPECT_THAT(compared(add(grid, tril(grid)), {}, GetParam()), HasSubstr("Classical"));
+  EXPECT_THAT(compared(add(grid, tril(grid), {.beta = 9}), {}, GetParam()), HasSubstr("classical"));
 }
 
 TEST(Ranks, MultigridTakesAwkwardMatrices) {
@@ -53,9 +53,9 @@ TEST(Ranks, MultigridTakesAwkwardMatrices) {
 TEST(Ranks, MultigridKeepsLargeLevelsSpreadAndGathersSmallOnes) {
   const std::string table = compared(generate("poisson:32"), {.coarsening = "classical"});
   if (world().size() == 1) return;
-  EXPECT_THAT(table,
-              testing::ContainsRegex("\n +1 +[0-9 .]+ " + std::to_string(world().size()) + "\n"));
-  EXPECT_THAT(table, HasSubstr("      1\ngrid complexity"));
+  EXPECT_THAT(table, testing::ContainsRegex("\n +1 +[0-9 .]+ " + std::to_string(world().size()) +
+                                            "  classical"));
+  EXPECT_THAT(table, HasSubstr("      1  dense inverse\ngrid complexity"));
   compared(generate("poisson:38"));
 }
 

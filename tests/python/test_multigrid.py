@@ -124,6 +124,18 @@ def test_iterations_hardly_grow_and_solve_chooses_multigrid(device):
     assert solved(sp.kronsum(line, line) + sp.identity(700**2), device).preconditioner == "jacobi"
 
 
+@on_fast_devices
+@pytest.mark.parametrize("width", [0.1, 1])
+@pytest.mark.parametrize("peclet", [0.3, 1, 30])
+def test_convection_in_a_jet_or_everywhere(device, width, peclet):
+    line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(200, 200))
+    speeds = sp.diags_array(peclet * (abs(np.linspace(-1, 1, 200)) <= width).astype(float))
+    S = sp.kronsum(line, line) + sp.kron(speeds, sp.identity(200) - sp.eye_array(200, k=-1))
+    result = solved(S, device, method="gmres", preconditioner="multigrid")
+    assert result.iterations <= 22, result.hierarchy
+    assert ("classical" if peclet > 2 else "aggregation") in result.hierarchy.splitlines()[2]
+
+
 def test_a_matrix_that_does_not_suit_stays_small():
     rng = np.random.default_rng(3)
     S = sp.random_array((20000, 20000), density=1e-3, rng=rng, data_sampler=rng.standard_normal)
@@ -146,7 +158,7 @@ def test_a_solver_follows_new_values():
 def test_scipy_takes_it_as_m():
     S, b = diffusion(), np.ones(ORDER)
     M = sps.Multigrid().build(S)
-    assert str(M).splitlines()[2].split() == ["0", str(ORDER), str(S.nnz), "6.8"]
+    assert str(M).splitlines()[2].split() == ["0", str(ORDER), str(S.nnz), "6.8", "aggregation"]
     steps = []
     x, info = spla.cg(S, b, M=M, rtol=1e-10, callback=steps.append)
     assert (info, len(steps) <= 16) == (0, True)

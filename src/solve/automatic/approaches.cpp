@@ -32,8 +32,8 @@ double vectors_of_a_product(SolverMethod method) {
   return method == SolverMethod::cg ? 6 : 9;
 }
 
-/// A nonsymmetric matrix gets classical multigrid, whose levels are larger.
-double levels_factor(SolverMethod method) { return method == SolverMethod::cg ? 1 : 2.5; }
+/// A nonsymmetric matrix may get classical coarsening, whose levels are larger.
+double levels_factor(SolverMethod method) { return method == SolverMethod::cg ? 1 : 1.8; }
 
 }  // namespace
 

@@ -44,6 +44,10 @@ Groups roots_of(const LocalRows& graph, const Dense& is_coupled) {
   const Dense keys = graph.per_row(where(each(is_coupled), hash_of_row(graph, 30) + 1, retired));
   const Expr key = each(keys);
   const Expr is_undecided = both(key > root, retired > key);
+  // The last rounds would decide so few rows that those may as well all become roots. They add a
+  // few per cent, since a mesh has about 0.6 roots for as many rows as a row has entries.
+  const auto rows = static_cast<double>(graph.whole.rows);
+  const double few = rows * rows / static_cast<double>(graph.whole.nnz + 1) / 16;
   do {
     Interrupts::poll();
     // It takes one round to become a root, and one more to retire the rivals.
@@ -52,8 +56,8 @@ Groups roots_of(const LocalRows& graph, const Dense& is_coupled) {
       map_into(keys,
                where(is_undecided, where(least >= key, root, where(least, key, retired)), key));
     }
-  } while (graph.count(is_undecided) > 0);
-  return Groups::founded_by(graph, !key);
+  } while (static_cast<double>(graph.count(is_undecided)) > few);
+  return Groups::founded_by(graph, retired > key);
 }
 
 /// The weight of a link lies above the bits of a group's number, so the least sum names the group

@@ -25,31 +25,31 @@ bool is_hermitian(const Level& level) {
 }  // namespace
 
 Recipe recipe_for(const Level& finest, const NearNull& near_null, const Parameters& parameters) {
-  Recipe recipe{.is_hermitian = is_hermitian(finest)};
-  const std::string_view coarsening = parameters.at("coarsening").word;
-  const bool has_vectors = parameters.near_null || !near_null.is_scalar();
-  if (coarsening == "classical" && has_vectors) {
-    fail(ErrorKind::value, "classical coarsening takes no blocks, near_null or coordinates");
-  }
-  // Under convection, aggregation makes coarse matrices on which no smoother converges.
-  recipe.is_classical =
-      coarsening == "classical" || (coarsening == "auto" && !has_vectors && !recipe.is_hermitian &&
-                                    kind_of(finest.dtype()) == Kind::real);
-  // Smoothing spreads an aggregate's links over many sizes, and so does the sum over a node.
-  const double given = parameters.at("strength").number;
-  recipe.later_threshold = given > 0 ? given : recipe.is_classical ? 0.25 : 0.1;
-  recipe.first_threshold = given > 0 || near_null.block_size > 1 ? recipe.later_threshold : 0.25;
   // The dense inverse then costs about as much as a few products with A.
   const double affordable = std::cbrt(static_cast<double>(finest.a->whole.nnz) / 2);
-  recipe.max_coarse = parameters.at("max_coarse").whole();
-  if (recipe.max_coarse == 0)
-    recipe.max_coarse = static_cast<int64_t>(std::clamp(affordable, 48.0, 512.0));
+  Recipe recipe{Coarsening::aggregation,
+                is_hermitian(finest),
+                {},
+                static_cast<int64_t>(std::clamp(affordable, 48.0, 512.0))};
+  if (const int64_t rows = parameters.at("max_coarse").whole(); rows > 0) recipe.max_coarse = rows;
+  if (const double share = parameters.at("strength").number; share > 0) recipe.threshold = share;
+
+  const std::string_view name = parameters.at("coarsening").word;
+  const bool has_vectors = parameters.near_null || !near_null.is_scalar();
+  if (name == "classical") {
+    if (has_vectors)
+      fail(ErrorKind::value, "classical coarsening takes no blocks, near_null or coordinates");
+    recipe.coarsening = Coarsening::classical;
+  } else if (name == "auto" && !has_vectors && !recipe.is_hermitian &&
+             kind_of(finest.dtype()) == Kind::real) {
+    recipe.coarsening = Coarsening::by_convection;
+  }
   return recipe;
 }
 
 Smoother smoother_for(const Recipe& recipe, const Parameters& parameters) {
   auto sweeps = static_cast<int>(parameters.at("sweeps").whole());
-  if (sweeps == 0) sweeps = recipe.is_classical ? 2 : 3;
+  if (sweeps == 0) sweeps = recipe.coarsening == Coarsening::aggregation ? 3 : 2;
   const std::string_view name = parameters.at("smoother").word;
   return name == "chebyshev" || (name == "auto" && recipe.is_hermitian) ? chebyshev_smoother(sweeps)
                                                                         : jacobi_smoother(sweeps);

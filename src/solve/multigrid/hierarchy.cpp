@@ -13,6 +13,16 @@ constexpr int64_t most_complexity = 8;
 /// A matrix with no more entries than this is cheap, however dense it is.
 constexpr int64_t few_entries = 1 << 14;
 
+/// Whether some region differs from its transpose by half, as it does from a cell Péclet number of
+/// about two. Each aggregation triples that number, and no smoother converges once it is large.
+bool is_convective(const Level& level) {
+  const LocalRows& a = *level.a;
+  const Dense skew =
+      a.with_values(a.per_entry(magnitude(a.value() - a.mirrored_value())))->reduce_rows("plus");
+  return a.count(both(level.has_neighbours(), each(skew) > each(level.row_sums) / 2)) >
+         a.whole.rows / 50;
+}
+
 std::optional<Interpolation> interpolation_to(const Level& level, const NearNull& near_null,
                                               bool is_classical, double threshold) {
   const auto is_useful = [&](int64_t rows) {
@@ -58,13 +68,18 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recip
     Interrupts::poll();
     Level& level = levels.back();
     const LocalRows& a = *level.a;
-    const double threshold = links.empty() ? recipe.first_threshold : recipe.later_threshold;
-    auto interpolation = interpolation_to(level, near_null, recipe.is_classical, threshold);
+    const bool is_classical =
+        recipe.coarsening == Coarsening::classical ||
+        (recipe.coarsening == Coarsening::by_convection && is_convective(level));
+    // Smoothing spreads an aggregate's links over many sizes, and so does the sum over a node.
+    const bool has_even_links = is_classical || (links.empty() && near_null.block_size == 1);
+    auto interpolation = interpolation_to(level, near_null, is_classical,
+                                          recipe.threshold.value_or(has_even_links ? 0.25 : 0.1));
     level.magnitudes.reset();
     if (!interpolation) break;
 
     const auto link_with = [&](const Rows& p) {
-      return Link{p, p->transposed(recipe.is_hermitian)};
+      return Link{p, p->transposed(recipe.is_hermitian), is_classical};
     };
     Link link = link_with(interpolation->p);
     const int64_t usual = std::max(a.whole.nnz, few_entries);

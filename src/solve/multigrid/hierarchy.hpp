@@ -5,20 +5,21 @@
 
 namespace sparsum::amg {
 
-/// How to coarsen. Nothing is left to choose.
+/// With `by_convection`, each level takes aggregation unless convection dominates it.
+enum class Coarsening { aggregation, classical, by_convection };
+
 struct Recipe {
-  bool is_classical = false;
-  bool is_hermitian = false;
-  /// The threshold of strength on the finest level, and on the others.
-  double first_threshold = 0;
-  double later_threshold = 0;
-  int64_t max_coarse = 0;
+  Coarsening coarsening;
+  bool is_hermitian;
+  std::optional<double> threshold;  ///< Of strength. By default it suits each level.
+  int64_t max_coarse;
 };
 
 /// The link from a level to the next, whose matrix is R A P.
 struct Link {
   Rows p;
   Rows r;
+  bool is_classical;
   /// The plans of A P and of R (A P). The first `recompute` makes them, so that a hierarchy that is
   /// never updated does not hold their memory.
   std::optional<std::pair<SpgemmPlan, SpgemmPlan>> plans{};

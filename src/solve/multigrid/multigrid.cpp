@@ -56,6 +56,7 @@ struct Setup {
 
 krylov::Inverse build(const Compressed& a, const Parameters& parameters,
                       krylov::Analyses& analyses) {
+  const Pool::LooseFit loose_fit;
   Level finest(parameters.spread ? parameters.spread : krylov::all_rows_of(wrap(a.csr, a.values)));
   require_usable(finest);
   const bool is_classical = parameters.at("coarsening").word == "classical";
@@ -81,7 +82,7 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   Hierarchy hierarchy{levels, setup->links, {}};
   if (is_small_enough(levels.back(), setup->recipe)) hierarchy.inverse.emplace(levels.back());
   const DType dtype = cycle_type(hierarchy, setup->recipe, parameters);
-  krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, setup->recipe, near_null, dtype)};
+  krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, near_null, dtype)};
   inverse.is_hermitian = setup->recipe.is_hermitian;
   for (const Level& level : levels) {
     inverse.levels.push_back({level.a->whole.rows, level.a->whole.nnz});

@@ -122,6 +122,10 @@ int64_t checked_dimensions(const Array& coordinates, int64_t block_size) {
 
 }  // namespace
 
+NearNull NearNull::constant(Runtime& runtime, int64_t rows, DType dtype) {
+  return {1, {filled(runtime, {rows}, dtype, 1)}};
+}
+
 NearNull near_null_of(const Level& finest, int64_t block_size, const std::optional<Array>& vectors,
                       const std::optional<Array>& coordinates) {
   const LocalRows& a = *finest.a;
@@ -133,12 +137,11 @@ NearNull near_null_of(const Level& finest, int64_t block_size, const std::option
          block_size);
   }
   if (vectors) return {block_size, given_vectors(finest, *vectors)};
+  if (block_size == 1) return NearNull::constant(a.runtime(), a.csr().rows, finest.dtype());
 
   NearNull result{block_size};
   for (int64_t which = 0; which < (coordinates ? dimensions : block_size); ++which) {
-    result.vectors.push_back(
-        block_size == 1 ? filled(a.runtime(), {a.csr().rows}, finest.dtype(), 1)
-                        : a.per_row(is_component(a, block_size, which).as(finest.dtype())));
+    result.vectors.push_back(a.per_row(is_component(a, block_size, which).as(finest.dtype())));
   }
   if (coordinates)
     std::ranges::move(rotations(finest, block_size, *coordinates),

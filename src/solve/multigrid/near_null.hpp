@@ -9,6 +9,8 @@ namespace sparsum::amg {
 constexpr int64_t most_near_null_vectors = 32;
 
 struct NearNull {
+  static NearNull constant(Runtime& runtime, int64_t rows, DType dtype);
+
   bool is_scalar() const { return block_size == 1 && vectors.size() == 1; }
 
   /// The number of consecutive unknowns that belong to one node of the mesh.

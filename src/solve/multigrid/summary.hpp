@@ -7,7 +7,6 @@
 namespace sparsum::amg {
 
 /// A table of the levels, with the choices that were made and the complexities.
-std::string summary_of(const Hierarchy& hierarchy, const Recipe& recipe, const NearNull& near_null,
-                       DType cycle_type);
+std::string summary_of(const Hierarchy& hierarchy, const NearNull& near_null, DType cycle_type);
 
 }  // namespace sparsum::amg

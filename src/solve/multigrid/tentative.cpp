@@ -47,13 +47,10 @@ Interpolation tentative_interpolation(const Level& level, const Aggregates& aggr
     vectors.push_back(a.per_row(where(each(aggregates.is_coupled), each(vector), 0)));
   }
   const Rows groups_of_rows = aggregates.groups.matrix(a);
-  NearNull coarse{width};
-  if (width > 1) {
-    coarse.vectors = factorise(*groups_of_rows, vectors);
-  } else {
-    // A single vector needs no factorisation, and a constant then stays a constant.
-    coarse.vectors = {filled(a.runtime(), {groups_of_rows->whole.own_columns}, level.dtype(), 1)};
-  }
+  // A single vector needs no factorisation, and a constant then stays a constant.
+  NearNull coarse =
+      width > 1 ? NearNull{width, factorise(*groups_of_rows, vectors)}
+                : NearNull::constant(a.runtime(), groups_of_rows->whole.own_columns, level.dtype());
 
   const Dense values =
       Dense::allocate(a.runtime(), {groups_of_rows->csr().nnz, width}, level.dtype());
