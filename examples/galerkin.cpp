@@ -1,5 +1,5 @@
-// Multigrid for a matrix that changes. A = I + dt L keeps its pattern as the time step grows, so
-// `update` keeps the interpolation P, and only multiplies out each Galerkin product Pᵀ A P again.
+// Multigrid for a matrix that changes. A = I + dt L keeps its pattern as the time step changes, so
+// `update` can keep the interpolation P, and only multiply out each Galerkin product Pᵀ A P again.
 // Usage: galerkin [DEVICE]
 #include <iostream>
 #include <sparsum/sparsum.hpp>
@@ -13,7 +13,7 @@ bool compare(sparsum::Device device) {
   auto cycle = sparsum::Multigrid().build(laplacian);
   std::cout << cycle.hierarchy() << '\n';
 
-  for (const double dt : {10.0, 1000.0}) {
+  for (const double dt : {1000.0, 10.0}) {
     const auto a = sparsum::add(identity, laplacian, {.beta = dt});
     const auto b = sparsum::matmul(a, ones);
     cycle.update(a);

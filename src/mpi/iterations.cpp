@@ -24,6 +24,16 @@ SparseMatrix diagonal_block(const MatrixView& a) {
   return a.transposed ? block.T() : block;
 }
 
+/// The ranks may differ in a preconditioner of their own blocks, but not in one that spans them.
+void insist_on_multigrid(Group& group, const Preconditioner& preconditioner) {
+  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
+  if (named != nullptr && !named->matrix && krylov::name_in(named->specification) == "multigrid") {
+    const auto width = [](const std::optional<Array>& x) { return x ? unwrap(*x).shape[1] : -1; };
+    group.insist_on(krylov::as_built(named->specification, 0), width(named->near_null),
+                    width(named->coordinates));
+  }
+}
+
 void precondition(krylov::System& system, const SolverOptions& how, const MatrixView& a,
                   const krylov::Vectors& vectors, krylov::Analyses& analyses) try {
   const auto* const named = std::get_if<NamedPreconditioner>(&how.preconditioner);
@@ -77,6 +87,7 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
       return local_rows_of(view_of(matrix.part->layout, as_type(matrix.part->local, dtype)));
     };
     const auto analyses = std::make_shared<krylov::Analyses>();
+    insist_on_multigrid(group, how.preconditioner);
     precondition(system, how, matrix, vectors, *analyses);
     const bool leaves_choice = krylov::leaves_choice(how.method, how.preconditioner);
     SolveOptions shared = options;
@@ -94,7 +105,10 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
     }
     const krylov::Procedure procedure =
         leaves_choice ? krylov::automatic_procedure(system, diagonal_block(matrix), analyses)
-                      : krylov::named_procedure(system, how);
+                      : krylov::named_procedure(system, how,
+                                                how.method == SolverMethod::automatic
+                                                    ? std::optional(diagonal_block(matrix))
+                                                    : std::nullopt);
     const sparsum::SolveResult own = procedure(unwrap(right), shared, 0);
     return {wrap(group, matrix.rows(), deliver(unwrap(own.x), options.out)),
             own.converged,

@@ -196,6 +196,8 @@ void adopt(System& system, Inverse inverse) {
 }
 
 void agree_on_preconditioner(System& system) {
+  system.has_hermitian_preconditioner =
+      total_over(system, system.has_hermitian_preconditioner ? 0 : 1) == 0;
   if (total_over(system, system.preconditioner ? 1 : 0) == 0 || system.preconditioner) return;
   system.preconditioner = [diagonal = std::exchange(system.inverse_diagonal, {})](const Array& x,
                                                                                   const Array& y) {

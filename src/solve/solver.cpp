@@ -18,8 +18,8 @@ struct detail::SolverState {
     krylov::Vectors vectors;
     std::optional<SpmvPlan> plan{};  ///< The solver's own, if the operator is a matrix.
     krylov::System system{};
-    /// The matrix to build preconditioners from, if the choice of one is left to the solver.
-    std::optional<SparseMatrix> source{};
+    std::optional<SparseMatrix> source{};  ///< The operator, if it is a matrix.
+    bool chooses_preconditioner = false;
     ValueGuard operator_guard{};
     ValueGuard preconditioner_guard{};
   };
@@ -99,7 +99,9 @@ void prepare(State& state, const LinearOperator& a, const Preconditioner& precon
   // A replay would bypass the lock and the checks of a plan that the caller can reach.
   prepared.system.is_replayable = matrix.has_value();
   prepared.system.takes_columns = matrix && krylov::gains_by_sharing(*matrix);
-  if (krylov::leaves_choice(state.options.method, preconditioner)) prepared.source = matrix;
+  prepared.source = matrix;
+  prepared.chooses_preconditioner =
+      matrix && krylov::leaves_choice(state.options.method, preconditioner);
   krylov::precondition(prepared.system, state.options.method, preconditioner, matrix, vectors,
                        *state.analyses);
 
@@ -171,9 +173,10 @@ SolveResult run(State& state, const Array& b, const SolveOptions& options) {
   for (int64_t done = 0;;) {
     if (!state.procedure) {
       const State::Prepared& prepared = *state.prepared;
-      state.procedure = prepared.source ? krylov::automatic_procedure(
-                                              prepared.system, *prepared.source, state.analyses)
-                                        : krylov::named_procedure(prepared.system, state.options);
+      state.procedure =
+          prepared.chooses_preconditioner
+              ? krylov::automatic_procedure(prepared.system, *prepared.source, state.analyses)
+              : krylov::named_procedure(prepared.system, state.options, prepared.source);
     }
     SolveResult result = state.procedure(operands.b, inner, done);
     history.resize(done);

@@ -50,6 +50,19 @@ TEST(Ranks, MultigridTakesAwkwardMatrices) {
       value, "row 700");
 }
 
+TEST(Ranks, MultigridIsTheSameOnAllOrEachRanksOwn) {
+  const SparseMatrix grid = generate("poisson:9");
+  const DistributedMatrix a = spread(grid);
+  const DistributedVector b = spread(ramp(729), a.local_rows());
+  const IndexRange own{a.local_rows().begin, a.local_rows().end};
+  const SparseMatrix block = extract(grid, {own, own});
+  EXPECT_TRUE(
+      mpi::solve(a, b, {.preconditioner = Multigrid{.matrix = is_last() ? tril(block) : block}}));
+  if (world().size() == 1) return;
+  EXPECT_ERROR(mpi::solve(a, b, {.preconditioner = Multigrid{.sweeps = is_last() ? 1 : 2}}), value,
+               "same options");
+}
+
 TEST(Ranks, MultigridKeepsLargeLevelsSpreadAndGathersSmallOnes) {
   const std::string table = compared(generate("poisson:32"), {.coarsening = "classical"});
   if (world().size() == 1) return;

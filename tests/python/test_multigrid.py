@@ -107,6 +107,16 @@ def test_hard_systems(device, name, coarsening):
 
 
 @on_fast_devices
+@pytest.mark.parametrize("name", ["neumann", "floating parts", "hubs and isolated vertices"])
+def test_singular_systems_in_single_precision(device, name):
+    S = sp.csr_array(HARD[name][0]() / 3, dtype=np.float32).sorted_indices()
+    b = S @ np.random.default_rng(1).standard_normal(S.shape[0], np.float32)
+    result = sps.solve(ours(S, device), sps.asarray(b, device=device), preconditioner="multigrid")
+    assert result.iterations <= 10
+    assert np.linalg.norm(b - S @ host(result.x)) <= 2e-5 * np.linalg.norm(b)
+
+
+@on_fast_devices
 def test_unknowns_in_other_units(device):
     units = 10 ** np.random.default_rng(2).uniform(-3, 3, ORDER)
     S = sp.diags_array(units) @ diffusion() @ sp.diags_array(units)
@@ -153,6 +163,39 @@ def test_a_solver_follows_new_values():
         result = solver(b, rtol=1e-6)
         assert result.iterations <= 20
         assert np.linalg.norm(b - other @ result.x) <= 1.01e-6 * np.linalg.norm(b)
+
+
+def test_update_notices_what_would_spoil_the_interpolation():
+    line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(150, 150))
+    unit = sp.identity(150)
+    L, flow = sp.kronsum(line, line), sp.kron(unit, unit - sp.eye_array(150, k=-1))
+    b = np.random.default_rng(4).random(150**2)
+    for series in (
+        [sp.identity(150**2) + dt * L for dt in 10 ** np.arange(-1, 5, 0.5)],
+        [L + peclet * flow for peclet in (0, 0.1, 0.5, 1, 3, 0)],
+        [sp.kron(unit, line) + weight * sp.kron(line, unit) for weight in (1e-4, 0.06)],
+    ):
+        series = [sp.csr_array(S).sorted_indices() for S in series]
+        solver = sps.Solver(series[0], preconditioner="multigrid")
+        for S in series[1:]:
+            solver.update(S)
+            fresh = sps.solve(S, b, preconditioner="multigrid")
+            assert solver(b).iterations <= 1.5 * fresh.iterations + 1
+
+
+@on_fast_devices
+def test_equations_in_other_units(device):
+    S = sp.diags_array(10 ** np.random.default_rng(2).uniform(-3, 3, ORDER)) @ diffusion()
+    assert solved(S, device, preconditioner="multigrid").iterations <= 20
+
+
+def test_an_inconsistent_neumann_problem_ends_early():
+    S = diffusion(fixed=False)
+    b = S @ np.random.default_rng(5).random(ORDER)
+    result = sps.solve(S, b + 1e-3, preconditioner="multigrid")
+    assert (result.reason, result.iterations < 150) == ("inconsistent", True)
+    assert len(result.history) == result.iterations + 1
+    np.testing.assert_allclose(S @ result.x, b, atol=1e-6)
 
 
 def test_scipy_takes_it_as_m():

@@ -10,6 +10,8 @@ namespace {
 /// Up to this condition number, float32 moves the smallest eigenvalue by less than a quarter.
 constexpr double most_condition_in_single = 4e6;
 
+}  // namespace
+
 bool is_hermitian(const Level& level) {
   const LocalRows& a = *level.a;
   const krylov::Space space({
@@ -22,13 +24,24 @@ bool is_hermitian(const Level& level) {
   return krylov::is_hermitian(space, inverse_or_zero(each(level.row_sums)));
 }
 
-}  // namespace
+bool has_uneven_rows(const Level& level) {
+  const LocalRows& a = *level.a;
+  const Rows columns = a.with_values(a.per_entry(a.mirrored_value()));
+  const auto imbalance = [&](const Expr& scale) {
+    const Dense scales = a.per_row(scale.as(level.dtype()));
+    const Expr share =
+        each(columns->apply(scales)) * inverse_or_zero(each(scales) * each(level.diagonal));
+    return a.sum(where(level.has_neighbours(), call("min", {magnitude(share), 1}), 0));
+  };
+  return 2 * imbalance(inverse_or_zero(each(level.diagonal))) < imbalance(1);
+}
 
-Recipe recipe_for(const Level& finest, const NearNull& near_null, const Parameters& parameters) {
+Recipe recipe_for(const Level& finest, bool is_hermitian, const NearNull& near_null,
+                  const Parameters& parameters) {
   // The dense inverse then costs about as much as a few products with A.
   const double affordable = std::cbrt(static_cast<double>(finest.a->whole.nnz) / 2);
   Recipe recipe{Coarsening::aggregation,
-                is_hermitian(finest),
+                is_hermitian,
                 {},
                 static_cast<int64_t>(std::clamp(affordable, 48.0, 512.0))};
   if (const int64_t rows = parameters.at("max_coarse").whole(); rows > 0) recipe.max_coarse = rows;
@@ -49,7 +62,7 @@ Recipe recipe_for(const Level& finest, const NearNull& near_null, const Paramete
 
 Smoother smoother_for(const Recipe& recipe, const Parameters& parameters) {
   auto sweeps = static_cast<int>(parameters.at("sweeps").whole());
-  if (sweeps == 0) sweeps = recipe.coarsening == Coarsening::aggregation ? 3 : 2;
+  if (sweeps == 0) sweeps = 3;
   const std::string_view name = parameters.at("smoother").word;
   return name == "chebyshev" || (name == "auto" && recipe.is_hermitian) ? chebyshev_smoother(sweeps)
                                                                         : jacobi_smoother(sweeps);

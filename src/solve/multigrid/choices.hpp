@@ -8,7 +8,15 @@ namespace sparsum::amg {
 
 using krylov::Parameters;
 
-Recipe recipe_for(const Level& finest, const NearNull& near_null, const Parameters& parameters);
+bool is_hermitian(const Level& level);
+
+/// Restriction adds up neighbouring equations, which is right only if they are in the same units.
+/// The columns of A then add up to nearly zero. Returns whether they do so far better once each row
+/// is divided by its diagonal.
+bool has_uneven_rows(const Level& level);
+
+Recipe recipe_for(const Level& finest, bool is_hermitian, const NearNull& near_null,
+                  const Parameters& parameters);
 
 Smoother smoother_for(const Recipe& recipe, const Parameters& parameters);
 

@@ -44,8 +44,7 @@ Array invert(const Level& level, double& condition) {
       a(i, columns[p]) = scales[i] * values[p] * scales[columns[p]];
     }
   }
-  const HostMatrix<T> inverse =
-      pseudo_inverse(a, rounding_margin * krylov::epsilon_of(level.dtype()));
+  const HostMatrix<T> inverse = pseudo_inverse(a, noise_of(level.dtype()));
   condition = inverse.cwiseAbs().rowwise().sum().maxCoeff();
 
   std::vector<T> result;

@@ -47,20 +47,31 @@ Rows galerkin(const LocalRows& a, const Link& link, std::optional<int64_t> limit
   return link.r->times(*ap);
 }
 
-/// The bounds of the coarse level are |R| B |P| 1, where B has those of the fine level.
+bool takes_classical(const Level& level, const Recipe& recipe) {
+  return recipe.coarsening == Coarsening::classical ||
+         (recipe.coarsening == Coarsening::by_convection && is_convective(level));
+}
+
+/// The bounds of the coarse level are |R| B |P| 1, where B has those of the fine level. That is far
+/// too much for orthonormal columns, whose bounds are a mean of the fine ones.
 Level level_below(const Level& fine, const Link& link, Rows coarse) {
   const auto magnitudes = [](const LocalRows& m) {
     return m.with_values(m.per_entry(magnitude(m.value())));
   };
-  const Dense spread =
-      fine.a->per_row(each(fine.bounds) * each(magnitudes(*link.p)->reduce_rows("plus")));
-  return Level(std::move(coarse), magnitudes(*link.r)->apply(spread));
+  const Rows r = magnitudes(*link.r);
+  if (link.has_unit_columns) {
+    return Level(std::move(coarse), r->per_row(each(r->apply(fine.bounds)) *
+                                               inverse_or_zero(each(r->reduce_rows("plus")))));
+  }
+  const Expr spread = each(fine.bounds) * each(magnitudes(*link.p)->reduce_rows("plus"));
+  return Level(std::move(coarse), r->apply(fine.a->per_row(spread)));
 }
 
 }  // namespace
 
-std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recipe,
-                           std::vector<Link>& links) {
+std::vector<Level> coarsen(Level finest, NearNull near_null, Skeleton& skeleton) {
+  const Recipe& recipe = skeleton.recipe;
+  std::vector<Link>& links = skeleton.links;
   int64_t room = (most_complexity - 1) * finest.a->whole.nnz + few_entries;
   std::vector<Level> levels;
   levels.push_back(std::move(finest));
@@ -68,9 +79,8 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recip
     Interrupts::poll();
     Level& level = levels.back();
     const LocalRows& a = *level.a;
-    const bool is_classical =
-        recipe.coarsening == Coarsening::classical ||
-        (recipe.coarsening == Coarsening::by_convection && is_convective(level));
+    skeleton.snapshots.emplace_back(level, near_null);
+    const bool is_classical = takes_classical(level, recipe);
     // Smoothing spreads an aggregate's links over many sizes, and so does the sum over a node.
     const bool has_even_links = is_classical || (links.empty() && near_null.block_size == 1);
     auto interpolation = interpolation_to(level, near_null, is_classical,
@@ -79,7 +89,8 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recip
     if (!interpolation) break;
 
     const auto link_with = [&](const Rows& p) {
-      return Link{p, p->transposed(recipe.is_hermitian), is_classical};
+      return Link{p, p->transposed(recipe.is_hermitian), is_classical,
+                  near_null.vectors.size() > 1};
     };
     Link link = link_with(interpolation->p);
     const int64_t usual = std::max(a.whole.nnz, few_entries);
@@ -98,13 +109,16 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, const Recipe& recip
   return levels;
 }
 
-std::vector<Level> recompute(Level finest, std::vector<Link>& links) {
-  std::vector<Level> levels;
-  levels.push_back(std::move(finest));
-  for (Link& link : links) {
+std::vector<Level> recompute(const Level& finest, Skeleton& skeleton) {
+  std::vector<Level> levels = {finest};
+  for (size_t depth = 0; depth < skeleton.snapshots.size(); ++depth) {
     Interrupts::poll();
     Level& level = levels.back();
     level.magnitudes.reset();
+    if (!skeleton.snapshots[depth].resembles(level, depth == 0)) return {};
+    if (depth == skeleton.links.size()) break;
+    Link& link = skeleton.links[depth];
+    if (!link.is_classical && takes_classical(level, skeleton.recipe)) return {};
     const SparseMatrix& a = level.a->local;
     if (!link.plans) {
       const SpgemmPlan ap(a, link.p->local);

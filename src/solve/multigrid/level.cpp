@@ -10,7 +10,7 @@ Dense diagonal_above(const LocalRows& a, const std::optional<Dense>& bounds) {
       locate(a.csr(), position(), position() + Expr::scalar(a.whole.first_own_column));
   const Expr value = at(a.values(), entry);
   if (!bounds) return a.per_row(value);
-  const Expr noise = number(rounding_margin * krylov::epsilon_of(bounds->dtype), bounds->dtype);
+  const Expr noise = number(noise_of(bounds->dtype), bounds->dtype);
   return a.per_row(where(magnitude(value) > noise * each(*bounds), value, 0));
 }
 

@@ -9,8 +9,10 @@ using krylov::LocalRows;
 using krylov::real;
 using krylov::Rows;
 
-/// A value below this many times its rounding error counts as zero.
-constexpr double rounding_margin = 16;
+/// A value counts as zero below this share of its bound. Single precision has no digits to spare.
+inline double noise_of(DType dtype) {
+  return krylov::epsilon_of(dtype) * (real_type(dtype) == DType::float32 ? 1 : 16);
+}
 
 /// A square matrix, and what the parts of multigrid need to know about its rows.
 struct Level {

@@ -20,37 +20,46 @@ void require_usable(const Level& level) {
        mention::index(*a.first(lacks_diagonal)));
 }
 
-/// Whether some entry of W A that matters has grown or shrunk sixfold, or has changed its sign.
-/// Coefficients that vary by half stay within that, and a new jump does not.
-bool has_drifted(const Level& level, const Dense& earlier) {
-  const LocalRows& a = *level.a;
-  const Expr now = each(level.weighted_values(earlier.dtype));
-  const double usual = static_cast<double>(a.whole.rows) / static_cast<double>(a.whole.nnz + 1);
-  const Expr size = call("max", {call("max", {magnitude(now), magnitude(each(earlier))}),
-                                 number(usual / 5, earlier.dtype)});
-  return first_without(a.runtime(), a.csr().nnz, 5.0 / 6 * size >= magnitude(now - each(earlier)))
-      .has_value();
-}
-
 /// What a build leaves for the next one on the same pattern.
 struct Setup {
-  bool suits(const Level& finest, const Parameters& parameters, const NearNull& given) const {
-    const LocalRows& a = *finest.a;
-    const auto same = [&](const Dense& u, const Dense& v) {
-      return !a.first(differ(each(u), each(v)));
-    };
-    return parameters.settings == settings && finest.dtype() == near_null.vectors.front().dtype &&
-           std::ranges::equal(given.vectors, near_null.vectors, same) &&
-           !has_drifted(finest, coarsened_values);
+  /// The choices that come before any coarsening.
+  struct Premises {
+    bool operator==(const Premises&) const = default;
+
+    krylov::Settings settings;
+    DType dtype;
+    bool is_hermitian;
+    bool scales_rows;
+  };
+
+  bool has_vectors(const LocalRows& a, const NearNull& given) const {
+    return std::ranges::equal(
+        given.vectors, near_null.vectors,
+        [&](const Dense& u, const Dense& v) { return !a.first(differ(each(u), each(v))); });
   }
 
-  krylov::Settings settings;
+  Premises premises;
   NearNull near_null;
-  Recipe recipe;
-  Dense coarsened_values;  ///< Of W A, when the links were made.
-  std::vector<Link> links{};
+  Skeleton skeleton;
   std::shared_ptr<VCycle> cycle{};
 };
+
+/// Returns the levels. Replaces `setup` unless it suits them.
+std::vector<Level> levels_from(Level finest, const Setup::Premises& premises,
+                               const Parameters& parameters, std::shared_ptr<Setup>& setup) {
+  const bool is_classical = parameters.at("coarsening").word == "classical";
+  const int64_t block_size = std::max(parameters.at("block_size").whole(), int64_t{is_classical});
+  const NearNull near_null =
+      near_null_of(finest, block_size, parameters.near_null, parameters.coordinates);
+  if (setup && setup->premises == premises && setup->has_vectors(*finest.a, near_null)) {
+    std::vector<Level> levels = recompute(finest, setup->skeleton);
+    if (!levels.empty()) return levels;
+  }
+  setup = std::make_shared<Setup>(
+      premises, near_null,
+      Skeleton{recipe_for(finest, premises.is_hermitian, near_null, parameters)});
+  return coarsen(std::move(finest), near_null, setup->skeleton);
+}
 
 }  // namespace
 
@@ -59,31 +68,28 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   const Pool::LooseFit loose_fit;
   Level finest(parameters.spread ? parameters.spread : krylov::all_rows_of(wrap(a.csr, a.values)));
   require_usable(finest);
-  const bool is_classical = parameters.at("coarsening").word == "classical";
-  const int64_t block_size = std::max(parameters.at("block_size").whole(), int64_t{is_classical});
-  NearNull near_null =
-      near_null_of(finest, block_size, parameters.near_null, parameters.coordinates);
+  Setup::Premises premises{parameters.settings, finest.dtype(), is_hermitian(finest), false};
+  premises.scales_rows = !premises.is_hermitian && has_uneven_rows(finest);
+  Dense weights = finest.weights;
+  if (premises.scales_rows) {
+    const Rows given = finest.a;
+    const Dense scales = given->per_row(inverse_or_zero(each(finest.diagonal)));
+    finest = Level(given->with_values(given->per_entry(given->at_row(scales) * given->value())));
+    weights = given->per_row(each(finest.weights) * each(scales));
+  }
 
   // Processes could disagree on whether their patterns have been seen, so they keep nothing.
   std::shared_ptr<Setup> unkept;
   std::shared_ptr<Setup>& kept =
       parameters.spread ? unkept : analyses.slot<Setup>("multigrid", a.csr);
   std::shared_ptr<Setup> setup = kept;
-  std::vector<Level> levels;
-  if (setup && setup->suits(finest, parameters, near_null)) {
-    levels = recompute(std::move(finest), setup->links);
-  } else {
-    setup = std::make_shared<Setup>(parameters.settings, near_null,
-                                    recipe_for(finest, near_null, parameters),
-                                    finest.weighted_values(single_type(finest.dtype())));
-    levels = coarsen(std::move(finest), near_null, setup->recipe, setup->links);
-  }
-
-  Hierarchy hierarchy{levels, setup->links, {}};
-  if (is_small_enough(levels.back(), setup->recipe)) hierarchy.inverse.emplace(levels.back());
-  const DType dtype = cycle_type(hierarchy, setup->recipe, parameters);
-  krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, near_null, dtype)};
-  inverse.is_hermitian = setup->recipe.is_hermitian;
+  const std::vector<Level> levels = levels_from(std::move(finest), premises, parameters, setup);
+  const Recipe& recipe = setup->skeleton.recipe;
+  Hierarchy hierarchy{levels, setup->skeleton.links, weights};
+  if (is_small_enough(levels.back(), recipe)) hierarchy.inverse.emplace(levels.back());
+  const DType dtype = cycle_type(hierarchy, recipe, parameters);
+  krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, setup->near_null, dtype)};
+  inverse.is_hermitian = recipe.is_hermitian;
   for (const Level& level : levels) {
     inverse.levels.push_back({level.a->whole.rows, level.a->whole.nnz});
     inverse.nnz += level.a->whole.nnz;
@@ -91,8 +97,7 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   if (setup->cycle && setup->cycle->dtype() == dtype) {
     setup->cycle->load(hierarchy);
   } else {
-    setup->cycle =
-        std::make_shared<VCycle>(hierarchy, smoother_for(setup->recipe, parameters), dtype);
+    setup->cycle = std::make_shared<VCycle>(hierarchy, smoother_for(recipe, parameters), dtype);
   }
   kept = setup;
   inverse.apply = [cycle = setup->cycle](const Array& r, const Array& z) {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <ranges>
+
 #include "core/error.hpp"
 #include "core/math.hpp"
 #include "ops/base/systems.hpp"
@@ -69,8 +72,23 @@ std::vector<Dense> given_vectors(const Level& level, const Array& given) {
   return vectors;
 }
 
+/// The coordinates as seen from the first node. They are moved before they are rounded to the
+/// matrix's type, so that a distant origin costs no digits.
+Array from_first_node(const LocalRows& a, const Array& coordinates) {
+  const Dense given = copy_as(unwrap(coordinates.to(Device())), DType::float64);
+  const size_t first_holder =
+      std::ranges::distance(std::views::take_while(a.gather(a.csr().rows), std::logical_not()));
+  for (int64_t axis = 0; axis < given.shape[1]; ++axis) {
+    const Dense column = given.column(axis);
+    const int64_t origin =
+        a.gather(column.size() > 0 ? fetch<int64_t>(column.buffer) : 0).at(first_holder);
+    map_into(column, each(column) - Expr::scalar(std::bit_cast<double>(origin)));
+  }
+  return wrap(given);
+}
+
 /// The rotations of a rigid body. A node's unknowns are its displacements, and then its angles if
-/// it has any. The coordinates are centred, so that a distant origin costs no digits.
+/// it has any.
 std::vector<Dense> rotations(const Level& level, int64_t block_size, const Array& given) {
   const LocalRows& a = *level.a;
   const int64_t first_node = a.whole.first_row / block_size;
@@ -78,19 +96,17 @@ std::vector<Dense> rotations(const Level& level, int64_t block_size, const Array
   const auto [rows, dimensions] = unwrap(given).shape;
   if (rows != nodes && a.csr().rows > 0) {
     fail(ErrorKind::value,
-         "coordinates must have a row for each of the {} nodes of {} unknowns, but has {} rows",
-         nodes, block_size, rows);
+         "coordinates must have a row for each of the {} nodes of {} unknowns, but has {} rows{}",
+         nodes, block_size, rows,
+         dimensions == 3 && 2 * rows == a.csr().rows ? "; a plane body has 2 columns" : "");
   }
   require_kind("coordinates", given.dtype(), DType::float64);
-  const Dense columns = checked_columns("coordinates", given, level);
+  const Dense columns = checked_columns("coordinates", from_first_node(a, given), level);
   const Expr node =
       call("floor_div", {global_row(a), Expr::scalar(block_size)}) - Expr::scalar(first_node);
   std::vector<Expr> x;
-  for (int64_t axis = 0; axis < dimensions; ++axis) {
-    const Expr coordinate = real(at(columns.column(axis), node));
-    const double mean = a.sum(coordinate) / static_cast<double>(a.whole.rows);
-    x.push_back(coordinate - number(mean, level.dtype()));
-  }
+  for (int64_t axis = 0; axis < dimensions; ++axis)
+    x.push_back(real(at(columns.column(axis), node)));
   std::vector<Dense> vectors;
   for (int64_t axis = dimensions == 2 ? 2 : 0; axis < 3; ++axis) {
     const int64_t from = (axis + 1) % 3;

@@ -42,7 +42,7 @@ VCycle::VCycle(const Hierarchy& hierarchy, Smoother smoother, DType dtype)
       smoother_(std::move(smoother)),
       has_inverse_(hierarchy.inverse.has_value()),
       processes_(hierarchy.levels.back().a->with_values({})),
-      weights_(hierarchy.levels.front().weights),
+      weights_(hierarchy.weights),
       scale_(Dense::allocate(weights_.runtime(), {1}, real_type(weights_.dtype))) {
   Runtime& runtime = weights_.runtime();
   std::vector<Dense> values = scaled_values(hierarchy);
@@ -95,7 +95,7 @@ void VCycle::load(const Hierarchy& hierarchy) {
     stage.a.load(*next++);
     if (stage.r.load) stage.r.load(*next++);
   }
-  copy_into(weights_, hierarchy.levels.front().weights);
+  copy_into(weights_, hierarchy.weights);
 }
 
 const Dense& VCycle::descend(size_t depth) const {

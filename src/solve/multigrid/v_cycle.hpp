@@ -12,7 +12,9 @@ namespace sparsum::amg {
 struct Hierarchy {
   std::span<const Level> levels;
   std::span<const Link> links;
-  std::optional<CoarseInverse> inverse;
+  /// Those of the finest level, times any scales that the rows of A were given beforehand.
+  Dense weights;
+  std::optional<CoarseInverse> inverse{};
 };
 
 class VCycle {
@@ -46,7 +48,7 @@ class VCycle {
   Smoother smoother_;
   bool has_inverse_;
   Rows processes_;  ///< A small matrix, through which sums are joined.
-  Dense weights_;   ///< Of the finest level.
+  Dense weights_;
   Dense scale_;
   std::vector<Stage> stages_;
 };
