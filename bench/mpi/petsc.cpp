@@ -146,21 +146,25 @@ void enter_petsc_multigrid(const DistributedMatrix& a, const DistributedVector& 
     check(MatNullSpaceCreateRigidBody(nodes.handle.get(), &made));
     check(MatSetNearNullSpace(matrix.get(), own(made, MatNullSpaceDestroy).get()));
   }
-  const std::string method = is_symmetric ? "-ksp_type cg -ksp_norm_type unpreconditioned "
-                                          : "-ksp_type bcgs -ksp_pc_side right ";
+  const std::string method = is_symmetric
+                                 ? "-ksp_max_it 300 -ksp_type cg -ksp_norm_type unpreconditioned "
+                                 : "-ksp_max_it 150 -ksp_type bcgs -ksp_pc_side right ";
   const auto hypre = [&](int aggressive_levels, double threshold) {
     return fmt::format(
         "{1}-pc_type hypre {0}coarsen_type HMIS {0}interp_type ext+i {0}P_max 4 {0}no_CF "
         "{0}min_coarse_size 4 {0}max_coarse_size 40 "
-        "{0}relax_type_down l1-Gauss-Seidel {0}relax_type_up backward-l1-Gauss-Seidel "
-        "{0}relax_type_coarse l1scaled-SOR/Jacobi {0}agg_nl {2} {0}strong_threshold {3}",
+        "{0}relax_type_down SOR/Jacobi {0}relax_type_up backward-SOR/Jacobi "
+        "{0}relax_type_coarse symmetric-SOR/Jacobi {0}agg_nl {2} {0}strong_threshold {3}",
         "-pc_hypre_boomeramg_", method, aggressive_levels, threshold);
   };
   enter_solver("hypre", hypre(0, 0.25), matrix, b, enter);
   enter_solver("hypre aggressive", hypre(1, 0.25), matrix, b, enter);
   enter_solver("hypre aggressive 0.5", hypre(1, 0.5), matrix, b, enter);
   enter_solver("gamg", method + "-pc_type gamg", matrix, b, enter);
-  enter_solver("gamg 0.02", method + "-pc_type gamg -pc_gamg_threshold 0.02", matrix, b, enter);
+  // On the scalar problems, a threshold makes GAMG slower.
+  if (coordinates) {
+    enter_solver("gamg 0.02", method + "-pc_type gamg -pc_gamg_threshold 0.02", matrix, b, enter);
+  }
 }
 
 void enter_petsc_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses,
