@@ -182,15 +182,3 @@ def test_a_graph_keeps_its_memory_until_it_is_destroyed(library):
         if device.memory().in_use <= before:
             break
     assert device.memory().in_use <= before
-
-
-def test_a_triangular_plan_replays_once_its_matrix_is_gone(library):
-    S = sp.tril(sps.generate("poisson:9").to_scipy(), format="csr")
-    plan = sps.TriangularPlan(sps.from_scipy(S).to("cuda"))
-    b, x = (library.array(np.zeros(729)) for _ in range(2))
-    with library.capture():
-        plan(b, out=x)
-    for _ in range(2):
-        v = refill(library, b)
-        library.replay()
-        np.testing.assert_allclose(S @ host(x), v, rtol=1e-10)

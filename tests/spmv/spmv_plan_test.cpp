@@ -1,12 +1,15 @@
 // What a plan promises beyond the product: snapshots, patterns, limits and workspaces.
 #include <bit>
 
+#include "core/handles.hpp"
+#include "ops/spmv/spmv_plan.hpp"
 #include "support/reference.hpp"
 
 namespace sparsum::test {
 namespace {
 
 TEST_ON(Plans, test_devices());
+TEST_ON(LargePlans, test_devices());
 
 /// A matrix on a named pattern, with an operand and their product.
 struct Case {
@@ -37,6 +40,39 @@ TEST_P(Plans, UpdateTakesNewValuesOnAnEqualPattern) {
     plan.update(second.a);
     EXPECT_TRUE(holds(plan(second.x), second.product));
   }
+}
+
+void check_replacing_step(const std::vector<HostPattern>& patterns, Device device) {
+  for (const HostPattern& pattern : patterns) {
+    if (pattern.rows() == 0) continue;
+    const Case given(pattern.name, device);
+    const Numbers u = whole_numbers(given.a.rows(), DType::float64, 3);
+    const Numbers v = whole_numbers(given.a.rows(), DType::float64, 4);
+    Numbers expected;
+    for (size_t i = 0; i < u.size(); ++i)
+      expected.push_back(2.0 * given.product[i] - 3.0 * u[i] + 5.0 * v[i]);
+    const Array y = to_array(u, DType::float64, device);
+    const Array other = to_array(v, DType::float64, device);
+    layout_of(SpmvPlan(given.a))
+        .run({{Element::of(2.0), Element::of(-3.0), true, OldValue::replaced},
+              unwrap(given.x).buffer,
+              unwrap(y).buffer,
+              unwrap(y).buffer,
+              unwrap(other).buffer,
+              Element::of(5.0)});
+    EXPECT_TRUE(holds(y, expected)) << pattern.name;
+  }
+}
+
+TEST_P(Plans, AddTwoFurtherVectorsInTheirLastStep) {
+  check_replacing_step(awkward_patterns(), device());
+  const AsLarge large;
+  check_replacing_step(awkward_patterns(), device());
+}
+
+TEST_P(LargePlans, AddTwoFurtherVectorsInEveryLayout) {
+  const AsLarge large;
+  check_replacing_step(large_patterns(), device());
 }
 
 /// The values of the last third all differ. The others are `distinct` many, in rotation.

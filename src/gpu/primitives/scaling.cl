@@ -1,6 +1,6 @@
 // The last step of a product: see `Scaling` in backend/scaling.hpp.
 
-enum { IGNORED, ADDED, SCALED, REPLACED };
+enum { IGNORED, ADDED, SCALED };
 
 FUNCTION void store_scaled(GLOBAL Value* result, Value sum, Value alpha, Value beta, i32 scales,
                            i32 old) {

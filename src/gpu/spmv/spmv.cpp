@@ -33,13 +33,13 @@ MergePath spmv_path(const Csr& a, DType dtype) {
 }
 
 Module& load_spmv(Program program, const Csr& a, const Values& values, const Algebra& algebra,
-                  const MergePath& path) {
+                  const MergePath& path, bool replaces) {
   GpuRuntime& device = device_of(a.offsets);
   program.over(algebra).type("Offset", a.offset_type).registers(registers);
   program.constant("ITEMS",
                    ceil_div(path.tile_cost + path.slack + warp_size, device.traits().group_size));
   program.constant("JOINS", path.counters).constant("TILE_COST", path.tile_cost);
-  return device.load(reading(program, values));
+  return device.load(reading(program.constant("REPLACES", replaces ? 1 : 0), values));
 }
 
 int64_t spmv_scratch_bytes(const Csr& a, const Algebra& algebra) {
@@ -48,10 +48,12 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& algebra) {
 
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           Tiling& tiling) {
-  Module& module = tiling.module(algebra, form_of(values), [&]() -> Module& {
-    return load_spmv({"values", "merge_path", "scaling", "spmv_result", "spmv"}, a, values, algebra,
-                     tiling.path);
-  });
+  const bool replaces = vectors.old == OldValue::replaced;
+  Module& module =
+      tiling.module(algebra, 2 * form_of(values) + (replaces ? 1 : 0), [&]() -> Module& {
+        return load_spmv({"values", "merge_path", "scaling", "spmv_result", "spmv"}, a, values,
+                         algebra, tiling.path, replaces);
+      });
   tiling.cut(module, a);
   multiply_tiles(module, tiling, a, values, vectors, algebra.multiply());
 }

@@ -25,7 +25,7 @@ void spmv(const Csr& a, const Values& values, const Algebra& algebra, const Spmv
 MergePath spmv_path(const Csr& a, DType dtype);
 /// `program` lists spmv.cl and the files that it needs.
 Module& load_spmv(Program program, const Csr& a, const Values& values, const Algebra& algebra,
-                  const MergePath& path);
+                  const MergePath& path, bool replaces = false);
 
 /// A kernel's argument must have the size of the values, even if it is not used.
 inline const Element& gamma_of(const SpmvVectors& v) {

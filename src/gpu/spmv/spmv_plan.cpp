@@ -121,7 +121,7 @@ class SlicedLayout final : public SpmvLayout {
       scatter(relabelled_x_, Dense::vector(given.x, cols_, algebra_.dtype), labels_);
       vectors.x = relabelled_x_.buffer;
     }
-    for (const SlicedPanel& panel : panels_) {
+    for (SlicedPanel& panel : panels_) {
       panel.run(vectors);
       vectors.old = OldValue::added;
     }

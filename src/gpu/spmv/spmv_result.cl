@@ -24,14 +24,14 @@ typedef struct {
 
 #define RESULT {y, u, v, alpha, beta, gamma, scales, old_y}
 
+// The host sets REPLACES for `OldValue::replaced`, so that other products do not pay for it.
 FUNCTION void store_row(const Result* to, i64 row, Value sum) {
-  if (to->old_y == REPLACED) {
-    const Value rest =
-        add(VALUE(times_)(to->beta, to->u[row]), VALUE(times_)(to->gamma, to->v[row]));
-    to->y[row] = add(VALUE(times_)(to->alpha, sum), rest);
-  } else {
-    store_scaled(to->y + row, sum, to->alpha, to->beta, to->scales, to->old_y);
-  }
+#if REPLACES
+  const Value rest = add(VALUE(times_)(to->beta, to->u[row]), VALUE(times_)(to->gamma, to->v[row]));
+  to->y[row] = add(VALUE(times_)(to->alpha, sum), rest);
+#else
+  store_scaled(to->y + row, sum, to->alpha, to->beta, to->scales, to->old_y);
+#endif
 }
 
 // Stores the sum of row `r` of a tile, in y or in the tile's `carries`. The tile starts at `from`,

@@ -93,11 +93,11 @@ SlicedPanel::SlicedPanel(const Panel& panel, const Algebra& algebra, bool has_va
   if (has_values) {
     values_ = arena.take((step_count_ + max_batch) * warp_size * size_of(algebra.dtype));
   } else {
-    compile();
+    module_ = &compile(false);
   }
 }
 
-void SlicedPanel::compile() {
+Module& SlicedPanel::compile(bool replaces) const {
   KernelShape shape = summary_.windows > 0 || claims_.buffer ? gathering : streaming;
   if (is_scattered_) shape = scattered;
   Program program{"values", "merge_path", "scaling", "spmv_result", "slices", "slices_spmv"};
@@ -105,7 +105,8 @@ void SlicedPanel::compile() {
   program.type("WordIndex", offset_type(plane_count_ * warp_size / 2));
   program.constant("CLAIMS", claims_.buffer ? 1 : 0);
   program.constant("BATCH", shape.batch).constant("WINDOWS", summary_.windows > 0 ? 1 : 0);
-  module_ = &device_of(blocks_).load(reading(program.constant("CODES", codes_ ? 1 : 0), {values_}));
+  program.constant("REPLACES", replaces ? 1 : 0);
+  return device_of(blocks_).load(reading(program.constant("CODES", codes_ ? 1 : 0), {values_}));
 }
 
 void SlicedPanel::build(const Panel& panel, Arena& arena) {
@@ -186,7 +187,7 @@ void SlicedPanel::load(const Values& values) {
     const int64_t coded = codes_ ? count_coded_blocks() : 0;
     codes_ = coded * least_coded_share >= blocks();
     coded_blocks_ = codes_ ? coded : 0;
-    compile();
+    module_ = &compile(false);
   }
   kernels("slices_load")
       .launch("load_values", groups(blocks()), blocks_, steps_, sources_, values.data, values.order,
@@ -199,13 +200,16 @@ int64_t SlicedPanel::count_coded_blocks() const {
   return std::ranges::count_if(words, [](const auto& block) { return block.back() != 0; });
 }
 
-void SlicedPanel::run(const SpmvVectors& v) const {
+void SlicedPanel::run(const SpmvVectors& v) {
+  const bool replaces = v.old == OldValue::replaced;
+  if (replaces && replacing_module_ == nullptr) replacing_module_ = &compile(true);
+  Module& module = replaces ? *replacing_module_ : *module_;
   if (claims_.buffer) fill(claims_, Element::of(int32_t{0}));
-  module_->launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_,
-                  slots_, values_, v.x, tiling_.carries, claims_.buffer,
-                  static_cast<int32_t>(claims_.size()), v.y, v.u, v.v, v.alpha, v.beta, gamma_of(v),
-                  v.scales, v.old, LocalBytes{summary_.local_bytes});
-  if (summary_.split_rows != 0) join_rows(*module_, tiling_, v);
+  module.launch("multiply_blocks", groups(blocks()), tiling_.cuts, blocks_, steps_, planes_, slots_,
+                values_, v.x, tiling_.carries, claims_.buffer, static_cast<int32_t>(claims_.size()),
+                v.y, v.u, v.v, v.alpha, v.beta, gamma_of(v), v.scales, v.old,
+                LocalBytes{summary_.local_bytes});
+  if (summary_.split_rows != 0) join_rows(module, tiling_, v);
 }
 
 int64_t SlicedPanel::index_bytes() const {

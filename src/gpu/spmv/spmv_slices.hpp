@@ -23,7 +23,7 @@ class SlicedPanel {
   /// The first call decides whether blocks are ever coded, so that later calls need not wait for
   /// the device.
   void load(const Values& values);
-  void run(const SpmvVectors& vectors) const;
+  void run(const SpmvVectors& vectors);
 
   int64_t blocks() const { return tiling_.tiles; }
   int64_t windows() const { return summary_.windows; }
@@ -42,7 +42,7 @@ class SlicedPanel {
   };
 
   void build(const Panel& panel, Arena& arena);
-  void compile();
+  Module& compile(bool replaces) const;
   int64_t count_coded_blocks() const;
 
   Algebra algebra_;
@@ -63,7 +63,8 @@ class SlicedPanel {
   Buffer values_;
   /// The blocks that each compute unit has claimed. It has no buffer if blocks are not claimed.
   Dense claims_;
-  Module* module_ = nullptr;  ///< Null until the first `load`, if the matrix has values.
+  Module* module_ = nullptr;            ///< Null until the first `load`, if the matrix has values.
+  Module* replacing_module_ = nullptr;  ///< Null until a product has `OldValue::replaced`.
 };
 
 }  // namespace sparsum::gpu

@@ -26,7 +26,7 @@ bool is_hermitian(const Level& level) {
 
 bool has_uneven_rows(const Level& level) {
   const LocalRows& a = *level.a;
-  const Rows columns = a.with_values(a.per_entry(a.mirrored_value()));
+  const Rows columns = a.with_values(level.mirrored_values());
   const auto imbalance = [&](const Expr& scale) {
     const Dense scales = a.per_row(scale.as(level.dtype()));
     const Expr share =

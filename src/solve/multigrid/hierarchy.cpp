@@ -18,7 +18,8 @@ constexpr int64_t few_entries = 1 << 14;
 bool is_convective(const Level& level) {
   const LocalRows& a = *level.a;
   const Dense skew =
-      a.with_values(a.per_entry(magnitude(a.value() - a.mirrored_value())))->reduce_rows("plus");
+      a.with_values(a.per_entry(magnitude(a.value() - each(level.mirrored_values()))))
+          ->reduce_rows("plus");
   return a.count(both(level.has_neighbours(), each(skew) > each(level.row_sums) / 2)) >
          a.whole.rows / 50;
 }
@@ -85,7 +86,7 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, Skeleton& skeleton)
     const bool has_even_links = is_classical || (links.empty() && near_null.block_size == 1);
     auto interpolation = interpolation_to(level, near_null, is_classical,
                                           recipe.threshold.value_or(has_even_links ? 0.25 : 0.1));
-    level.magnitudes.reset();
+    level.drop_scratch();
     if (!interpolation) break;
 
     const auto link_with = [&](const Rows& p) {
@@ -114,11 +115,11 @@ std::vector<Level> recompute(const Level& finest, Skeleton& skeleton) {
   for (size_t depth = 0; depth < skeleton.snapshots.size(); ++depth) {
     Interrupts::poll();
     Level& level = levels.back();
-    level.magnitudes.reset();
     if (!skeleton.snapshots[depth].resembles(level, depth == 0)) return {};
     if (depth == skeleton.links.size()) break;
     Link& link = skeleton.links[depth];
     if (!link.is_classical && takes_classical(level, skeleton.recipe)) return {};
+    level.drop_scratch();
     const SparseMatrix& a = level.a->local;
     if (!link.plans) {
       const SpgemmPlan ap(a, link.p->local);

@@ -46,6 +46,16 @@ Dense Level::weighted_values(DType type) const {
   return *in_single_;
 }
 
+const Dense& Level::mirrored_values() const {
+  if (!mirrored_) mirrored_ = a->per_entry(a->mirrored_value());
+  return *mirrored_;
+}
+
+void Level::drop_scratch() {
+  magnitudes.reset();
+  mirrored_.reset();
+}
+
 Expr Level::has_neighbours() const {
   constexpr double least_rest = 0.1;
   return both(each(diagonal), each(row_sums) > (1 + least_rest) * magnitude(each(diagonal)));

@@ -25,9 +25,13 @@ struct Level {
   Expr has_neighbours() const;
   /// The values of W A. Those in single precision are computed only once.
   Dense weighted_values(DType type) const;
+  /// For each entry (i, j), the value at (j, i). It is computed only once.
+  const Dense& mirrored_values() const;
+  /// Frees what only coarsening needs.
+  void drop_scratch();
 
   Rows a;
-  Rows magnitudes;  ///< Of the entries. They are dropped once the level has been coarsened.
+  Rows magnitudes;  ///< Of the entries, until `drop_scratch`.
   Dense row_sums;   ///< Of the magnitudes.
   /// It is zero where the row has cancelled altogether, as a floating part's last row does.
   Dense diagonal;
@@ -40,6 +44,7 @@ struct Level {
 
  private:
   mutable std::optional<Dense> in_single_;
+  mutable std::optional<Dense> mirrored_;
 };
 
 inline DType single_type(DType dtype) {

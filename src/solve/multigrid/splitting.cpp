@@ -41,7 +41,7 @@ Splitting split(const Level& level, double threshold) {
   const Expr inverse_of_row = a.at_row(inverses);
   const Expr inverse_of_column = a.at_column(inverses);
   const Dense scaled = a.per_entry(where(inverse_of_column, a.value() * inverse_of_row, 0));
-  const Expr mirror = a.mirrored_value() * inverse_of_column;
+  const Expr mirror = each(level.mirrored_values()) * inverse_of_column;
   const Dense mirrored = a.per_entry(where(both(inverse_of_row, 0 > real(mirror)), mirror, 0));
 
   const auto pull = [](const Dense& entries) {
