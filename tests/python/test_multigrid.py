@@ -124,14 +124,17 @@ def test_unknowns_in_other_units(device):
 
 
 @on_fast_devices
-def test_iterations_hardly_grow_and_solve_chooses_multigrid(device):
+def test_iterations_hardly_grow(device):
     small = solved(sps.generate("poisson:16").to_scipy(), device, preconditioner="multigrid")
     large = solved(sps.generate("poisson:96").to_scipy(), device, preconditioner="multigrid")
     assert large.iterations <= small.iterations + 4
     assert complexity(large) < 1.5
+
+
+def test_solve_chooses_it_where_it_pays():
     line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(700, 700))
-    assert solved(sp.kronsum(line, line), device).preconditioner == "multigrid"
-    assert solved(sp.kronsum(line, line) + sp.identity(700**2), device).preconditioner == "jacobi"
+    assert solved(sp.kronsum(line, line)).preconditioner == "multigrid"
+    assert solved(sp.kronsum(line, line) + sp.identity(700**2)).preconditioner == "jacobi"
 
 
 @on_fast_devices

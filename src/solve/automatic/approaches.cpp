@@ -66,7 +66,7 @@ double Approach::setup_cost(const Scale& scale) const {
     case Work::levels:
       // On a GPU, the set-up also makes some 500 launches and waits 60 times.
       return (scale.is_gpu ? 8e6 : 0) +
-             120 * levels_factor(method) * scale.of_passes(scale.nnz + 10 * scale.order);
+             150 * levels_factor(method) * scale.of_passes(scale.nnz + 10 * scale.order);
     default:
       return 0;
   }
@@ -86,7 +86,7 @@ double Approach::iteration_cost(const Scale& scale, double width) const {
   if (work == Work::pattern_factors) cost += scale.of_sweeps(entries, 6);
   if (work == Work::threshold_factors) cost += scale.of_sweeps(typical_fill * entries, 40);
   if (work == Work::levels)
-    cost += 5 * levels_factor(method) * width * scale.of_passes(scale.nnz + 6 * scale.order);
+    cost += 7 * levels_factor(method) * width * scale.of_passes(scale.nnz + 6 * scale.order);
   return method == SolverMethod::bicgstab ? 2 * cost : cost;
 }
 
