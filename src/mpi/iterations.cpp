@@ -24,14 +24,15 @@ SparseMatrix diagonal_block(const MatrixView& a) {
   return a.transposed ? block.T() : block;
 }
 
-/// The ranks may differ in a preconditioner of their own blocks, but not in one that spans them.
-void insist_on_multigrid(Group& group, const Preconditioner& preconditioner) {
+/// Returns the preconditioner if it spans all ranks, which must then agree on it.
+const NamedPreconditioner* spanning(Group& group, const Preconditioner& preconditioner) {
   const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
-  if (named != nullptr && !named->matrix && krylov::name_in(named->specification) == "multigrid") {
-    const auto width = [](const std::optional<Array>& x) { return x ? unwrap(*x).shape[1] : -1; };
-    group.insist_on(krylov::as_built(named->specification, 0), width(named->near_null),
-                    width(named->coordinates));
-  }
+  if (named == nullptr || named->matrix || krylov::name_in(named->specification) != "multigrid")
+    return nullptr;
+  const auto width = [](const std::optional<Array>& x) { return x ? unwrap(*x).shape[1] : -1; };
+  group.insist_on(krylov::as_built(named->specification, 0), width(named->near_null),
+                  width(named->coordinates));
+  return named;
 }
 
 void precondition(krylov::System& system, const SolverOptions& how, const MatrixView& a,
@@ -87,8 +88,12 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
       return local_rows_of(view_of(matrix.part->layout, as_type(matrix.part->local, dtype)));
     };
     const auto analyses = std::make_shared<krylov::Analyses>();
-    insist_on_multigrid(group, how.preconditioner);
-    precondition(system, how, matrix, vectors, *analyses);
+    if (const auto* const multigrid = spanning(group, how.preconditioner)) {
+      krylov::adopt(system,
+                    krylov::build(*multigrid, matrix.part->local, dtype, *analyses, system.spread));
+    } else {
+      precondition(system, how, matrix, vectors, *analyses);
+    }
     const bool leaves_choice = krylov::leaves_choice(how.method, how.preconditioner);
     SolveOptions shared = options;
     group.insist_on(dtype, how.method, how.restart, options.rtol, options.atol,
@@ -104,11 +109,9 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
       };
     }
     const krylov::Procedure procedure =
-        leaves_choice ? krylov::automatic_procedure(system, diagonal_block(matrix), analyses)
-                      : krylov::named_procedure(system, how,
-                                                how.method == SolverMethod::automatic
-                                                    ? std::optional(diagonal_block(matrix))
-                                                    : std::nullopt);
+        leaves_choice
+            ? krylov::automatic_procedure(system, diagonal_block(matrix), analyses)
+            : krylov::named_procedure(system, how, [&] { return diagonal_block(matrix); });
     const sparsum::SolveResult own = procedure(unwrap(right), shared, 0);
     return {wrap(group, matrix.rows(), deliver(unwrap(own.x), options.out)),
             own.converged,

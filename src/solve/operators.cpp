@@ -46,14 +46,14 @@ std::string_view keyword_in(const Preconditioner& preconditioner) {
 }
 
 Inverse inverse_from(const NamedPreconditioner& named, const std::optional<SparseMatrix>& source,
-                     const System& system, const Vectors& vectors, Analyses& analyses) {
+                     const Vectors& vectors, Analyses& analyses) {
   if (!named.matrix && !source) {
     fail(ErrorKind::value, "the operator is no matrix, so {} must be given one",
          name_in(named.specification));
   }
   const SparseMatrix& matrix = named.matrix ? *named.matrix : *source;
   require_fit("the preconditioner's matrix", matrix, vectors);
-  return build(named, matrix, vectors.dtype, analyses, named.matrix ? nullptr : system.spread);
+  return build(named, matrix, vectors.dtype, analyses);
 }
 
 /// The preconditioner may have a lower precision than the solver.
@@ -163,12 +163,12 @@ void precondition(System& system, SolverMethod method, const Preconditioner& pre
   if (!keyword_in(preconditioner).empty()) {
     if (!is_direct) return;
     if (!source) fail(ErrorKind::value, "the direct solver needs A as a matrix");
-    return adopt(system, inverse_from({"complete_lu"}, source, system, vectors, analyses));
+    return adopt(system, inverse_from({"complete_lu"}, source, vectors, analyses));
   }
   std::visit(
       [&]<class Given>(const Given& given) {
         if constexpr (std::same_as<Given, NamedPreconditioner>) {
-          adopt(system, inverse_from(given, source, system, vectors, analyses));
+          adopt(system, inverse_from(given, source, vectors, analyses));
         } else if constexpr (std::same_as<Given, BuiltPreconditioner>) {
           adopt(system, inverse_from(given, vectors));
           system.is_replayable = false;  // A replay would bypass its lock.

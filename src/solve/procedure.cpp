@@ -10,15 +10,15 @@ namespace {
 
 /// If the method is left to the solver, a long solve looks once for floating parts on which b does
 /// not add up to zero. It then returns the solution for the nearest consistent b.
-SolveResult solve_watching_parts(ColumnEngine& engine, const SparseMatrix& a, const Dense& b,
-                                 const SolveOptions& options, int64_t earlier) {
+SolveResult solve_watching_parts(ColumnEngine& engine, const std::function<SparseMatrix()>& a,
+                                 const Dense& b, const SolveOptions& options, int64_t earlier) {
   constexpr int64_t long_solve = 100;
   const System& system = engine.system();
   std::optional<Dense> consistent;
   const auto patience = [&](std::span<const double> history, double /*goal*/) -> int64_t {
     if (std::ssize(history) <= long_solve) return long_solve;
-    if (!consistent && Traits(system, a).is_hermitian)
-      consistent = without_floating_means(system, a, b, options);
+    if (!consistent && Traits(system, a()).is_hermitian)
+      consistent = without_floating_means(system, a(), b, options);
     return consistent ? 0 : INT64_MAX / 2;
   };
   const SolveResult first = engine.solve(b, options, earlier, patience);
@@ -39,13 +39,13 @@ SolveResult solve_watching_parts(ColumnEngine& engine, const SparseMatrix& a, co
 }  // namespace
 
 Procedure named_procedure(System system, const SolverOptions& options,
-                          const std::optional<SparseMatrix>& source) {
+                          std::function<SparseMatrix()> source) {
   const bool watches = options.method == SolverMethod::automatic && system.row_sizes;
   return
       [engine = std::make_shared<ColumnEngine>(std::move(system), options.method, options.restart),
-       a = watches ? source : std::nullopt](const Dense& b, const SolveOptions& given,
-                                            int64_t earlier) {
-        SolveResult result = a ? solve_watching_parts(*engine, *a, b, given, earlier)
+       a = watches ? std::move(source) : nullptr](const Dense& b, const SolveOptions& given,
+                                                  int64_t earlier) {
+        SolveResult result = a ? solve_watching_parts(*engine, a, b, given, earlier)
                                : engine->solve(b, given, earlier);
         if (result.converged) return result;
         result.message = account_of(result, result.iterations);

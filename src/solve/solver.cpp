@@ -100,8 +100,7 @@ void prepare(State& state, const LinearOperator& a, const Preconditioner& precon
   prepared.system.is_replayable = matrix.has_value();
   prepared.system.takes_columns = matrix && krylov::gains_by_sharing(*matrix);
   prepared.source = matrix;
-  prepared.chooses_preconditioner =
-      matrix && krylov::leaves_choice(state.options.method, preconditioner);
+  prepared.chooses_preconditioner = krylov::leaves_choice(state.options.method, preconditioner);
   krylov::precondition(prepared.system, state.options.method, preconditioner, matrix, vectors,
                        *state.analyses);
 
@@ -152,6 +151,15 @@ std::shared_ptr<State> make_state(const LinearOperator& a, const SolverOptions& 
   return state;
 }
 
+krylov::Procedure procedure_for(const State& state) {
+  const State::Prepared& prepared = *state.prepared;
+  if (!prepared.source) return krylov::named_procedure(prepared.system, state.options, nullptr);
+  if (prepared.chooses_preconditioner)
+    return krylov::automatic_procedure(prepared.system, *prepared.source, state.analyses);
+  return krylov::named_procedure(prepared.system, state.options,
+                                 [a = *prepared.source] { return a; });
+}
+
 SolveResult run(State& state, const Array& b, const SolveOptions& options) {
   const SolverLock lock(state);
   krylov::check(options);
@@ -172,11 +180,7 @@ SolveResult run(State& state, const Array& b, const SolveOptions& options) {
   std::vector<double> history;
   for (int64_t done = 0;;) {
     if (!state.procedure) {
-      const State::Prepared& prepared = *state.prepared;
-      state.procedure =
-          prepared.chooses_preconditioner
-              ? krylov::automatic_procedure(prepared.system, *prepared.source, state.analyses)
-              : krylov::named_procedure(prepared.system, state.options, prepared.source);
+      state.procedure = procedure_for(state);
     }
     SolveResult result = state.procedure(operands.b, inner, done);
     history.resize(done);

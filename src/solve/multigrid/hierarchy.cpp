@@ -24,7 +24,7 @@ bool is_convective(const Level& level) {
          a.whole.rows / 50;
 }
 
-std::optional<Interpolation> interpolation_to(const Level& level, const NearNull& near_null,
+std::optional<Interpolation> interpolation_to(Level& level, const NearNull& near_null,
                                               bool is_classical, double threshold) {
   const auto is_useful = [&](int64_t rows) {
     return rows > 0 &&
@@ -32,10 +32,12 @@ std::optional<Interpolation> interpolation_to(const Level& level, const NearNull
   };
   if (is_classical) {
     const Splitting splitting = split(level, threshold);
+    level.drop_scratch();
     if (!is_useful(splitting.coarse_points.count)) return std::nullopt;
     return extended_interpolation(level, splitting);
   }
   const Aggregates aggregates = aggregate(level, near_null.block_size, threshold);
+  level.drop_scratch();
   if (!is_useful(aggregates.groups.count * std::ssize(near_null.vectors))) return std::nullopt;
   return smoothed_interpolation(level, aggregates, near_null);
 }
@@ -86,7 +88,6 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, Skeleton& skeleton)
     const bool has_even_links = is_classical || (links.empty() && near_null.block_size == 1);
     auto interpolation = interpolation_to(level, near_null, is_classical,
                                           recipe.threshold.value_or(has_even_links ? 0.25 : 0.1));
-    level.drop_scratch();
     if (!interpolation) break;
 
     const auto link_with = [&](const Rows& p) {

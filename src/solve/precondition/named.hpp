@@ -35,8 +35,8 @@ struct Parameters {
 using BuildInverse = Inverse(const Compressed& a, const Parameters& parameters, Analyses& analyses);
 BuildInverse jacobi, incomplete_lu, incomplete_cholesky, fsai, chebyshev, complete_lu;
 
-/// Builds the preconditioner from `a`, in the given type. `spread` is as in `System`, and `a` is
-/// then this process's diagonal block.
+/// Builds the preconditioner from `a`, in the given type. Multigrid is built from `spread` instead,
+/// if that is given as in `System`.
 Inverse build(const NamedPreconditioner& named, const SparseMatrix& a, DType dtype,
               Analyses& analyses, const std::function<Rows()>& spread = {});
 
