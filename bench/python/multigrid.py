@@ -1,6 +1,6 @@
 """Times multigrid to a residual of 1e-8, with its set-up, for b = A x with a random x.
 
-- "times" gives the times of a solve, a build and an update, beside CG with Jacobi and `solve(A, b)`.
+- "times" times a solve, a build and an update, beside Jacobi and `solve(A, b)`.
 - "pyamg" races the faster of PyAMG's two methods, on one thread.
 - "save" writes the systems for `sparsum-bench-mpi multigrid`, which races hypre and PETSc.
 """

@@ -65,11 +65,22 @@ HARD = {
     "anisotropy": (lambda: diffusion((1, 1, 100)), 12),
     "two strong axes": (lambda: diffusion((1e4, 1, 1e4)), 14),
     "jumps": (checkerboard, 16),
-    "rough": (lambda: diffusion(coefficients=10 ** np.random.default_rng(1).uniform(-3, 3, ORDER)), 30),
+    "rough": (
+        lambda: diffusion(coefficients=10 ** np.random.default_rng(1).uniform(-3, 3, ORDER)),
+        30,
+    ),
     "neumann": (lambda: diffusion(fixed=False), 12),
-    "floating parts": (lambda: sp.block_diag([diffusion(fixed=False), sp.kron(sp.identity(300), [[1, -1], [-1, 1.0]])]), 12),
+    "floating parts": (
+        lambda: sp.block_diag(
+            [diffusion(fixed=False), sp.kron(sp.identity(300), [[1, -1], [-1, 1.0]])]
+        ),
+        12,
+    ),
     "hubs and isolated vertices": (lambda: laplacian(sps.generate("rmat:14").to_scipy()), 20),
-    "star": (lambda: laplacian(sp.coo_array(([1] * 4999, ([0] * 4999, range(1, 5000))), (5000, 5000))), 8),
+    "star": (
+        lambda: laplacian(sp.coo_array(([1] * 4999, ([0] * 4999, range(1, 5000))), (5000, 5000))),
+        8,
+    ),
     "path": (lambda: laplacian(sp.eye_array(30000, k=1)), 25),
     "penalty": (lambda: diffusion(fixed=False) + on_one_face(1e30), 18),
     "unit rows": (with_unit_rows, 12),
@@ -78,7 +89,7 @@ HARD = {
     "dominant": (lambda: diffusion() + 100 * sp.identity(ORDER), 8),
     "convection": (upwind, 20),
     "complex shift": (lambda: diffusion() + 0.1j * sp.identity(ORDER), 20),
-}  # fmt: skip
+}
 
 
 def solved(S, device="cpu", **options):
