@@ -73,6 +73,7 @@ void operations() {
   assert(result.x.size() == 2 && result.residual < 1e-12);
   assert(result && result.backward_error < 1e-12 && result.method == SolverMethod::gmres);
   assert(result.preconditioner == "none" && !result.history.empty() && result.message.empty());
+  assert(result.hierarchy.empty());
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ FILES = {
     "p.txt": "0 1\n",
     "e.txt": "u|v|w\n1|1|2\n2|1|1\n2|2|3\n",
     "v.txt": "a|b\n0|1\n1|2\n",
+    "c.txt": "x|y\n0|1\n",
     "s.svm": "1 1:2\n2 2:3\n",
 }
 
@@ -60,6 +61,7 @@ SUBSTITUTED = (
     "device dtype method preconditioner converged reason residual relative_residual seconds sum"
 )
 SOLVED = f"{SUBSTITUTED} iterations backward_error"
+LEVELS = f"{SOLVED} hierarchy"
 ORDERED = "bandwidth_before bandwidth_after seconds"
 SEARCHED = "device seconds vertices edges"
 RANKED = f"{SEARCHED} dtype {inside('top', 'vertex rank')}"
@@ -112,6 +114,10 @@ ALONE: dict[str, str | None] = {
     f"solve {A} {VECTORS} {RUN} {GMRES} --output-format npy --jacobi": SOLVED,
     "solve gen:poisson:2 --device cpu --block-jacobi 2": SOLVED,
     "solve gen:poisson:2 --device cpu --preconditioner jacobi --plot": f"{SOLVED} history",
+    f"solve a.mtx --device cpu --near-null {packed('x.bin', '-near-null')}": LEVELS,
+    f"solve a.mtx --device cpu --near-null {table('v.txt', 'b', '-near-null')}": LEVELS,
+    f"solve a.mtx --device cpu --coordinates {table('c.txt', 'x,y', '-coordinates')}": LEVELS,
+    f"solve a.mtx --device cpu --coordinates {packed('x.bin', '-coordinates')}": LEVELS,
     "solve a.mtx --device cpu --triangle lower --unit-diagonal": SUBSTITUTED,
     f"lstsq {A} {VECTORS} {RUN} {TOLERANCES} --output-format npy --damp 1": SOLVED,
     f"lstsq {EDGES} --bipartite --device cpu --rhs {table('v.txt', 'b', '-rhs')} "
@@ -136,7 +142,7 @@ ON_RANKS: dict[str, str | None] = {
     for use, keys in ALONE.items()
     if keys
     and use.split()[0] in ("spmv", "spgemm", "solve", "pagerank")
-    and "--triangle" not in use
+    and not re.search("--triangle|--near-null|--coordinates", use)
 } | {use: None for use, keys in ALONE.items() if use.startswith("pagerank") and keys is None}
 
 

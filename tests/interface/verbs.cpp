@@ -215,6 +215,7 @@ void solvers() {
   assert(result.converged && name_of(result.reason) == "converged" && result.iterations == 1);
   assert(is(result.x, {1, 2}) && result.residual == 0);
   assert(result.preconditioner == "jacobi" && result.history.size() == 2 && result.message.empty());
+  assert(result.hierarchy.empty());
   assert(lstsq(a, b, LstsqOptions{.damp = 1, .dtype = real}));
 
   Solver solver(a, how);
