@@ -19,6 +19,7 @@ from sparsum._exchange import is_sparse, sparse_handle
 from sparsum._matrix import SparseMatrix
 from sparsum._plans import SpmvPlan
 from sparsum._precondition import BuiltPreconditioner, Description, named_handle
+from sparsum._precondition import Jacobi as Jacobi  # Pickles of format 1 look for it here.
 from sparsum._sources import Source
 from sparsum._types import (
     choice,
