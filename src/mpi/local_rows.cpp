@@ -90,6 +90,7 @@ class RankRows final : public LocalRows {
     copy_into(all.slice(begin, end), x);
     fill(all.slice(end, all.size()), false);
     std::vector<int64_t> places;
+    places.reserve(halo.wanted.size());
     for (const int32_t ghost : halo.wanted)
       places.push_back(ghost < begin ? ghost : ghost + end - begin);
     put(all, unwrap(Array(places, device)), unwrap(arrivals));

@@ -21,7 +21,7 @@ SolveResult solve_watching_parts(ColumnEngine& engine, const std::function<Spars
       consistent = without_floating_means(system, a(), b, options);
     return consistent ? 0 : INT64_MAX / 2;
   };
-  const SolveResult first = engine.solve(b, options, earlier, patience);
+  SolveResult first = engine.solve(b, options, earlier, patience);
   if (!consistent || first.converged || first.reason == StopReason::callback) return first;
 
   const SolveResult nearest = engine.solve(*consistent, options, first.iterations);

@@ -29,6 +29,16 @@ T or_zero(T value, bool keeps) {
   return std::bit_cast<T>(std::bit_cast<Bits>(value) & -Bits{keeps});
 }
 
+/// Takes summands up to the first that is not NaN, and returns the last one taken.
+template <class Summand>
+[[gnu::always_inline]] inline auto first_number(const Summand& summand, int64_t& entry,
+                                                int64_t end) {
+  auto number = summand(entry++);
+  while (std::isnan(number) && entry < end) [[unlikely]]
+    number = summand(entry++);
+  return number;
+}
+
 /// If rows are `Ragged`, the three entries after the row's end are read too.
 template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
@@ -57,8 +67,7 @@ template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class 
     // Once the sum is a number, no addition has to look out for NaN.
     if (entry == end) return sum;
     fetch(entry);
-    for (sum = summand(entry++); std::isnan(sum) && entry < end; ++entry) [[unlikely]]
-      sum = summand(entry);
+    sum = first_number(summand, entry, end);
   }
   const auto add = [](T a, T b) {
     if constexpr (Semiring::skips_nan) return Semiring::add_to_number(a, b);

@@ -105,6 +105,7 @@ std::vector<Dense> rotations(const Level& level, int64_t block_size, const Array
   const Expr node =
       call("floor_div", {global_row(a), Expr::scalar(block_size)}) - Expr::scalar(first_node);
   std::vector<Expr> x;
+  x.reserve(dimensions);
   for (int64_t axis = 0; axis < dimensions; ++axis)
     x.push_back(real(at(columns.column(axis), node)));
   std::vector<Dense> vectors;

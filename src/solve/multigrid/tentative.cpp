@@ -43,6 +43,7 @@ Interpolation tentative_interpolation(const Level& level, const Aggregates& aggr
   const LocalRows& a = *level.a;
   const int64_t width = std::ssize(near_null.vectors);
   std::vector<Dense> vectors;
+  vectors.reserve(width);
   for (const Dense& vector : near_null.vectors) {
     vectors.push_back(a.per_row(where(each(aggregates.is_coupled), each(vector), 0)));
   }
