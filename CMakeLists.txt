@@ -65,13 +65,15 @@ target_include_directories(sparsum_objects SYSTEM PUBLIC ${SPARSUM_OPENCL_HEADER
 target_link_libraries(sparsum_objects PUBLIC OpenMP::OpenMP_CXX fmt::fmt LibArchive::LibArchive
                                              ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_link_libraries(sparsum_objects PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
+# Eigen's threads would make the bits depend on their number.
+target_compile_definitions(sparsum_objects PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
 precompile_headers(sparsum_objects)
 # Each CPU kernel is compiled separately, so that its inlining does not depend on its neighbours and
 # an edit recompiles little.
-compile_by_folder(sparsum_objects "/src/cpu/|kernel_files|eigen_factors|coarse_solver")
+compile_by_folder(sparsum_objects "/src/cpu/|kernel_files|eigen_factors|coarse_solver|eigen/small")
 
-set_source_files_properties(src/cpu/spmm/spmm_rows.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast
-                                                             SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/cpu/spmm/spmm_rows.cpp src/cpu/dense/kernels.cpp PROPERTIES
+                            COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
 # Without errno and traps to preserve, loops of square roots and roundings can be vectorised.
 set_source_files_properties(src/algebra/primitives.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")

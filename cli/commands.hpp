@@ -73,7 +73,17 @@ Report spgemm(const SpgemmArguments& arguments);
 Report spgemm_heading(const SpgemmArguments& arguments, std::string a, std::string b, Device device,
                       DType dtype);
 
-struct SolveArguments : ResultArguments {
+struct PreconditionerArguments {
+  /// Reads the files of multigrid, if there are any. Returns nothing if no option is set.
+  std::optional<NamedPreconditioner> named_preconditioner(const std::string& command,
+                                                          int64_t rows) const;
+
+  std::optional<std::string> preconditioner;
+  Input near_null;
+  Input coordinates;
+};
+
+struct SolveArguments : ResultArguments, PreconditionerArguments {
   const char* command() const { return damp ? "lstsq" : "solve"; }
   /// Whether A has been read, and its file holds the only right-hand side.
   bool takes_b_from_a() const { return rhs.name.empty() && a.details.vector; }
@@ -81,11 +91,8 @@ struct SolveArguments : ResultArguments {
   Input a;
   Input rhs;    ///< All ones, if it has no name.
   Input guess;  ///< Zero, if it has no name.
-  Input near_null;
-  Input coordinates;
   std::string method = "auto";
   std::optional<int64_t> restart;
-  std::optional<std::string> preconditioner;
   bool jacobi = false;
   std::optional<int64_t> block_size;
   std::optional<double> damp;           ///< Set for `lstsq`.

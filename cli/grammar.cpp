@@ -3,8 +3,7 @@
 
 #include <iostream>
 
-#include "options.hpp"
-#include "solve_options.hpp"
+#include "eigen_options.hpp"
 #include "sparsum/version.hpp"
 
 namespace sparsum::cli {
@@ -35,6 +34,7 @@ class Grammar {
     add_spmv();
     add_spgemm();
     add_solve();
+    add_spectra();
     add_pagerank();
     if (tool.has_others) {
       add_lstsq();
@@ -84,6 +84,13 @@ class Grammar {
                                        spgemm_.b.name,
                                        solve_.a.name,
                                        solve_.rhs.name,
+                                       solve_.near_null.name,
+                                       solve_.coordinates.name,
+                                       eigs_.a.name,
+                                       eigs_.mass.name,
+                                       eigs_.near_null.name,
+                                       eigs_.coordinates.name,
+                                       svd_.a.name,
                                        order_.a.name,
                                        pagerank_.personalization.name,
                                        replay_.kernel.value_or("")};
@@ -96,6 +103,8 @@ class Grammar {
                            &order_.output,
                            &order_.matrix_output,
                            &replay_.output};
+    for (const auto& more : {eigs_.outputs(), svd_.outputs()})
+      outputs.insert(outputs.end(), more.begin(), more.end());
     for (const GraphArguments* const graph : graphs) {
       inputs.push_back(graph->input.name);
       outputs.push_back(&graph->output);
@@ -211,6 +220,21 @@ class Grammar {
     if (!tool_.has_others) return;
     add_triangle_options(command, solve_);
     add_multigrid_options(command, solve_);
+    for (const char* const name : {"--near-null", "--coordinates"})
+      command.get_option(name)->excludes("--jacobi", "--block-jacobi", "--triangle");
+  }
+
+  void add_spectra() {
+    CLI::App& eigs =
+        add_command("eigs", "Find a few eigenvalues and their vectors",
+                    "stiffness.mtx --mass mass.mtx --which smallest -k 10 -o modes.npy",
+                    [this] { return tool_.eigs(eigs_); });
+    add_eigs_options(eigs, eigs_);
+    if (tool_.has_others) add_multigrid_options(eigs, eigs_);
+    add_svd_options(add_command("svd", "Find the largest singular values, or principal components",
+                                "counts.mtx --center -k 50 --scores-output cells.csv",
+                                [this] { return tool_.svd(svd_); }),
+                    svd_);
   }
 
   void add_lstsq() {
@@ -343,6 +367,8 @@ class Grammar {
   SpmvArguments spmv_;
   SpgemmArguments spgemm_;
   SolveArguments solve_;
+  EigsArguments eigs_;
+  SvdArguments svd_;
   OrderArguments order_;
   BfsArguments bfs_;
   SsspArguments sssp_;

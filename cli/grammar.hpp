@@ -3,7 +3,7 @@
 #include <functional>
 #include <variant>
 
-#include "commands.hpp"
+#include "spectrum.hpp"
 
 namespace sparsum::cli {
 
@@ -21,6 +21,8 @@ struct Tool {
   std::function<Report(const SpmvArguments&)> spmv = cli::spmv;
   std::function<Report(const SpgemmArguments&)> spgemm = cli::spgemm;
   std::function<Report(const SolveArguments&)> solve = cli::solve;
+  std::function<Report(const EigsArguments&)> eigs = eigenvalues;
+  std::function<Report(const SvdArguments&)> svd = singular_values;
   std::function<Report(const PagerankArguments&)> pagerank = cli::pagerank;
   bool has_others = true;
 };

@@ -9,6 +9,20 @@ inline CLI::Validator not_negative() {
   return number_that("of 0 or more", [](double x) { return x >= 0; });
 }
 
+inline void add_preconditioner(CLI::App& command, PreconditionerArguments& arguments) {
+  add_option(command, "--preconditioner", "SPEC", arguments.preconditioner,
+             fmt::format("auto, none, or a name and any parameters, whose defaults are:\n{}",
+                         fmt::join(detail::preconditioner_defaults(), "\n")))
+      ->check(known_to(detail::check_preconditioner));
+}
+
+inline void add_floating_dtype(CLI::App& command, std::optional<std::string>& dtype) {
+  add_option(command, "--dtype", "TYPE", dtype,
+             fmt::format("{}\n(default: float64, or complex128 for complex files)",
+                         fmt::join(type_names("fc"), ", ")))
+      ->check(one_of(type_names("fc")));
+}
+
 inline void add_system(CLI::App& command, SolveArguments& solve) {
   add_input(command, solve.a, "A",
             {&solve.rhs, &solve.guess, &solve.near_null, &solve.coordinates});
@@ -29,10 +43,7 @@ inline void add_method_options(CLI::App& command, SolveArguments& solve) {
       ->check(one_of(methods));
   add_option(command, "--restart", "N", solve.restart, "The length of gmres's cycles (default: 30)")
       ->transform(whole_from(1));
-  add_option(command, "--preconditioner", "SPEC", solve.preconditioner,
-             fmt::format("auto, none, or a name and any parameters, whose defaults are:\n{}",
-                         fmt::join(detail::preconditioner_defaults(), "\n")))
-      ->check(known_to(detail::check_preconditioner));
+  add_preconditioner(command, solve);
   add_flag(command, "--jacobi", solve.jacobi, "Precondition by the diagonal")
       ->excludes("--preconditioner");
   add_option(command, "--block-jacobi", "N", solve.block_size, "Or by its blocks of this size")
@@ -45,15 +56,14 @@ inline void add_method_options(CLI::App& command, SolveArguments& solve) {
   });
 }
 
-inline void add_multigrid_options(CLI::App& command, SolveArguments& solve) {
-  add_option(command, "--near-null", "FILE", solve.near_null.name,
-             "Use multigrid, with these columns that A maps nearly to zero")
-      ->excludes("--jacobi", "--block-jacobi", "--triangle");
-  add_read_options(command, solve.near_null, "-near-null", "those columns");
-  add_option(command, "--coordinates", "FILE", solve.coordinates.name,
+inline void add_multigrid_options(CLI::App& command, PreconditionerArguments& arguments) {
+  add_option(command, "--near-null", "FILE", arguments.near_null.name,
+             "Use multigrid, with these columns that A maps nearly to zero");
+  add_read_options(command, arguments.near_null, "-near-null", "those columns");
+  add_option(command, "--coordinates", "FILE", arguments.coordinates.name,
              "Use multigrid for elasticity, with a row for each node")
-      ->excludes("--jacobi", "--block-jacobi", "--triangle", "--near-null");
-  add_read_options(command, solve.coordinates, "-coordinates", "the coordinates");
+      ->excludes("--near-null");
+  add_read_options(command, arguments.coordinates, "-coordinates", "the coordinates");
 }
 
 inline void add_iteration_options(CLI::App& command, SolveArguments& solve) {
@@ -69,10 +79,7 @@ inline void add_iteration_options(CLI::App& command, SolveArguments& solve) {
       ->transform(whole_from(0));
   add_flag(command, "--plot", solve.plot, "Draw the residuals, or list them in the JSON");
   add_result_options(command, solve);
-  add_option(command, "--dtype", "TYPE", solve.dtype,
-             fmt::format("{}\n(default: float64, or complex128 for complex files)",
-                         fmt::join(type_names("fc"), ", ")))
-      ->check(one_of(type_names("fc")));
+  add_floating_dtype(command, solve.dtype);
 }
 
 inline void add_triangle_options(CLI::App& command, SolveArguments& solve) {

@@ -626,6 +626,75 @@ sparsum_status sparsum_solver_update(sparsum_solver* solver, const sparsum_linea
                                      const sparsum_linear_operator* preconditioner, int64_t jacobi);
 void sparsum_solver_free(sparsum_solver* solver);
 
+// Eigenvalues and singular values, as docs/eigenvalues.md describes them.
+
+enum { SPARSUM_WHICH_MAGNITUDE = 0, SPARSUM_WHICH_LARGEST = 1, SPARSUM_WHICH_SMALLEST = 2 };
+enum { SPARSUM_SVD_LANCZOS = 0, SPARSUM_SVD_RANDOMIZED = 1 };
+
+typedef struct sparsum_eigen_options {
+  int64_t size;
+  int64_t k;            ///< The number of values; 6 by default.
+  int64_t which;        ///< A SPARSUM_WHICH constant.
+  sparsum_scalar near;  ///< Asks for the values nearest to this number, in place of `which`.
+  const sparsum_linear_operator* mass;  ///< The M of A x = λ M x, for `sparsum_eigsh`.
+  /// For the smallest values of `sparsum_eigsh`, or for the solves with `near`. By default Sparsum
+  /// chooses one.
+  const sparsum_linear_operator* preconditioner;
+  const double* rtol;  ///< By default 1e-8, or 1e-5 in single precision.
+  int64_t max_iterations;
+  int64_t seed;
+  int64_t dtype;
+  /// The length and the device of the vectors, if A and M are both functions. NULL is the CPU.
+  int64_t order;
+  const sparsum_device* device;
+} sparsum_eigen_options;
+
+/// The outcome of a search for eigenvalues or singular values. Failure to converge is not an error,
+/// and is reported only here. The pointers are valid until this thread's next such search.
+typedef struct sparsum_eigen_info {
+  int64_t size;
+  int64_t converged;
+  int64_t iterations;
+  const double* residuals;  ///< One for each value, computed from the vectors.
+  const char* method;
+  const char* preconditioner;
+  const char* message;  ///< After a failure, what to try. Otherwise empty.
+  /// For a centred SVD, the variance of each component and its share of the total. Otherwise NULL.
+  const double* explained_variance;
+  const double* explained_variance_ratio;
+} sparsum_eigen_info;
+
+/// Finds eigenpairs of a symmetric or Hermitian operator. `values` is real and on the CPU, with the
+/// most wanted first. `vectors` has a column for each, and may be NULL. `info` is required.
+sparsum_status sparsum_eigsh(const sparsum_linear_operator* a, const sparsum_eigen_options* options,
+                             sparsum_eigen_info* info, sparsum_array** values,
+                             sparsum_array** vectors);
+/// The same for any square operator. The values and the vectors are complex.
+sparsum_status sparsum_eigs(const sparsum_linear_operator* a, const sparsum_eigen_options* options,
+                            sparsum_eigen_info* info, sparsum_array** values,
+                            sparsum_array** vectors);
+
+typedef struct sparsum_svd_options {
+  int64_t size;
+  int64_t k;       ///< The number of values; 6 by default.
+  int64_t center;  ///< If nonzero, each column's mean is subtracted, for PCA of the rows.
+  int64_t scale;   ///< If nonzero, each column is divided by its standard deviation.
+  int64_t method;  ///< A SPARSUM_SVD constant.
+  const double* rtol;
+  int64_t max_iterations;
+  int64_t seed;
+  int64_t dtype;
+  /// If not NULL, these receive the columns' means and divisors, or NULL where there are none.
+  sparsum_array** means;
+  sparsum_array** scales;
+} sparsum_svd_options;
+
+/// Finds the largest singular values, which are on the CPU and fall. `u` and `vt` may be NULL.
+/// `info` is required.
+sparsum_status sparsum_svds(const sparsum_matrix* a, const sparsum_svd_options* options,
+                            sparsum_eigen_info* info, sparsum_array** u, sparsum_array** values,
+                            sparsum_array** vt);
+
 // Files, as docs/files.md describes them. They are read onto the CPU, and written from any device.
 
 enum {

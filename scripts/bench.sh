@@ -26,6 +26,8 @@ done
 for suite in times pyamg; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/multigrid.py $suite --json "$1/multigrid-$suite-cpu.json"
 done
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/eigen.py --json "$1/eigen-cpu.json"
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/eigen.py --small --json "$1/eigen-small-cpu.json"
 if [[ -x $bin/sparsum-bench-mpi ]]; then
   .venv/bin/python bench/python/multigrid.py save --folder "$1/systems"
   OPENBLAS_NUM_THREADS=1 build/peers-petsc/bin/mpiexec -n "$(nproc)" -bind-to hwthread "$bin/sparsum-bench-mpi" multigrid \
@@ -51,6 +53,7 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
   .venv/bin/python bench/python/multigrid.py times --device cuda:0 --json "$1/multigrid-times-gpu.json"
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
+    .venv/bin/python bench/python/eigen.py --device cuda:0 --json "$1/eigen-gpu.json"
     .venv/bin/python bench/python/small_calls.py --json "$1/small-calls-gpu.json"
     for suite in drop_in drop_in_calls; do
       .venv/bin/python bench/python/$suite.py "$1/lib/libsparsum_cusparse.so" --json "$1/$suite-gpu.json"

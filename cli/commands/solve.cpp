@@ -41,16 +41,6 @@ std::string problem_of(const SolveArguments& arguments) {
                             : "A x = b";
 }
 
-NamedPreconditioner multigrid_for(const SolveArguments& arguments, int64_t rows) {
-  NamedPreconditioner multigrid{arguments.preconditioner.value_or("multigrid")};
-  if (arguments.near_null.name.empty()) {
-    multigrid.coordinates = load_table(arguments.coordinates);
-  } else {
-    multigrid.near_null = load_columns("solve: near-null", arguments.near_null, rows);
-  }
-  return multigrid;
-}
-
 /// Substitution has no iterations, so only the residual can fail it.
 SolveResult substituted(const SolveArguments& arguments, const SparseMatrix& a, const Array& b) {
   const bool lower = arguments.triangle == "lower";
@@ -69,6 +59,16 @@ SolveResult substituted(const SolveArguments& arguments, const SparseMatrix& a, 
 }
 
 }  // namespace
+
+std::optional<NamedPreconditioner> PreconditionerArguments::named_preconditioner(
+    const std::string& command, int64_t rows) const {
+  if (!preconditioner && near_null.name.empty() && coordinates.name.empty()) return std::nullopt;
+  NamedPreconditioner named{preconditioner.value_or("multigrid")};
+  if (!near_null.name.empty())
+    named.near_null = load_columns(command + ": near-null", near_null, rows);
+  if (!coordinates.name.empty()) named.coordinates = load_table(coordinates);
+  return named;
+}
 
 std::map<std::string, detail::MethodInfo> methods_by_name() {
   std::map<std::string, detail::MethodInfo> methods;
@@ -174,9 +174,8 @@ Report solve(const SolveArguments& arguments) {
   if (!arguments.guess.name.empty()) {
     job.options.guess = load_columns(command + ": the guess", arguments.guess, a.cols()).to(device);
   }
-  if (!arguments.near_null.name.empty() || !arguments.coordinates.name.empty()) {
-    job.how.preconditioner = multigrid_for(arguments, a.rows());
-  }
+  if (const auto named = arguments.named_preconditioner(command, a.rows()))
+    job.how.preconditioner = *named;
 
   std::optional<SolveResult> result;
   const double seconds = timed(device, [&] {

@@ -1,8 +1,8 @@
 // Code shared by the commands of sparsum-mpi. The operations are collective.
 #pragma once
 
-#include "commands.hpp"
 #include "sparsum/mpi.hpp"
+#include "spectrum.hpp"
 
 namespace sparsum::cli {
 
@@ -56,6 +56,8 @@ class RankJob {
 Report spmv(const mpi::Communicator& ranks, const SpmvArguments& arguments);
 Report spgemm(const mpi::Communicator& ranks, const SpgemmArguments& arguments);
 Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments);
+Report eigenvalues(const mpi::Communicator& ranks, const EigsArguments& arguments);
+Report singular_values(const mpi::Communicator& ranks, const SvdArguments& arguments);
 Report pagerank(const mpi::Communicator& ranks, const PagerankArguments& arguments);
 
 }  // namespace sparsum::cli

@@ -15,6 +15,8 @@ Tool tool_on(const mpi::Communicator& ranks) {
       .spmv = [=](const SpmvArguments& arguments) { return spmv(ranks, arguments); },
       .spgemm = [=](const SpgemmArguments& arguments) { return spgemm(ranks, arguments); },
       .solve = [=](const SolveArguments& arguments) { return solve(ranks, arguments); },
+      .eigs = [=](const EigsArguments& arguments) { return eigenvalues(ranks, arguments); },
+      .svd = [=](const SvdArguments& arguments) { return singular_values(ranks, arguments); },
       .pagerank = [=](const PagerankArguments& arguments) { return pagerank(ranks, arguments); },
       .has_others = false};
 }

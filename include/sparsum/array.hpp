@@ -74,6 +74,8 @@ class SPARSUM_API Array {
 
   /// Returns a view of the elements, or the rows of a 2-D array, in the range [begin, end).
   Array slice(int64_t begin, int64_t end) const;
+  /// Returns a view of the columns of a 2-D array in the range [begin, end).
+  Array columns(int64_t begin, int64_t end) const;
   /// Returns a view with the dimensions swapped.
   Array T() const;
   /// Returns a view with the given shape, in which the elements keep their row-major order. The

@@ -274,6 +274,15 @@ struct SolveResult {
 SPARSUM_API SolveResult solve(const DistributedMatrix& a, const DistributedVector& b,
                               const SolverOptions& how = {}, const SolveOptions& options = {});
 
+/// These work as the functions for one device do. The mass matrix is an operand, and not an option.
+/// The preconditioner is as in `solve`. All ranks get the same values. Each gets its `local_rows`
+/// of the vectors and of u, and its `local_columns` of vt, of the means and of the scales.
+SPARSUM_API EigenResult eigsh(const DistributedMatrix& a, const EigenOptions& options = {});
+SPARSUM_API EigenResult eigsh(const DistributedMatrix& a, const DistributedMatrix& mass,
+                              const EigenOptions& options = {});
+SPARSUM_API EigenResult eigs(const DistributedMatrix& a, const EigenOptions& options = {});
+SPARSUM_API SvdResult svds(const DistributedMatrix& a, const SvdOptions& options = {});
+
 /// Computes PageRank as `graph::pagerank` does. If a personalization is used, each rank gives the
 /// part for its `local_rows`.
 SPARSUM_API DistributedVector pagerank(const DistributedMatrix& a,

@@ -43,6 +43,17 @@ inline auto tuple_of(const auto& result) {
                     result.preconditioner, Array(result.history), result.message, result.hierarchy);
 }
 
+/// The fields of Python's `EigenResult` and `SvdResult`.
+inline auto result_fields(const EigenResult& result) {
+  return std::tuple(result.values, result.vectors, result.residuals, result.converged,
+                    result.iterations, result.method, result.preconditioner, result.message);
+}
+inline auto result_fields(const SvdResult& result) {
+  return std::tuple(result.u, result.values, result.vt, result.residuals, result.converged,
+                    result.iterations, result.method, result.message, result.mean,
+                    result.explained_variance, result.explained_variance_ratio, result.scale);
+}
+
 nb::object ids_to_python(std::optional<VertexIds>& ids);
 
 /// Calls a reader of graphs without the GIL, and returns its matrix and its ids.
@@ -72,6 +83,7 @@ void bind_files(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_solver_parts(nb::module_& module);
 void bind_solve(nb::module_& module);
+void bind_eigen(nb::module_& module);
 void bind_distributed(nb::module_& module);
 
 /// A caster that passes `Type` to and from Python as a `Plain`, using two conversion functions.

@@ -181,6 +181,20 @@ void bind_operations(nb::class_<DistributedMatrix>& matrix) {
              const SolveOptions& options) { return tuple_of(mpi::solve(a, b, how, options)); },
           unlocked)
       .def(
+          "eigenpairs",
+          [](const DistributedMatrix& a, const std::optional<DistributedMatrix>& mass,
+             const EigenOptions& options, bool is_hermitian) {
+            if (mass) return result_fields(mpi::eigsh(a, *mass, options));
+            return result_fields(is_hermitian ? mpi::eigsh(a, options) : mpi::eigs(a, options));
+          },
+          unlocked)
+      .def(
+          "svds",
+          [](const DistributedMatrix& a, const SvdOptions& options) {
+            return result_fields(mpi::svds(a, options));
+          },
+          unlocked)
+      .def(
           "pagerank",
           [](const DistributedMatrix& a, double damping, std::optional<double> tolerance,
              std::optional<int64_t> iterations, const MaybeArray& personalization, bool weighted,

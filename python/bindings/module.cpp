@@ -88,5 +88,6 @@ NB_MODULE(_core, module) {
   ours::bind_graph(module);
   ours::bind_solver_parts(module);
   ours::bind_solve(module);
+  ours::bind_eigen(module);
   ours::bind_distributed(module);
 }

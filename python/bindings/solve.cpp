@@ -1,23 +1,10 @@
-#include "bindings.hpp"
+#include "operators.hpp"
 
 namespace sparsum::python {
 namespace {
 
-using Function = Callback<void(Array, Array)>;
-using GivenOperator = std::variant<SparseMatrix, SpmvPlan, Function>;
-using MaybeInverse = std::optional<
-    std::variant<NamedPreconditioner, SparseMatrix, SpmvPlan, BuiltPreconditioner, Function>>;
 using MaybeReport = std::optional<Callback<bool(int64_t, double)>>;
 using MaybeCount = std::optional<int64_t>;
-
-template <class To, class From>
-To converted(const From& from) {
-  return std::visit([](const auto& held) { return To(held); }, from);
-}
-
-Preconditioner preconditioner_of(const MaybeInverse& given) {
-  return given ? converted<Preconditioner>(*given) : Preconditioner();
-}
 
 }  // namespace
 

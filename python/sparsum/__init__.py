@@ -27,6 +27,7 @@ from sparsum._arithmetic import add, divide, multiply
 from sparsum._array import Array, asarray, empty, from_dlpack, full
 from sparsum._comparisons import maximum, minimum
 from sparsum._core import version as __version__
+from sparsum._dense import column_norms, gram, orthonormalize
 from sparsum._device import (
     Device,
     MemoryUse,
@@ -37,6 +38,7 @@ from sparsum._device import (
     why_missing,
 )
 from sparsum._edges import from_edges
+from sparsum._eigen import EigenResult, eigs, eigsh
 from sparsum._entries import accumulate, apply, assign, select
 from sparsum._errors import DeviceError, FileError
 from sparsum._exchange import from_cupy, from_scipy, from_torch
@@ -76,6 +78,7 @@ from sparsum._structure import (
     triu,
     vstack,
 )
+from sparsum._svd import SvdResult, svds
 from sparsum._triangular import TriangularPlan, solve_triangular
 from sparsum._vector import SparseVector, gather, scatter
 
@@ -88,6 +91,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "DiagonalMatching",
+    "EigenResult",
     "Equilibration",
     "FileDetails",
     "FileError",
@@ -107,6 +111,7 @@ __all__ = [
     "SparseVector",
     "SpgemmPlan",
     "SpmvPlan",
+    "SvdResult",
     "TriangularPlan",
     "__version__",
     "accumulate",
@@ -116,12 +121,15 @@ __all__ = [
     "assign",
     "block_array",
     "block_diag",
+    "column_norms",
     "count_different",
     "devices",
     "diagonal",
     "diags",
     "divide",
     "dot",
+    "eigs",
+    "eigsh",
     "empty",
     "equilibrate",
     "extract",
@@ -134,6 +142,7 @@ __all__ = [
     "full",
     "gather",
     "generate",
+    "gram",
     "graph",
     "hstack",
     "identity",
@@ -148,6 +157,7 @@ __all__ = [
     "norm",
     "normalize",
     "ordering",
+    "orthonormalize",
     "permute",
     "prune",
     "read",
@@ -161,6 +171,7 @@ __all__ = [
     "solve",
     "solve_triangular",
     "stream",
+    "svds",
     "thread_count",
     "transpose",
     "tril",

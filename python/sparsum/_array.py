@@ -23,13 +23,14 @@ _REFLECTED: dict[np.ufunc, str] = {
 }
 
 ShapeLike = SupportsIndex | tuple[SupportsIndex, ...]
+Key = SupportsIndex | slice | tuple[SupportsIndex | slice, SupportsIndex | slice]
 
 
 class Array(Arithmetic):
     """A dense array of one or two dimensions on a device.
 
     Create an Array with `asarray`, `full` or `empty`. The operators + - * / ** broadcast as in
-    NumPy. An Array supports DLPack and, on CUDA, `__cuda_array_interface__`. Operations return an
+    NumPy, and @ is the matrix product. An Array supports DLPack and, on CUDA, `__cuda_array_interface__`. Operations return an
     Array for a result on a GPU, and a NumPy array for a result on the CPU.
 
     >>> x = sps.asarray([1.0, 2.0], device=sps.Device.best())
@@ -134,15 +135,23 @@ class Array(Arithmetic):
         index %= len(self)
         return self._view(self._handle.slice(index, index + 1)).reshape(-1)
 
-    def __getitem__(self, key: SupportsIndex | slice) -> Any:
-        """Returns a view of a slice or of one row, or the value of one element of a vector."""
-        part = self._rows(key)
-        return part if isinstance(key, slice) or self.ndim == 2 else part.numpy()[0]
+    def _part(self, key: Key) -> tuple[Array, bool]:
+        """Returns a view of the selected elements, and whether the key selects a single one."""
+        if not isinstance(key, tuple):
+            return self._rows(key), self.ndim == 1 and not isinstance(key, slice)
+        if len(key) != 2 or self.ndim != 2:
+            raise IndexError(f"{len(key)} indices do not suit an array of shape {self.shape}")
+        return self.T._rows(key[1]).T._part(key[0])
 
-    def __setitem__(self, key: SupportsIndex | slice, values: Any) -> None:
-        """Writes a number, or an array of the selected shape, to the selected elements or rows."""
+    def __getitem__(self, key: Key) -> Any:
+        """Returns a view of some rows or columns, as in `x[2:5]` or `x[:, 0]`, or one element."""
+        part, is_element = self._part(key)
+        return part.numpy()[0] if is_element else part
+
+    def __setitem__(self, key: Key, values: Any) -> None:
+        """Writes a number, or an array of the selected shape, to the selected elements."""
         source = values if is_number(values) else asarray(values, device=self.device)
-        sparsum.assign(self._rows(key), source)
+        sparsum.assign(self._part(key)[0], source)
 
     def __len__(self) -> int:
         return self.shape[0]

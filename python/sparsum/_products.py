@@ -1,4 +1,4 @@
-"""Products with a sparse matrix, and the product of two dense arrays under a sparse mask."""
+"""Products of sparse matrices, sparse vectors and dense arrays."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ from sparsum._vector import SparseVector, vector_handle
 Rules = tuple[Any, Any, Any, Any, Any, Any]
 
 _ONLY_FOR = {
-    "fill": "a product with a dense array",
+    "fill": "a product of a sparse matrix with a dense array",
     "direction": "a product with a SparseVector",
-    "winners": "a product with a dense array",
+    "winners": "a product of a sparse matrix with a dense array",
     "memory_limit": "a product whose result is a sparse matrix",
     "top_k": "a product of two sparse matrices",
     "threshold": "a product of two sparse matrices",
@@ -65,6 +65,8 @@ def matmul(
     - Two sparse matrices give a sparse matrix with sorted rows. If both are SciPy's, so is the
       result.
     - Two dense arrays and a sparse `mask` give a sparse matrix with the mask's entries (SDDMM).
+    - Two dense arrays without a mask give a dense array, and two vectors give a number. This product
+      is tuned for tall, thin arrays. It takes no `semiring` or `accumulate`.
 
     These options apply to every product:
 
@@ -116,18 +118,15 @@ def matmul(
     if matrix_leads == matrix_follows:
         if not (fill is direction is winners is None):  # type: ignore[comparison-overlap]
             _refuse(fill=fill, direction=direction, winners=winners)
+        if not matrix_leads and mask is None:
+            _refuse(memory_limit=memory_limit, top_k=top_k, threshold=threshold)
+            return _dense_product(a, b, rules, out)
         keeps = (sparse_out(out), *sparse_limits(memory_limit, top_k, threshold))
         if matrix_leads:
             right = sparse_handle(b)
             left = right if a is b else sparse_handle(a)
             matrix = _core.times_sparse(left, right, *rules, *keeps)
             return sparse_result(matrix, a, b, mask=mask, out=out, is_new=mask is None)
-        if mask is None:
-            kinds = f"{type(a).__name__} and {type(b).__name__}"
-            raise TypeError(
-                "matmul: one operand must be a sparse matrix, or a mask must be sparse, "
-                f"but the operands are {kinds}"
-            )
         matrix = _core.sampled_product(dense_handle(a), dense_handle(b), *rules, *keeps)
         return sparse_result(matrix, mask.source if isinstance(mask, Mask) else mask, out=out)
     if not (memory_limit is top_k is threshold is None):
@@ -158,6 +157,18 @@ def sparse_limits(
         optional_integer("top_k", top_k),
         number(threshold),
     )
+
+
+def _dense_product(a: Any, b: Any, rules: Rules, out: Any) -> Any:
+    semiring, _, alpha, beta, accumulate, dtype = rules
+    if isinstance(a, SparseVector) or isinstance(b, SparseVector):
+        raise TypeError("matmul: a SparseVector is multiplied only by a sparse matrix")
+    if semiring is not None or accumulate is not None:
+        raise TypeError("matmul: two dense arrays take a semiring or accumulate only with a mask")
+    left, right = dense_handle(a), dense_handle(b)
+    product = _core.gemm(left, right, alpha, beta, dtype, dense_out(out))
+    is_a_number = out is None and len(left.shape()) == len(right.shape()) == 1
+    return product.item() if is_a_number else dense_result(product, out)
 
 
 def _with_vector(a: Any, b: Any, rules: Rules, direction: str | None, out: Any) -> Any:

@@ -120,11 +120,11 @@ class Operands:
         elif isinstance(preconditioner, BuiltPreconditioner):
             self.preconditioner = preconditioner._handle
         elif preconditioner is not None:
-            self.preconditioner = self._handle("the preconditioner", preconditioner)
+            self.preconditioner = self.handle("the preconditioner", preconditioner)
 
     @functools.cached_property
     def a(self) -> Any:
-        return self._handle("the operator", self.given)
+        return self.handle("the operator", self.given)
 
     def have_changed(self) -> bool:
         """Returns True if another library changed a matrix in a way that C++ cannot detect."""
@@ -144,7 +144,7 @@ class Operands:
         self._sources.append(Source(x, compares_indices=True))
         return self._sources[-1].handle
 
-    def _handle(self, role: str, x: Any) -> Any:
+    def handle(self, role: str, x: Any) -> Any:
         if isinstance(x, SpmvPlan):
             self._plans.append(x)
             return x._current()
@@ -164,7 +164,7 @@ class Operands:
         )
 
 
-def _stated_type(a: Any) -> Any:
+def stated_type(a: Any) -> Any:
     """Returns a LinearOperator's real or complex type. The C++ side sees only a bare function."""
     is_foreign = hasattr(a, "matvec") and not isinstance(a, SparseMatrix | SpmvPlan)
     dtype = getattr(a, "dtype", None) if is_foreign else None
@@ -251,7 +251,7 @@ def solve(
     (True, 'converged', True)
     """
     right = Array(dense_handle(b))
-    if dtype is None and (stated := _stated_type(a)) is not None:
+    if dtype is None and (stated := stated_type(a)) is not None:
         dtype = np.result_type(stated, right.dtype)
     operands = Operands(a, preconditioner, borrow=True)
     fields = _core.solve(
@@ -339,7 +339,7 @@ class Solver:
     ) -> None:
         self._preconditioner = preconditioner
         self._operands = Operands(a, preconditioner, borrow=False)
-        how = self._operands.options(method, restart, _stated_type(a) if dtype is None else dtype)
+        how = self._operands.options(method, restart, stated_type(a) if dtype is None else dtype)
         self._handle = _core.Solver.make(self._operands.a, how)
 
     def __call__(

@@ -23,6 +23,7 @@ from sparsum._collectives import (
     write,
 )
 from sparsum._distributed import DistributedMatrix, DistributedVector
+from sparsum._distributed_eigen import eigs, eigsh, svds
 
 __all__ = [
     "DistributedMatrix",
@@ -31,6 +32,8 @@ __all__ = [
     "add",
     "balance",
     "dot",
+    "eigs",
+    "eigsh",
     "gather",
     "generate",
     "matmul",
@@ -40,6 +43,7 @@ __all__ = [
     "read_graph",
     "redistribute",
     "solve",
+    "svds",
     "transpose",
     "write",
 ]

@@ -74,6 +74,13 @@ Dense Dense::column(int64_t index) const {
   return view;
 }
 
+Dense Dense::columns(int64_t first, int64_t count) const {
+  Dense view = count > 0 && shape[0] > 0 ? column(first) : *this;
+  view.rank = 2;
+  view.shape[1] = count;
+  return view;
+}
+
 Dense Dense::transposed() const {
   Dense view = *this;
   if (rank == 2) {

@@ -35,6 +35,8 @@ struct detail::Dense {
 
   Dense slice(int64_t begin, int64_t end) const;
   Dense column(int64_t index) const;
+  /// `count` columns from `first` on, as an array of two dimensions.
+  Dense columns(int64_t first, int64_t count) const;
   Dense transposed() const;
 
   Buffer buffer{};  ///< The first element.

@@ -2,7 +2,7 @@
 // and with sums taken over all ranks.
 #include "graph/pagerank.hpp"
 #include "mpi/assemble.hpp"
-#include "mpi/local_rows.hpp"
+#include "mpi/systems.hpp"
 #include "ops/base/operands.hpp"
 #include "ops/base/systems.hpp"
 #include "solve/operators.hpp"
@@ -11,29 +11,6 @@
 
 namespace sparsum::mpi {
 namespace {
-
-SparseMatrix as_type(const SparseMatrix& a, DType dtype) {
-  const auto [csr, values] = sparsum::arranged(unwrap(a), false, dtype);
-  return wrap(csr, values);
-}
-
-/// Every named preconditioner but multigrid is built from the rank's own diagonal block.
-SparseMatrix diagonal_block(const MatrixView& a) {
-  SparseMatrix block = own_block(*a.part->layout, stored(unwrap(a.part->local)));
-  if (a.conjugated) block = block.H().T();
-  return a.transposed ? block.T() : block;
-}
-
-/// Returns the preconditioner if it spans all ranks, which must then agree on it.
-const NamedPreconditioner* spanning(Group& group, const Preconditioner& preconditioner) {
-  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
-  if (named == nullptr || named->matrix || krylov::name_in(named->specification) != "multigrid")
-    return nullptr;
-  const auto width = [](const std::optional<Array>& x) { return x ? unwrap(*x).shape[1] : -1; };
-  group.insist_on(krylov::as_built(named->specification, 0), width(named->near_null),
-                  width(named->coordinates));
-  return named;
-}
 
 void precondition(krylov::System& system, const SolverOptions& how, const MatrixView& a,
                   const krylov::Vectors& vectors, krylov::Analyses& analyses) try {
@@ -77,20 +54,12 @@ SolveResult solve(const DistributedMatrix& a, const DistributedVector& b, const 
     if (options.guess) vectors.require("the guess", *options.guess);
     require_fit(options.out, runtime, {vectors.length}, dtype);
 
-    krylov::System system{.runtime = &runtime,
-                          .dtype = dtype,
-                          .rows = vectors.length,
-                          .order = a.rows(),
-                          .product = std::cref(matrix.multiplier(dtype)),
-                          .join = [&](const Dense& sums) { group.sum(sums); }};
-    if (!matrix.transposed) system.row_sizes = krylov::row_sizes_of(matrix.part->local, dtype);
-    system.spread = [&] {
-      return local_rows_of(view_of(matrix.part->layout, as_type(matrix.part->local, dtype)));
-    };
+    krylov::System system = system_of(matrix, dtype);
     const auto analyses = std::make_shared<krylov::Analyses>();
-    if (const auto* const multigrid = spanning(group, how.preconditioner)) {
-      krylov::adopt(system,
-                    krylov::build(*multigrid, matrix.part->local, dtype, *analyses, system.spread));
+    insist_on_preconditioner(group, how.preconditioner);
+    if (krylov::spanning(how.preconditioner) != nullptr) {
+      krylov::precondition(system, how.method, how.preconditioner, matrix.part->local, vectors,
+                           *analyses);
     } else {
       precondition(system, how, matrix, vectors, *analyses);
     }

@@ -33,18 +33,6 @@ void require_place(std::string_view name, Device device, MatrixShape shape,
        shape.rows, shape.cols, name == "the operator" ? "; lstsq takes any shape" : "");
 }
 
-/// The specification, if it is "auto" or "none", and otherwise empty.
-std::string_view keyword_in(const Preconditioner& preconditioner) {
-  if (std::holds_alternative<std::monostate>(preconditioner)) return "none";
-  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
-  if (named == nullptr || !is_keyword(named->specification)) return "";
-  if (named->near_null || named->coordinates)
-    fail(ErrorKind::value, "only multigrid takes near_null or coordinates");
-  if (named->matrix)
-    fail(ErrorKind::value, "the preconditioner {} takes no matrix", named->specification);
-  return named->specification;
-}
-
 Inverse inverse_from(const NamedPreconditioner& named, const std::optional<SparseMatrix>& source,
                      const Vectors& vectors, Analyses& analyses) {
   if (!named.matrix && !source) {
@@ -152,6 +140,24 @@ Dense row_sizes_of(const SparseMatrix& a, DType dtype) {
   return unwrap(reduce(magnitudes, {.per = Per::row}));
 }
 
+std::string_view keyword_in(const Preconditioner& preconditioner) {
+  if (std::holds_alternative<std::monostate>(preconditioner)) return "none";
+  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
+  if (named == nullptr || !is_keyword(named->specification)) return "";
+  if (named->near_null || named->coordinates)
+    fail(ErrorKind::value, "only multigrid takes near_null or coordinates");
+  if (named->matrix)
+    fail(ErrorKind::value, "the preconditioner {} takes no matrix", named->specification);
+  return named->specification;
+}
+
+const NamedPreconditioner* spanning(const Preconditioner& preconditioner) {
+  const auto* const named = std::get_if<NamedPreconditioner>(&preconditioner);
+  const bool spans =
+      named != nullptr && !named->matrix && name_in(named->specification) == "multigrid";
+  return spans ? named : nullptr;
+}
+
 bool leaves_choice(SolverMethod method, const Preconditioner& preconditioner) {
   return keyword_in(preconditioner) == "auto" && method == SolverMethod::automatic;
 }
@@ -165,6 +171,8 @@ void precondition(System& system, SolverMethod method, const Preconditioner& pre
     if (!source) fail(ErrorKind::value, "the direct solver needs A as a matrix");
     return adopt(system, inverse_from({"complete_lu"}, source, vectors, analyses));
   }
+  if (const auto* const named = spanning(preconditioner); named != nullptr && system.spread)
+    return adopt(system, build(*named, source.value(), vectors.dtype, analyses, system.spread));
   std::visit(
       [&]<class Given>(const Given& given) {
         if constexpr (std::same_as<Given, NamedPreconditioner>) {
@@ -191,6 +199,7 @@ void adopt(System& system, Inverse inverse) {
   system.has_hermitian_preconditioner = inverse.is_hermitian;
   system.hierarchy = std::move(inverse.hierarchy);
   system.is_singular = std::move(inverse.is_singular);
+  system.is_indefinite = std::move(inverse.is_indefinite);
   // Complete factors are applied on the host.
   if (system.is_singular) system.is_replayable = false;
 }

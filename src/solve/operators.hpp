@@ -48,6 +48,10 @@ void require_fit(std::string_view name, const LinearOperator& a, const Vectors& 
 /// Computes `System::row_sizes` for a matrix.
 Dense row_sizes_of(const SparseMatrix& a, DType dtype);
 
+/// The specification, if it is "auto" or "none", and otherwise empty.
+std::string_view keyword_in(const Preconditioner& preconditioner);
+/// Returns the preconditioner if it is built from the rows of all processes together.
+const NamedPreconditioner* spanning(const Preconditioner& preconditioner);
 /// Whether the options leave the preconditioner to the solver.
 bool leaves_choice(SolverMethod method, const Preconditioner& preconditioner);
 

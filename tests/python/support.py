@@ -4,9 +4,11 @@ import importlib.util
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.io
 import scipy.sparse as sp
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -24,11 +26,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ALL_TYPES = ["bool", "int32", "uint32", "int64", "float32", "float64", "complex64", "complex128"]
+FLOATING_TYPES = ALL_TYPES[4:]
 DEVICES = os.environ.get("SPARSUM_TEST_DEVICES", ",".join(map(str, sps.devices()))).split(",")
 GPUS = [device for device in DEVICES if device != "cpu"]
 
 on_each_device = pytest.mark.parametrize("device", DEVICES)
 on_each_gpu = pytest.mark.parametrize("device", GPUS)
+# For whole algorithms. Their kernels are tested on OpenCL from C++, and PoCL would take minutes.
+on_fast_devices = pytest.mark.parametrize(
+    "device", [device for device in DEVICES if not device.startswith("opencl")]
+)
 lengths = st.integers(0, 12)
 
 
@@ -37,6 +44,14 @@ def needs(library):
     if importlib.util.find_spec(library) is None and "CI" not in os.environ:
         pytest.skip(f"needs {library}", allow_module_level=True)
     return importlib.import_module(library)
+
+
+def data(name):
+    """A Matrix Market file of the public data, as SciPy reads it."""
+    if "SPARSUM_DATA" not in os.environ and "CI" not in os.environ:
+        pytest.skip("needs SPARSUM_DATA")
+    matrix = scipy.io.mmread(Path(os.environ["SPARSUM_DATA"], name), spmatrix=False)
+    return sp.csr_array(matrix.astype(np.result_type(matrix.dtype, float)))
 
 
 def run(program, **settings):

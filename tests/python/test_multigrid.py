@@ -8,14 +8,10 @@ import pytest
 import scipy.io
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
-from support import host, ours
+from support import host, on_fast_devices, ours
 
 import sparsum as sps
 
-# Every kernel is tested on OpenCL from C++, and PoCL would take minutes for these.
-on_fast_devices = pytest.mark.parametrize(
-    "device", [str(device) for device in sps.devices() if device.kind != "opencl"]
-)
 SIDE = 24
 ORDER = SIDE**3
 

@@ -4,6 +4,7 @@
 #include "core/dtype.hpp"
 #include "core/error.hpp"
 #include "core/handles.hpp"
+#include "ops/base/operands.hpp"
 #include "ops/primitives/copy.hpp"
 
 namespace sparsum {
@@ -95,6 +96,13 @@ Array Array::slice(int64_t begin, int64_t end) const {
       fail(ErrorKind::index, "[{}, {}) is not within a length of {}", begin, end, impl_->shape[0]);
     }
     return wrap(impl_->slice(begin, end));
+  });
+}
+
+Array Array::columns(int64_t begin, int64_t end) const {
+  return operation("columns", [&] {
+    require_rank("the array", *impl_, 2);
+    return T().slice(begin, end).T();
   });
 }
 

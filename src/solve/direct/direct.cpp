@@ -175,7 +175,8 @@ std::optional<Inverse> Direct::stable_factors(int64_t memory_limit) {
     };
     Inverse inverse{.apply = in_original_order(solve, arrangement_, host_.csr.runtime()),
                     .nnz = factors->nnz,
-                    .shift = shift_};
+                    .shift = shift_,
+                    .is_indefinite = [is_definite = factors->is_definite] { return !is_definite; }};
     if (factors->is_definite || (!is_hermitian_ && shift_ > 0)) return inverse;
     if (Trial(host_, inverse.apply).error() <= large_error) return inverse;
   } else if (shift_ == 0) {

@@ -1,8 +1,5 @@
 #include "solve/direct/eigen_factors.hpp"
 
-// Eigen's threads would make the bits depend on their number.
-#define EIGEN_DONT_PARALLELIZE
-#define EIGEN_MPL2_ONLY
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseLU>
 

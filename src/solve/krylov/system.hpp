@@ -29,6 +29,9 @@ struct System {
   std::string hierarchy{};                    ///< As in `SolveResult`.
   /// Set with a complete factorisation. It tests whether A is singular to working precision.
   std::function<bool()> is_singular{};
+  /// Set with a preconditioner that can be indefinite although A is Hermitian with a positive
+  /// diagonal. It tests that, for this process's rows.
+  std::function<bool()> is_indefinite{};
 
   /// Replaces a few sums over this process's rows with the sums over all rows, in place on the
   /// device. Every process must get the same bits.

@@ -2,6 +2,7 @@
 // eigenvalue near the unit roundoff belongs to a null vector.
 #include "solve/multigrid/coarse_solver.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/QR>
 
 #include "ops/primitives/copy.hpp"
@@ -26,9 +27,9 @@ std::vector<T> on_host(const Dense& vector) {
   return wrap(vector).to(Device()).to_vector<T>();
 }
 
-/// Returns the inverse by rows, and sets `condition`.
+/// Returns the inverse by rows, and sets the other fields of `facts`.
 template <class T>
-Array invert(const Level& level, double& condition) {
+Array invert(const Level& level, CoarseInverse& facts) {
   const Csr& csr = level.a->csr();
   const auto offsets = on_host<int64_t>(csr.offset_array());
   const auto columns = on_host<int32_t>(csr.column_array());
@@ -45,7 +46,9 @@ Array invert(const Level& level, double& condition) {
     }
   }
   const HostMatrix<T> inverse = pseudo_inverse(a, noise_of(level.dtype()));
-  condition = inverse.cwiseAbs().rowwise().sum().maxCoeff();
+  facts.condition = inverse.cwiseAbs().rowwise().sum().maxCoeff();
+  a.diagonal().array() += noise_of(level.dtype());
+  facts.has_negative_value = Eigen::LLT<HostMatrix<T>>(a).info() != Eigen::Success;
 
   std::vector<T> result;
   for (int64_t i = 0; i < csr.rows; ++i) {
@@ -61,9 +64,8 @@ Array invert(const Level& level, double& condition) {
 CoarseInverse::CoarseInverse(const Level& level) {
   Array inverse = Array::empty({0}, level.dtype());
   if (level.a->csr().rows > 0) {
-    inverse = kind_of(level.dtype()) == Kind::complex
-                  ? invert<std::complex<double>>(level, condition)
-                  : invert<double>(level, condition);
+    inverse = kind_of(level.dtype()) == Kind::complex ? invert<std::complex<double>>(level, *this)
+                                                      : invert<double>(level, *this);
   }
   values = copy_to(copy_as(unwrap(inverse), level.dtype()), level.a->runtime());
 }

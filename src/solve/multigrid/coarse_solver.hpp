@@ -11,6 +11,8 @@ struct CoarseInverse {
   Dense values;  ///< By rows, on the level's device.
   /// How much the inverse amplifies the rounding errors of the level.
   double condition = 0;
+  /// Whether the level, if it is Hermitian, has an eigenvalue below zero by more than rounding.
+  bool has_negative_value = false;
 };
 
 }  // namespace sparsum::amg

@@ -61,6 +61,17 @@ std::vector<Level> levels_from(Level finest, const Setup::Premises& premises,
   return coarsen(std::move(finest), near_null, setup->skeleton);
 }
 
+/// A Hermitian cycle is positive definite if all its smoothers and its coarse inverse are.
+std::function<bool()> test_of_indefiniteness(const Hierarchy& hierarchy) {
+  std::vector<Dense> weights;
+  for (const Level& level : hierarchy.levels.subspan(1)) weights.push_back(level.weights);
+  return [weights, is_known = hierarchy.inverse && hierarchy.inverse->has_negative_value] {
+    return is_known || std::ranges::any_of(weights, [](const Dense& w) {
+             return first_without(w.runtime(), w.size(), real(each(w)) >= 0).has_value();
+           });
+  };
+}
+
 }  // namespace
 
 krylov::Inverse build(const Compressed& a, const Parameters& parameters,
@@ -90,6 +101,7 @@ krylov::Inverse build(const Compressed& a, const Parameters& parameters,
   const DType dtype = cycle_type(hierarchy, recipe, parameters);
   krylov::Inverse inverse{.hierarchy = summary_of(hierarchy, setup->near_null, dtype)};
   inverse.is_hermitian = recipe.is_hermitian;
+  inverse.is_indefinite = test_of_indefiniteness(hierarchy);
   for (const Level& level : levels) {
     inverse.levels.push_back({level.a->whole.rows, level.a->whole.nnz});
     inverse.nnz += level.a->whole.nnz;

@@ -17,7 +17,8 @@ struct Inverse {
   int64_t nnz = 0;
   double shift = 0;
   int64_t replaced_pivots = 0;
-  std::function<bool()> is_singular{};  ///< As in `System`.
+  std::function<bool()> is_singular{};    ///< As in `System`.
+  std::function<bool()> is_indefinite{};  ///< As in `System`.
   std::string specification{};
   bool is_hermitian = false;  ///< True only if that is known.
   std::string hierarchy{};

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/gemm.hpp"
+
+namespace sparsum::cpu {
+
+void inner_products(const Gemm& gemm);
+void combine_columns(const Gemm& gemm);
+
+}  // namespace sparsum::cpu

@@ -1,0 +1,234 @@
+// The block Krylov-Schur method (Stewart, 2001). For a Hermitian operator it is thick-restart block
+// Lanczos. The basis V keeps the relation A V[0 : done] = V[0 : done + block] H. A step multiplies
+// the last block and orthonormalises its image. When V is full, it is cut back to the leading Schur
+// vectors of H.
+//
+// The method works in rounds. A round starts from random vectors, and ends by locking the vectors
+// that it has found. Later rounds stay orthogonal to those. Most problems need one round. Another
+// follows in two cases:
+// - A block finds at most as many copies of an eigenvalue as it has columns. If it has found that
+//   many, there may be more.
+// - A value far below the round's largest is lost in the rounding of that one.
+#include "solve/eigen/krylov_schur.hpp"
+
+#include "ops/primitives/copy.hpp"
+#include "solve/eigen/basis.hpp"
+#include "solve/eigen/ranking.hpp"
+
+namespace sparsum::spectral {
+namespace {
+
+/// A restart keeps the wanted vectors, and this share of the others.
+constexpr double kept_share = 0.35;
+/// Values count as copies of one if they are closer than this many times their goal.
+constexpr double cluster_width = 1e3;
+/// The best value that a round does not lock is settled once its residual is this share of its
+/// distance from the locked values.
+constexpr double settled_share = 1e-3;
+/// A value is left to a later round only if it is this many times smaller than the round's largest.
+constexpr double least_range = 30;
+/// A round takes at least this many steps before it is judged, unless the basis is full.
+constexpr int64_t least_steps = 6;
+
+class KrylovSchur {
+ public:
+  KrylovSchur(const Side& side, const Iteration& iteration, const Request& request)
+      : side_(side),
+        iteration_(iteration),
+        request_(request),
+        ranking_{iteration.which},
+        block_(request.block()),
+        capacity_(request.krylov_vectors()),
+        basis_(side, capacity_ + block_, request.seed, iteration.mass,
+               side.columns(iteration.mass ? block_ : 0)),
+        h_(Small::Zero(capacity_ + block_, capacity_)) {}
+
+  Subspace run() {
+    for (;;) {
+      const Standing standing = round();
+      lock(standing);
+      const bool has_converged = standing.excess <= 1;
+      if (!has_converged || (locked() >= request_.k && !may_lack_copies(standing)))
+        return {basis_.columns(0, locked()), steps_, has_converged};
+    }
+  }
+
+ private:
+  /// What a round has reached.
+  struct Standing {
+    RankedSchur form;
+    Small residuals{};   ///< Of the Schur vectors, in terms of the basis's last block.
+    int64_t wanted = 0;  ///< The leading vectors that belong to the result.
+    int64_t ready = 0;   ///< Those of them that this round can make accurate.
+    double goal = 0;
+    double excess = 0;  ///< The largest residual that matters, as a multiple of its goal.
+  };
+
+  int64_t locked() const { return values_.size(); }
+  int64_t active() const { return done_ - locked(); }
+
+  Standing round() {
+    done_ = locked();
+    h_.rightCols(capacity_ - done_).setZero();
+    h_.bottomRows(h_.rows() - done_).setZero();
+    basis_.randomize(done_, block_);
+    basis_.orthonormalize(done_, block_);
+    if (iteration_.smooths) {
+      iteration_.apply(basis_.columns(done_, block_), basis_.columns(done_ + block_, block_));
+      copy_into(basis_.columns(done_, block_), basis_.columns(done_ + block_, block_));
+      basis_.orthonormalize(done_, block_);
+    }
+    for (;;) {
+      extend();
+      Standing standing = judge();
+      if (standing.excess > 1 && steps_ >= request_.max_iterations)
+        standing.ready = standing.wanted;
+      if (standing.excess <= 1 || steps_ >= request_.max_iterations) return standing;
+      request_.report(standing.excess);
+      if (done_ + block_ > capacity_) restart(standing);
+    }
+  }
+
+  /// Takes steps until the basis is full, or until a look at H costs little beside those steps.
+  void extend() {
+    const auto cubed = [](int64_t n) { return std::pow(static_cast<double>(n), 3); };
+    const double step_cost =
+        static_cast<double>(block_) * (iteration_.cost + cost_of_passes(side_, done_ / 2));
+    for (double spent = 0; done_ + block_ <= capacity_; spent += step_cost) {
+      const bool is_due = steps_ >= request_.max_iterations ||
+                          spent > (iteration_.is_hermitian ? 8 : 60) * cubed(active());
+      if (spent > 0 && is_due && done_ > request_.k && active() >= least_steps * block_) return;
+      iteration_.apply(basis_.columns(done_, block_), basis_.columns(done_ + block_, block_));
+      // The image of a Lanczos block has large parts only along those columns that H already
+      // couples with the block.
+      int64_t distant = 0;
+      while (iteration_.is_hermitian && distant < done_ &&
+             h_.block(done_, distant, block_, 1).isZero(0))
+        ++distant;
+      h_.block(0, done_, done_ + 2 * block_, block_) =
+          basis_.orthonormalize(done_ + block_, block_, distant);
+      done_ += block_;
+      ++steps_;
+    }
+  }
+
+  Standing judge() {
+    Standing standing{
+        {h_.block(locked(), locked(), active(), active()), iteration_.is_hermitian, ranking_}};
+    const Numbers& values = standing.form.values;
+    standing.residuals = product(h_.block(done_, locked(), block_, active()), standing.form.q);
+    const double top = values.cwiseAbs().maxCoeff();
+    largest_ = std::max(largest_, top);
+    const auto goal = [&](int64_t n) { return iteration_.goal(values[n], largest_); };
+    const auto excess = [&](int64_t n, double allowed) {
+      const double residual = standing.residuals.col(n).stableNorm();
+      return residual > 0 ? residual / allowed : 0;
+    };
+    // To enter the result at place n, a value must beat the locked one that it would push out.
+    const auto lead = [&](int64_t n) {
+      const int64_t rival = request_.k - 1 - n;
+      return rival >= locked() ? INFINITY
+                               : ranking_.score(values[n]) - ranking_.score(values_[rival]);
+    };
+    const int64_t most = std::min(request_.k, active());
+    int64_t wanted = 0;
+    while (wanted < most && lead(wanted) > goal(wanted)) ++wanted;
+
+    const double noise = 4 * side_.epsilon() * top;
+    int64_t ready = 0;
+    standing.goal = INFINITY;
+    for (; ready < wanted; ++ready) {
+      if (ready > 0 && goal(ready) < noise && least_range * std::abs(values[ready]) < top) break;
+      standing.goal = std::max(std::min(standing.goal, goal(ready)), noise);
+    }
+    standing.wanted = standing.form.whole_blocks(wanted);
+    standing.ready = standing.form.whole_blocks(ready);
+    for (int64_t n = 0; n < standing.ready; ++n)
+      standing.excess = std::max(standing.excess, excess(n, standing.goal));
+    if (ready == wanted && wanted < most) {
+      const double allowed = std::max({goal(wanted), noise, -settled_share * lead(wanted)});
+      standing.excess = std::max(standing.excess, excess(wanted, allowed));
+    }
+    return standing;
+  }
+
+  /// Makes the leading Schur vectors the active part of the basis and of H.
+  void cut_back(const Standing& standing, int64_t count, const Small& factors) {
+    const int64_t first = locked();
+    const Small above =
+        product(h_.block(0, first, first, active()), standing.form.q.leftCols(count));
+    basis_.transform(first, factors);
+    h_.rightCols(capacity_ - first).setZero();
+    if (!iteration_.is_hermitian) h_.block(0, first, first, count) = above;
+    h_.block(first, first, count, count) = standing.form.t.topLeftCorner(count, count);
+    done_ = first + count;
+  }
+
+  void restart(const Standing& standing) {
+    const int64_t room = capacity_ - locked();
+    const auto share =
+        static_cast<int64_t>(kept_share * static_cast<double>(room - standing.wanted));
+    const int64_t free_blocks = std::max<int64_t>((room - standing.wanted - share) / block_, 1);
+    int64_t count = room - free_blocks * block_;
+    if (standing.form.whole_blocks(count) > count) --count;
+
+    const Dense last_block = basis_.columns(done_, block_);
+    cut_back(standing, count, standing.form.q.leftCols(count));
+    copy_into(basis_.columns(done_, block_), last_block);
+    h_.block(done_, locked(), block_, count) = standing.residuals.leftCols(count);
+  }
+
+  /// Adds the round's vectors to the locked ones, and keeps the best k of all.
+  void lock(const Standing& standing) {
+    const int64_t count = standing.ready;
+    if (count == 0) return;
+    Small factors = standing.form.q.leftCols(count);
+    if (iteration_.smooths && standing.excess <= 1) {
+      const Small t = standing.form.t.topLeftCorner(count, count);
+      factors.conservativeResize(active() + block_, count);
+      factors.bottomRows(block_) =
+          solved(t.transpose(), standing.residuals.leftCols(count).transpose()).transpose();
+    }
+    cut_back(standing, count, factors);
+    if (locked() == 0) {
+      values_ = standing.form.values.head(count);
+      return;
+    }
+    const RankedSchur all(h_.topLeftCorner(done_, done_), iteration_.is_hermitian, ranking_);
+    const int64_t kept = all.whole_blocks(std::min(done_, request_.k));
+    basis_.transform(0, all.q.leftCols(kept));
+    h_.topLeftCorner(kept, kept) = all.t.topLeftCorner(kept, kept);
+    values_ = all.values.head(kept);
+  }
+
+  /// Whether the round has found a full block of copies of a value that beats the last one wanted.
+  bool may_lack_copies(const Standing& standing) const {
+    const Numbers found = standing.form.values.head(standing.ready);
+    return std::ranges::any_of(found, [&](Complex value) {
+      const double goal = iteration_.goal(value, largest_);
+      return ranking_.score(value) > ranking_.score(values_[request_.k - 1]) + goal &&
+             ((found.array() - value).abs() <= cluster_width * goal).count() >= block_;
+    });
+  }
+
+  const Side& side_;
+  const Iteration& iteration_;
+  const Request& request_;
+  Ranking ranking_;
+  int64_t block_;
+  int64_t capacity_;
+  Basis basis_;
+  Small h_;
+  Numbers values_;    ///< Those of the locked columns, which come first in the basis.
+  int64_t done_ = 0;  ///< The columns that have been multiplied.
+  int64_t steps_ = 0;
+  double largest_ = 0;
+};
+
+}  // namespace
+
+Subspace krylov_schur(const Side& side, const Iteration& iteration, const Request& request) {
+  return KrylovSchur(side, iteration, request).run();
+}
+
+}  // namespace sparsum::spectral
