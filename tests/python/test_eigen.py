@@ -167,7 +167,8 @@ def test_negative_values_under_a_positive_diagonal_are_found(preconditioner, dep
     well[18:21, 18:21] = depth
     S = sp.csr_array(grid(40) - sp.diags_array(well.ravel()))
     e = checked(sps.eigsh, S, 4, which="smallest", preconditioner=preconditioner)
-    assert (e.method, e.values[0] < 0) == ("lobpcg", True)
+    assert e.values[0] < 0
+    assert e.preconditioner != "none"
 
 
 @pytest.mark.parametrize("side", [6, 30])

@@ -6,6 +6,7 @@
 #include "algebra/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "cpu/dense/kernels.hpp"
+#include "cpu/primitives/simd.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -73,15 +74,24 @@ struct Window {
       if (down == 1 && rows == padded_rows()) return {data, across, cols};
     }
     const auto packed = room.for_columns(padded_rows(), cols * parts<T>);
-    for (int64_t first = 0; first < rows; first += row_multiple) {
-      const int64_t count = std::min(row_multiple, rows - first);
+    const int64_t step = down * parts<T>;
+    const auto pack = [&](int64_t first, auto count) {
       for (int64_t j = 0; j < packed.count; ++j) {
-        const auto* const from = reinterpret_cast<const Real<T>*>(&(*this)(first, j / parts<T>));
+        const Real<T>* const from =
+            reinterpret_cast<const Real<T>*>(&(*this)(first, j / parts<T>)) + j % parts<T>;
+        // In a row-major array, this runs straight through the rows that follow.
+        if (across == 1)
+          fetch_ahead(reinterpret_cast<const Real<T>*>(&(*this)(first, 0)) + count * step +
+                      j * count);
         Real<T>* const to = packed[j] + first;
-        for (int64_t i = 0; i < count; ++i) to[i] = from[i * down * parts<T> + j % parts<T>];
-        std::fill(to + count, to + row_multiple, 0);
+        for (int64_t i = 0; i < count; ++i) to[i] = from[i * step];
       }
-    }
+    };
+    constexpr std::integral_constant<int64_t, 64 / sizeof(Real<T>)> strip;
+    for (int64_t first = 0; first + strip <= rows; first += strip) pack(first, strip);
+    if (rows % strip > 0) pack(rows - rows % strip, rows % strip);
+    for (int64_t j = 0; j < packed.count; ++j)
+      std::fill(packed[j] + rows, packed[j] + padded_rows(), 0);
     return {packed.data, packed.pitch, packed.count};
   }
 
@@ -115,8 +125,21 @@ void store(const Scaling& scaling, Window<T> c, const Sum& sum) {
   }
 }
 
-int64_t tile_rows(int64_t bytes_of_a_row) {
-  return std::clamp<int64_t>(tile_bytes / bytes_of_a_row / row_multiple, 2, 32) * row_multiple;
+/// Short columns get short tiles, so that there are tasks for many threads.
+int64_t tile_rows(int64_t rows, int64_t bytes_of_a_row) {
+  const int64_t fitting = std::min(tile_bytes / bytes_of_a_row, std::max<int64_t>(rows / 32, 512));
+  return std::clamp<int64_t>(fitting / row_multiple, 2, 32) * row_multiple;
+}
+
+/// Calls `work(row, count)` for each tile of rows. Any ragged end is a tile of its own, since it
+/// must be packed.
+template <class Work>
+void for_each_tile(int64_t begin, int64_t end, int64_t height, const Work& work) {
+  for (int64_t count = 0; begin < end; begin += count) {
+    count = std::min(height, end - begin);
+    if (count > row_multiple) count -= count % row_multiple;
+    work(begin, count);
+  }
 }
 
 template <class T>
@@ -126,9 +149,9 @@ void sum_inner_products(const Gemm& gemm) {
   const auto x = Window<T>::of(gemm.a.transposed());
   const auto y = Window<T>::of(gemm.b);
   const bool packs_x = is_complex<T> || x.down != 1;
-  const int64_t height =
-      tile_rows((std::min(y.cols, tile_columns) + (packs_x ? std::min(x.cols, tile_columns) : 0)) *
-                sizeof(T));
+  const int64_t height = tile_rows(
+      x.rows, (std::min(y.cols, tile_columns) + (packs_x ? std::min(x.cols, tile_columns) : 0)) *
+                  sizeof(T));
   const int64_t width = y.cols * parts<T>;
   const int64_t size = x.cols * parts<T> * width;
   const int64_t most = std::clamp<int64_t>(most_partial_sums / size, 1, most_pieces);
@@ -146,18 +169,18 @@ void sum_inner_products(const Gemm& gemm) {
     Room<R> x_room;
     Room<R> y_room;
     std::vector<R> sums;
-    for (int64_t row = piece * length; row < std::min(x.rows, (piece + 1) * length);
-         row += height) {
-      const Window<T> tile = x.tile(row, i, height, tile_columns);
-      const auto left = tile.as_columns(x_room);
-      const auto right = y.tile(row, j, height, tile_columns).as_columns(y_room);
-      sums.resize(left.count * right.count);
-      DenseKernels<R>::inner(left, right, tile.padded_rows(), sums.data());
-      for (int64_t p = 0; p < left.count; ++p) {
-        for (int64_t q = 0; q < right.count; ++q)
-          totals[p * width + q] += sums[p * right.count + q];
-      }
-    }
+    for_each_tile(piece * length, std::min(x.rows, (piece + 1) * length), height,
+                  [&](int64_t row, int64_t count) {
+                    const Window<T> tile = x.tile(row, i, count, tile_columns);
+                    const auto left = tile.as_columns(x_room);
+                    const auto right = y.tile(row, j, count, tile_columns).as_columns(y_room);
+                    sums.resize(left.count * right.count);
+                    DenseKernels<R>::inner(left, right, tile.padded_rows(), sums.data());
+                    for (int64_t p = 0; p < left.count; ++p) {
+                      for (int64_t q = 0; q < right.count; ++q)
+                        totals[p * width + q] += sums[p * right.count + q];
+                    }
+                  });
   });
   parallel_ranges(size, ceil_div(default_grain, pieces), [&](int64_t begin, int64_t end) {
     for (int64_t piece = 1; piece < pieces; ++piece) {
@@ -205,18 +228,18 @@ void sum_combinations(const Gemm& gemm) {
   const int64_t width = c.cols * parts<T>;
   const bool packs_x = is_complex<T> || x.down != 1;
   const int64_t height =
-      tile_rows(2 * (c.cols + (packs_x ? std::min(x.cols, tile_columns) : 0)) * sizeof(T));
+      tile_rows(x.rows, 2 * (c.cols + (packs_x ? std::min(x.cols, tile_columns) : 0)) * sizeof(T));
   const int64_t length =
       round_up(std::max(ceil_div(x.rows, 4 * most_pieces), least_products / gemm.b.size()), height);
   parallel_ranges(x.rows, length, [&](int64_t begin, int64_t end) {
     Room<R> x_room;
     Room<R> sum_room;
-    for (int64_t row = begin; row < end; row += height) {
-      const Window<T> result = c.tile(row, 0, height, c.cols);
+    for_each_tile(begin, end, height, [&](int64_t row, int64_t count) {
+      const Window<T> result = c.tile(row, 0, count, c.cols);
       const Columns<R> sums = sum_room.for_columns(result.padded_rows(), width);
       std::fill(sums[0], sums[width], 0);
       for (int64_t j = 0; j < x.cols; j += tile_columns) {
-        DenseKernels<R>::combine(x.tile(row, j, height, tile_columns).as_columns(x_room),
+        DenseKernels<R>::combine(x.tile(row, j, count, tile_columns).as_columns(x_room),
                                  {&factors[j * parts<T> * width], width, 0}, result.padded_rows(),
                                  sums);
       }
@@ -227,7 +250,7 @@ void sum_combinations(const Gemm& gemm) {
           return sums[j][i];
         }
       });
-    }
+    });
   });
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// A kernel reads this many columns side by side. The hardware cannot prefetch many more.
 constexpr int64_t most_streams = 8;
 /// A column is prefetched this many bytes ahead.
-constexpr int64_t prefetch_distance = 512;
+constexpr int64_t prefetch_distance = 1024;
 
 /// The loops for vectors of `Bytes` bytes. A tile has 4 × `Width` sums.
 template <class T, int Bytes, int Width>

@@ -71,7 +71,8 @@ Apply mass_inverse(const Task& task) {
                  "the mass matrix", std::make_shared<std::string>());
 }
 
-ShiftedInverse::ShiftedInverse(const Task& task) : shift(task.ranking.near.value()) {
+ShiftedInverse inverse_near(const Task& task) {
+  Complex shift = task.ranking.near.value();
   const auto analyses = std::make_shared<krylov::Analyses>();
   auto [procedure, is_singular] = solver_at(task, task.shifted(shift), analyses);
   if (is_singular) {
@@ -80,7 +81,8 @@ ShiftedInverse::ShiftedInverse(const Task& task) : shift(task.ranking.near.value
     shift -= std::pow(task.side.epsilon(), 0.65) * std::max(task.typical_value(), std::abs(shift));
     procedure = solver_at(task, task.shifted(shift), analyses).first;
   }
-  apply = solving(task, procedure, "the shifted matrix", preconditioner);
+  const auto preconditioner = std::make_shared<std::string>();
+  return {shift, solving(task, procedure, "the shifted matrix", preconditioner), preconditioner};
 }
 
 std::optional<krylov::Direct> analyse_direct(const Square& square, krylov::Analyses& analyses) {

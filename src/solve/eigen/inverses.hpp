@@ -10,15 +10,16 @@ namespace sparsum::spectral {
 /// Returns M⁻¹.
 Apply mass_inverse(const Task& task);
 
-/// (A − σ M)⁻¹ for a σ at the task's `near`. If that is an eigenvalue, σ lies slightly below it.
+/// (A − σ M)⁻¹.
 struct ShiftedInverse {
-  explicit ShiftedInverse(const Task& task);
-
   Complex shift;
   Apply apply;
   /// The preconditioner of the latest solve.
-  std::shared_ptr<std::string> preconditioner = std::make_shared<std::string>();
+  std::shared_ptr<std::string> preconditioner;
 };
+
+/// Returns the inverse at the task's `near`. If that is an eigenvalue, σ lies slightly below it.
+ShiftedInverse inverse_near(const Task& task);
 
 /// Orders the matrix for a complete factorisation. Returns nothing if it is spread over processes
 /// or is a function, or if its factors would not fit.

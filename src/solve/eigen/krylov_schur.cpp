@@ -11,6 +11,7 @@
 // - A value far below the round's largest is lost in the rounding of that one.
 #include "solve/eigen/krylov_schur.hpp"
 
+#include "core/handles.hpp"
 #include "ops/primitives/copy.hpp"
 #include "solve/eigen/basis.hpp"
 #include "solve/eigen/ranking.hpp"
@@ -19,7 +20,7 @@ namespace sparsum::spectral {
 namespace {
 
 /// A restart keeps the wanted vectors, and this share of the others.
-constexpr double kept_share = 0.35;
+constexpr double kept_share = 0.3;
 /// Values count as copies of one if they are closer than this many times their goal.
 constexpr double cluster_width = 1e3;
 /// The best value that a round does not lock is settled once its residual is this share of its
@@ -46,6 +47,7 @@ class KrylovSchur {
   Subspace run() {
     for (;;) {
       const Standing standing = round();
+      if (standing.is_given_up) return {summary(standing), steps_, false};
       lock(standing);
       const bool has_converged = standing.excess <= 1;
       if (!has_converged || (locked() >= request_.k && !may_lack_copies(standing)))
@@ -62,6 +64,7 @@ class KrylovSchur {
     int64_t ready = 0;   ///< Those of them that this round can make accurate.
     double goal = 0;
     double excess = 0;  ///< The largest residual that matters, as a multiple of its goal.
+    bool is_given_up = false;
   };
 
   int64_t locked() const { return values_.size(); }
@@ -71,7 +74,12 @@ class KrylovSchur {
     done_ = locked();
     h_.rightCols(capacity_ - done_).setZero();
     h_.bottomRows(h_.rows() - done_).setZero();
-    basis_.randomize(done_, block_);
+    if (iteration_.start && steps_ == 0) {
+      copy_into(basis_.columns(done_, block_), iteration_.start->vectors);
+      steps_ = iteration_.start->iterations;
+    } else {
+      basis_.randomize(done_, block_);
+    }
     basis_.orthonormalize(done_, block_);
     if (iteration_.smooths) {
       iteration_.apply(basis_.columns(done_, block_), basis_.columns(done_ + block_, block_));
@@ -85,8 +93,29 @@ class KrylovSchur {
         standing.ready = standing.wanted;
       if (standing.excess <= 1 || steps_ >= request_.max_iterations) return standing;
       request_.report(standing.excess);
-      if (done_ + block_ > capacity_) restart(standing);
+      if (done_ + block_ <= capacity_) continue;
+      const int64_t count = kept_count(standing);
+      const Reals values = standing.form.values.real();
+      lowest_ = std::min(lowest_, values.minCoeff());
+      highest_ = std::max(highest_, values.maxCoeff());
+      standing.is_given_up = iteration_.gives_up && locked() == 0 &&
+                             iteration_.gives_up({steps_, standing.excess, values[request_.k - 1],
+                                                  values[count], lowest_, highest_});
+      if (standing.is_given_up) return standing;
+      restart(standing, count);
     }
+  }
+
+  /// Random combinations of the Schur vectors that a restart would keep.
+  Dense summary(const Standing& standing) const {
+    const int64_t count = kept_count(standing);
+    const Side small = Side::whole(unwrap(Device()), DType::float64, count);
+    const Dense weights = small.columns(block_);
+    small.randomize(weights, request_.seed);
+    const Dense block = side_.columns(block_);
+    side_.combine(block, basis_.columns(0, done_),
+                  product(standing.form.q.leftCols(count), on_host(weights)));
+    return block;
   }
 
   /// Takes steps until the basis is full, or until a look at H costs little beside those steps.
@@ -164,14 +193,17 @@ class KrylovSchur {
     done_ = first + count;
   }
 
-  void restart(const Standing& standing) {
+  /// The vectors that a restart keeps. They leave room for whole blocks.
+  int64_t kept_count(const Standing& standing) const {
     const int64_t room = capacity_ - locked();
     const auto share =
         static_cast<int64_t>(kept_share * static_cast<double>(room - standing.wanted));
     const int64_t free_blocks = std::max<int64_t>((room - standing.wanted - share) / block_, 1);
-    int64_t count = room - free_blocks * block_;
-    if (standing.form.whole_blocks(count) > count) --count;
+    const int64_t count = room - free_blocks * block_;
+    return standing.form.whole_blocks(count) > count ? count - 1 : count;
+  }
 
+  void restart(const Standing& standing, int64_t count) {
     const Dense last_block = basis_.columns(done_, block_);
     cut_back(standing, count, standing.form.q.leftCols(count));
     copy_into(basis_.columns(done_, block_), last_block);
@@ -223,6 +255,8 @@ class KrylovSchur {
   int64_t done_ = 0;  ///< The columns that have been multiplied.
   int64_t steps_ = 0;
   double largest_ = 0;
+  double lowest_ = INFINITY;
+  double highest_ = -INFINITY;
 };
 
 }  // namespace

@@ -38,13 +38,13 @@ LinearFunction on_vectors(Apply apply) {
 Apply multiplier(const SparseMatrix& a, DType dtype, int64_t block) {
   // The CPU's SpMM has compiled loops only for real types.
   const bool has_kernel = a.device() != Device() || kind_of(dtype) == Kind::real;
-  if (block == 1 || !has_kernel || !krylov::gains_by_sharing(a) || getenv("PLAN")) {
+  if (block == 1 || !has_kernel || !krylov::gains_by_sharing(a)) {
     return by_columns([plan = SpmvPlan(a, {.dtype = dtype})](const Array& x, const Array& y) {
       plan(x, {.out = y});
     });
   }
   const SparseMatrix typed = a.dtype().value_or(dtype) == dtype ? a : a.astype(dtype);
-  return [rows = getenv("VIEW") ? typed : to_csr(typed), block](const Dense& x, const Dense& y) {
+  return [rows = to_csr(typed), block](const Dense& x, const Dense& y) {
     in_runs(x.shape[1], block, [&](int64_t first, int64_t count) {
       matmul(rows, wrap(x.columns(first, count)), {.out = wrap(y.columns(first, count))});
     });

@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "ops/primitives/copy.hpp"
-#include "solve/eigen/inverses.hpp"
 #include "solve/krylov/probes.hpp"
 #include "solve/operators.hpp"
 #include "sparsum/entries.hpp"
@@ -15,9 +14,9 @@ namespace {
 
 /// A larger matrix is ordered for complete factors only after multigrid has proved slow.
 constexpr int64_t most_rows_to_order = 20'000;
-/// The iterations that LOBPCG usually takes with multigrid, and with complete factors.
+/// How often multigrid, and how often complete factors, are usually applied for each vector.
 constexpr double multigrid_iterations = 40;
-constexpr double direct_iterations = 15;
+constexpr double direct_iterations = 8;
 constexpr int most_shifts = 40;
 
 /// The distance below a singular matrix's zero at which it can be inverted.
@@ -71,6 +70,11 @@ Preconditioning::Preconditioning(const Task& task)
     description_ = NamedPreconditioner{"complete_lu"};
   if (!builds_from(std::move(square)))
     build(-1e-3 * task.typical_value(), 1e-2 * task.typical_value());
+}
+
+std::optional<ShiftedInverse> Preconditioning::exact_inverse() const {
+  if (!builds_ || task_.side.join || name_ != "complete_lu") return std::nullopt;
+  return ShiftedInverse{shift_, apply_, std::make_shared<std::string>(name_)};
 }
 
 bool Preconditioning::builds_from(Square square) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solve/eigen/problem.hpp"
-#include "solve/precondition/analyses.hpp"
+#include "solve/eigen/inverses.hpp"
 
 namespace sparsum::spectral {
 
@@ -14,6 +13,8 @@ class Preconditioning {
   /// False if none is wanted, or if the choice is open and none suits A.
   bool exists() const { return static_cast<bool>(apply_); }
   const std::string& name() const { return name_; }
+  /// Returns the preconditioner if it is the inverse itself. Lanczos then needs fewer solves.
+  std::optional<ShiftedInverse> exact_inverse() const;
   /// The sums of the magnitudes in the rows of A, or estimates of them.
   const Dense& row_sizes() const { return row_sizes_; }
 

@@ -4,8 +4,8 @@
 #include "core/error.hpp"
 #include "ops/base/systems.hpp"
 #include "solve/eigen/dense_method.hpp"
+#include "solve/eigen/filter.hpp"
 #include "solve/eigen/inverses.hpp"
-#include "solve/eigen/krylov_schur.hpp"
 #include "solve/eigen/lobpcg.hpp"
 #include "solve/eigen/pairs.hpp"
 #include "solve/operators.hpp"
@@ -33,7 +33,7 @@ Apply after(const Side& side, Apply first, Apply second) {
 
 const char* krylov_name(const Task& task) { return task.is_hermitian ? "lanczos" : "arnoldi"; }
 
-/// Iterates with A, or with M⁻¹ A.
+/// Iterates with A, with a polynomial in A, or with M⁻¹ A.
 Found by_products(const Task& task) {
   const auto goal = [&](Complex value, double largest) {
     return margin_of(task) *
@@ -42,13 +42,23 @@ Found by_products(const Task& task) {
   Iteration iteration{task.a, task.mass, task.is_hermitian, task.ranking.which, goal};
   iteration.cost = scale_of(task.side, task.nnz).of_passes(task.nnz);
   if (task.mass) iteration.apply = after(task.side, task.a, mass_inverse(task));
-  return {krylov_schur(task.side, iteration, task.request), krylov_name(task)};
+  std::optional<Filter> filter;
+  if (task.is_hermitian && !task.mass) {
+    iteration.gives_up = [&](const Outlook& outlook) {
+      filter = Filter::if_it_pays(task, outlook);
+      return filter.has_value();
+    };
+  }
+  const Subspace subspace = krylov_schur(task.side, iteration, task.request);
+  if (!filter) return {subspace, krylov_name(task)};
+  Iteration filtered = filter->applied_to(task.side, iteration, task.request.block());
+  filtered.start = subspace;
+  return {krylov_schur(task.side, filtered, task.request), "filtered lanczos"};
 }
 
 /// Iterates with (A − σ M)⁻¹ M, whose eigenvalue θ belongs to λ = σ + 1 / θ. After smoothing, a
 /// residual r for θ is a residual r / θ² for λ.
-Found by_inverse(const Task& task) {
-  const ShiftedInverse inverse(task);
+Found by_inverse(const Task& task, const ShiftedInverse& inverse) {
   const auto goal = [&](Complex value, double /*largest*/) {
     const double size = std::abs(value);
     const double relative =
@@ -69,10 +79,11 @@ bool takes_preconditioner(const Task& task) {
 
 Found find_vectors(const Task& task) {
   if (task.side.order <= task.request.budget()) return {dense_method(task), "dense"};
-  if (task.ranking.near) return by_inverse(task);
+  if (task.ranking.near) return by_inverse(task, inverse_near(task));
   if (!takes_preconditioner(task)) return by_products(task);
   Preconditioning preconditioning(task);
   if (!preconditioning.exists()) return by_products(task);
+  if (const auto inverse = preconditioning.exact_inverse()) return by_inverse(task, *inverse);
   const Subspace subspace = lobpcg(task, preconditioning);
   return {subspace, "lobpcg", preconditioning.name()};
 }

@@ -23,20 +23,19 @@ Request::Request(int64_t k, std::optional<double> rtol, std::optional<int64_t> m
 }
 
 int64_t Request::block() const {
-  if (const char* e = getenv("BLOCK")) return atoi(e);
   if (k >= 40) return 8;
   return k >= 12 ? 4 : std::min<int64_t>(k, 2);
 }
 
 int64_t Request::krylov_vectors() const {
   // Beside the basis there are the result, the next block, and two blocks of scratch.
-  if (const char* e = getenv("CAP")) return atoi(e);
-  return std::min(budget() - k - 3 * block(), std::max(4 * k, 2 * k + 28));
+  return std::min(budget() - k - 3 * block(), std::max(3 * k, 2 * k + 28));
 }
 
-void Request::report(double excess) const {
-  const double decades = -std::log(std::clamp(rtol, rounding, 0.1));
-  Interrupts::poll({"converging", std::clamp(1 - std::log(excess) / decades, 0.0, 1.0)});
+void Request::report(double excess) const { Interrupts::poll({"converging", progress(excess)}); }
+
+double Request::progress(double excess) const {
+  return std::clamp(1 + std::log(excess) / std::log(std::clamp(rtol, rounding, 0.1)), 0.0, 1.0);
 }
 
 krylov::Scale scale_of(const Side& side, double nnz) {

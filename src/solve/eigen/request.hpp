@@ -22,6 +22,8 @@ struct Request {
   /// Shows progress, and lets the caller interrupt. `excess` is the worst residual, as a multiple
   /// of its goal.
   void report(double excess) const;
+  /// The share of the digits that have been gained.
+  double progress(double excess) const;
 
   int64_t k;
   double rtol;
