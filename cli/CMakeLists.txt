@@ -17,7 +17,6 @@ install(TARGETS sparsum_cli)
 
 if(TARGET sparsum::mpi)
   add_executable(sparsum-mpi mpi/commands.cpp mpi/job.cpp mpi/main.cpp mpi/spectrum.cpp)
-  compile_by_folder(sparsum-mpi)
   target_link_libraries(sparsum-mpi PRIVATE cli_objects sparsum::mpi)
   install(TARGETS sparsum-mpi)
 endif()

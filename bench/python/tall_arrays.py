@@ -42,13 +42,17 @@ def main() -> None:
             )
             for name, a, b, out in ("V.T @ W", v.T, w, c.copy()), ("V @ C", v, c, w.copy(order)):
                 peer.testing.assert_allclose(sps.matmul(a, b, out=out), a @ b, rtol=1e-11)
-                runs = (functools.partial(finished, f, a, b, out=out) for f in (sps.matmul, peer.matmul))
+                runs = (
+                    functools.partial(finished, f, a, b, out=out) for f in (sps.matmul, peer.matmul)
+                )
                 label = f"{name} {wide}x{thin} {order}"
                 table[label] = race(label, next(runs), next(runs), arguments.rounds)
                 table[label]["bytes"] = v.nbytes + w.nbytes
     summarised("dense products", table)
     flat = v.ravel()
-    reading = race("dot", lambda: finished(sps.dot, flat, flat), lambda: finished(peer.dot, flat, flat), 7)
+    reading = race(
+        "dot", lambda: finished(sps.dot, flat, flat), lambda: finished(peer.dot, flat, flat), 7
+    )
     print(f"reading: {flat.nbytes / min(reading.values()) / 1e9:.1f} GB/s")
     for label, row in table.items():
         print(f"{label:<22}{row['bytes'] / row['sparsum'] / 1e9:8.1f} GB/s")

@@ -19,8 +19,8 @@ struct EigenOptions {
   /// For the smallest values of `eigsh`, it approximates the inverse of A, and must be Hermitian
   /// and positive definite. With `near`, it is that of the solves with the shifted matrix.
   Preconditioner preconditioner = NamedPreconditioner{"auto"};
-  /// A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once that residual is within 100
-  /// roundings of ‖A‖ ‖x‖. The default is 1e-8, or 1e-5 in single precision.
+  /// A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once that residual is at the
+  /// level of rounding. The default is 1e-8, or 1e-5 in single precision.
   std::optional<double> rtol{};
   /// An iteration multiplies one block of vectors. The default limit is ten times the order of A.
   /// Some iterations may run beyond the limit, until the method has k vectors.
@@ -46,7 +46,7 @@ struct EigenResult {
   Array residuals;  ///< ‖A x − λ M x‖ for each pair, on the CPU. It is computed from these vectors.
   bool converged = false;
   int64_t iterations = 0;
-  /// "lanczos", "arnoldi", either of those after "shift-invert", "lobpcg" or "dense".
+  /// Such as "lanczos" or "lobpcg". docs/eigenvalues.md lists the methods.
   std::string method{};
   std::string preconditioner = "none";  ///< As in `SolveResult`.
   std::string message{};                ///< After a failure, this says what to try.
@@ -96,7 +96,7 @@ struct SvdResult {
   Array residuals;
   bool converged = false;
   int64_t iterations = 0;
-  std::string method{};   ///< "lanczos", "randomized" or "dense".
+  std::string method{};   ///< As in `EigenResult`, or "randomized".
   std::string message{};  ///< After a failure, this says what to try.
   /// With `center`: the columns' means, the variance σ² / (rows − 1) of each component, and its
   /// share of the total variance.

@@ -33,7 +33,7 @@ class EigenResult:
     - `residuals` is a NumPy array of ‖A x − λ M x‖, computed from these vectors.
     - `converged` is True if every pair has met the tolerance.
     - `iterations` counts the products with a block of vectors.
-    - `method` is "lanczos", "arnoldi", either of those after "shift-invert", "lobpcg" or "dense".
+    - `method` names the method that was chosen, such as "lanczos" or "lobpcg".
     - `preconditioner` is as in `SolveResult`.
     - `message` says after a failure what to try. Otherwise it is empty.
     """
@@ -124,8 +124,8 @@ def eigsh(
     - `preconditioner` is as in `solve`. For the smallest values it approximates the inverse of A,
       and must be positive definite. "auto" is then multigrid, or complete factors if those are
       cheap. With `near`, it serves the solves with the shifted matrix.
-    - `rtol` is the tolerance. A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once that
-      residual is within 100 roundings of ‖A‖ ‖x‖. The default is 1e-8, or 1e-5 in single precision.
+    - `rtol` is the tolerance. A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once
+      that is at the level of rounding. The default is 1e-8, or 1e-5 in single precision.
     - `max_iterations` limits the iterations. The default is ten times the order of A.
     - `seed` picks the starting vectors.
     - `dtype` is the type to compute in. The default is that of A and M, or else float64.

@@ -28,7 +28,7 @@ class SvdResult:
     - `residuals` has the larger of ‖A v − σ u‖ and ‖Aᴴ u − σ v‖, computed from these vectors.
     - `converged` is True if every triplet has met the tolerance.
     - `iterations` counts the products of Aᴴ A with a block of vectors.
-    - `method` is "lanczos", "randomized" or "dense".
+    - `method` names the method that was used, such as "lanczos".
     - `message` says after a failure what to try. Otherwise it is empty.
     - `mean` has the columns' means. `explained_variance` has σ² / (rows − 1) for each component,
       and `explained_variance_ratio` its share of the total variance. Without `center`, these three

@@ -126,6 +126,10 @@ TEST(CBoundary, RefusesEachNull) {
   REFUSES_NULLS(sparsum_solver_run, solver, x, none, &solve_info, &out.x);
   REFUSES_NULLS(sparsum_solver_update, solver, &op, none, 0);
   REFUSES_NULLS(sparsum_lstsq, a, x, none, none, &solve_info, &out.x);
+  auto eigen_info = sized<sparsum_eigen_info>();
+  REFUSES_NULLS(sparsum_eigsh, &op, none, &eigen_info, &out.x, none);
+  REFUSES_NULLS(sparsum_eigs, &op, none, &eigen_info, &out.x, none);
+  REFUSES_NULLS(sparsum_svds, a, none, &eigen_info, none, &out.x, none);
   REFUSES_NULLS(sparsum_solve_triangular, a, x, none, none, &out.x);
   REFUSES_NULLS(sparsum_triangular_plan_create, a, none, &out.triangle);
   REFUSES_NULLS(sparsum_triangular_plan_run, triangle, x, none, &out.x);

@@ -33,6 +33,25 @@ sparsum_linear_operator as_function(sparsum_matrix* a) {
   return op;
 }
 
+TEST_P(CSolvers, EigenvaluesOfAFunction) {
+  const CMatrix a = sparse(definite);
+  const sparsum_linear_operator op = as_function(a);
+  auto options = sized<sparsum_eigen_options>();
+  auto info = sized<sparsum_eigen_info>();
+  CArray values;
+  CArray vectors;
+  options.k = 2;
+  options.which = SPARSUM_WHICH_SMALLEST;
+  EXPECT_STATUS(sparsum_eigsh(&op, &options, &info, values.out(), nullptr), VALUE, "size");
+  options.order = 3;
+  options.device = here();
+  OK(sparsum_eigsh(&op, &options, &info, values.out(), vectors.out()));
+  EXPECT_EQ(info.converged, 1);
+  EXPECT_LT(info.residuals[1], 1e-12);
+  EXPECT_THAT(elements_of(values), is_near({3 - std::sqrt(3.0), 3}));
+  EXPECT_EQ(elements_of(vectors).size(), 6);
+}
+
 TEST_P(CSolvers, EachMethodAndKindOfOperator) {
   const CMatrix a = sparse(definite);
   CSpmvPlan plan;

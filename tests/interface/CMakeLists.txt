@@ -1,7 +1,7 @@
 # The guard of the public interface. Each name has a use here, so one that goes or changes stops the
 # build, and unused.py finds one that comes without a use. The programs see only what users do.
 find_program(SPARSUM_PYTHON python3 REQUIRED)
-set(programs handles verbs c)
+set(programs handles spectra verbs c)
 if(TARGET sparsum::mpi)
   list(APPEND programs mpi)
 endif()
@@ -13,7 +13,7 @@ foreach(program ${programs})
   list(APPEND binaries $<TARGET_FILE:interface_${program}>)
 endforeach()
 
-foreach(program handles verbs c)
+foreach(program handles spectra verbs c)
   add_test(NAME interface-${program} COMMAND interface_${program})
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release)

@@ -58,6 +58,12 @@ static_assert(offsetof(sparsum_solve_options, callback_interval) == 64);
 static_assert(offsetof(sparsum_solve_info, residual) == 32);
 static_assert(offsetof(sparsum_solve_info, method) == 48);
 static_assert(offsetof(sparsum_solve_info, message) == 72);
+static_assert(offsetof(sparsum_eigen_options, device) == 96);
+static_assert(offsetof(sparsum_eigen_info, explained_variance_ratio) == 64);
+static_assert(offsetof(sparsum_svd_options, scales) == 80);
+static_assert(count_up(0,
+                       {SPARSUM_WHICH_MAGNITUDE, SPARSUM_WHICH_LARGEST, SPARSUM_WHICH_SMALLEST}));
+static_assert(count_up(0, {SPARSUM_SVD_LANCZOS, SPARSUM_SVD_RANDOMIZED}));
 static_assert(offsetof(sparsum_lstsq_options, dtype) == 16);
 static_assert(offsetof(sparsum_triangular_options, dtype) == 24);
 static_assert(offsetof(sparsum_preconditioner_info, replaced_pivots) == 24);
@@ -135,6 +141,7 @@ struct Uses {
   void plans();
   void solvers();
   void solver_parts();
+  void spectra();
   void files();
 
   std::array<int64_t, 2> shape = {2, 2};
@@ -365,6 +372,46 @@ void Uses::solvers() {
   assert(info.reason == SPARSUM_STOP_CONVERGED && info.iterations == 2);
 }
 
+void Uses::spectra() {
+  sparsum_linear_operator op{};
+  op.size = sizeof op;
+  op.matrix = a;
+  const sparsum_eigen_options how = {.size = sizeof how,
+                                     .k = 1,
+                                     .which = SPARSUM_WHICH_LARGEST,
+                                     .near = {},
+                                     .mass = nullptr,
+                                     .preconditioner = nullptr,
+                                     .rtol = nullptr,
+                                     .max_iterations = 0,
+                                     .seed = 0,
+                                     .dtype = real,
+                                     .order = 2,
+                                     .device = cpu};
+  sparsum_eigen_info info{};
+  info.size = sizeof info;
+  assert(sparsum_eigsh(&op, &how, &info, y.next(), nullptr) == SPARSUM_ERROR_VALUE);
+  ok(sparsum_eigs(&op, &how, &info, y.next(), nullptr));
+  assert(info.converged == 1 && info.iterations == 0 && info.residuals[0] < 1e-12);
+  assert(info.method == std::string_view("dense") &&
+         info.preconditioner == std::string_view("none"));
+  Array means;
+  const sparsum_svd_options pca = {.size = sizeof pca,
+                                   .k = 1,
+                                   .center = 1,
+                                   .scale = 0,
+                                   .method = SPARSUM_SVD_LANCZOS,
+                                   .rtol = nullptr,
+                                   .max_iterations = 0,
+                                   .seed = 0,
+                                   .dtype = real,
+                                   .means = means.next(),
+                                   .scales = nullptr};
+  ok(sparsum_svds(a, &pca, &info, nullptr, y.next(), nullptr));
+  assert(is(means, {1.5, 1.5}) && *info.message == 0);
+  assert(info.explained_variance[0] > 4.999 && info.explained_variance_ratio[0] > 0.999);
+}
+
 void Uses::solver_parts() {
   const sparsum_triangular_options how = {
       .size = sizeof how, .triangle = SPARSUM_TRIANGLE_LOWER, .unit_diagonal = 1, .dtype = real};
@@ -448,5 +495,6 @@ int main() {
   uses.plans();
   uses.solvers();
   uses.solver_parts();
+  uses.spectra();
   uses.files();
 }

@@ -74,6 +74,10 @@ void operations() {
   assert(result && result.backward_error < 1e-12 && result.method == SolverMethod::gmres);
   assert(result.preconditioner == "none" && !result.history.empty() && result.message.empty());
   assert(result.hierarchy.empty());
+
+  const mpi::DistributedMatrix gram = mpi::matmul(a.T(), a);
+  assert(mpi::eigsh(gram, {.k = 1}) && mpi::eigsh(gram, gram, {.k = 1}));
+  assert(mpi::eigs(a, {.k = 1}) && mpi::svds(a, {.k = 1}));
 }
 
 }  // namespace

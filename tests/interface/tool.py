@@ -17,6 +17,7 @@ from typing import Any
 CAPTURE = Path(__file__).parents[1] / "captures" / "h100-spgemm.tar.xz"
 FILES = {
     "a.mtx": "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 2\n2 1 1\n2 2 3\n",
+    "d.txt": "u|v|w\n1|1|2\n2|2|3\n",
     "x.txt": "1 2\n",
     "p.txt": "0 1\n",
     "e.txt": "u|v|w\n1|1|2\n2|1|1\n2|2|3\n",
@@ -50,6 +51,7 @@ PRODUCT = f"{RUN} --dtype float32 --alpha 2 --repeat 1"
 LIMITS = "--memory-limit 1G --top-k 1 --threshold 0"
 TOLERANCES = "--rtol 1e-5 --atol 0 --max-iterations 9 --dtype float64"
 GMRES = f"--method gmres --restart 2 {TOLERANCES}"
+SEARCH = f"{RUN} --k 1 --rtol 1e-5 --max-iterations 9 --seed 1 --dtype float64 --values-output w"
 WALK = "--damping 0.5 --weighted --personalization p.txt --dtype float32 --top 1"
 
 WRITTEN = "rows cols nnz dtype dense"
@@ -62,6 +64,8 @@ SUBSTITUTED = (
 )
 SOLVED = f"{SUBSTITUTED} iterations backward_error"
 LEVELS = f"{SOLVED} hierarchy"
+SPECTRUM = "device dtype method converged iterations values residuals seconds"
+EIGEN = f"{SPECTRUM} preconditioner"
 ORDERED = "bandwidth_before bandwidth_after seconds"
 SEARCHED = "device seconds vertices edges"
 RANKED = f"{SEARCHED} dtype {inside('top', 'vertex rank')}"
@@ -122,6 +126,19 @@ ALONE: dict[str, str | None] = {
     f"lstsq {A} {VECTORS} {RUN} {TOLERANCES} --output-format npy --damp 1": SOLVED,
     f"lstsq {EDGES} --bipartite --device cpu --rhs {table('v.txt', 'b', '-rhs')} "
     f"--guess {table('v.txt', 'a', '-guess')} --plot": f"{SOLVED} history",
+    f"eigs {packed('d.bin')} --size-limit 1M {SEARCH} --output-format npy --near 1 "
+    f"--mass {packed('d.bin', '-mass')} --preconditioner none": EIGEN,
+    f"eigs {table('d.txt', 'u,v,w')} --base 1 --bipartite --device cpu -k 2 --which largest "
+    f"--mass {table('d.txt', 'u,v,w', '-mass')} --base-mass 1 --bipartite-mass": EIGEN,
+    **{
+        f"eigs d.bin -k 1 --device cpu --which smallest --{name} {file}": EIGEN
+        for name, columns in (("near-null", "b"), ("coordinates", "a,b"))
+        for file in (packed("x.bin", f"-{name}"), table("v.txt", columns, f"-{name}"))
+    },
+    "eigs a.mtx -k 1 --device cpu": f"{EIGEN} imaginary_parts",
+    f"svd {A} {SEARCH} --output-format npy --transpose --vt-output v --scores-output s": SPECTRUM,
+    f"svd {EDGES} --bipartite -k 1 --device cpu --adjoint --center --scale "
+    "--method randomized": f"{SPECTRUM} explained_variance explained_variance_ratio",
     f"order {A} --method amd --output out --output-format npy --matrix-output o.mtx": ORDERED,
     f"order {EDGES} --bipartite": ORDERED,
     f"bfs {GRAPH} --source 0 --parents": f"{SEARCHED} source reached max_level level_sizes",
@@ -141,7 +158,8 @@ ON_RANKS: dict[str, str | None] = {
     use: f"{keys} {RANKS}"
     for use, keys in ALONE.items()
     if keys
-    and use.split()[0] in ("spmv", "spgemm", "solve", "pagerank")
+    and use.split()[0] in ("spmv", "spgemm", "solve", "eigs", "svd", "pagerank")
+    and "imaginary_parts" not in keys
     and not re.search("--triangle|--near-null|--coordinates", use)
 } | {use: None for use, keys in ALONE.items() if use.startswith("pagerank") and keys is None}
 
@@ -190,7 +208,9 @@ def prepare(folder: Path) -> None:
         (folder / file).write_text(text)
     (folder / "a.bin").write_bytes(struct.pack("<8i3d", 2, 3, 0, 1, 3, 0, 0, 1, 2, 1, 3))
     (folder / "x.bin").write_bytes(struct.pack("<6i2d", 1, 2, 0, 2, 0, 1, 1, 2))
-    subprocess.run(["tar", "cf", "all.tar", "a.bin", "x.bin", "p.txt"], cwd=folder, check=True)
+    (folder / "d.bin").write_bytes(struct.pack("<7i2d", 2, 2, 0, 1, 2, 0, 1, 2, 3))
+    members = "a.bin", "d.bin", "x.bin", "p.txt"
+    subprocess.run(["tar", "cf", "all.tar", *members], cwd=folder, check=True)
     subprocess.run(["tar", "xf", CAPTURE], cwd=folder, check=True)
     # Only a launch that differs from its recording has all the keys.
     recorded = (path.read_bytes() for path in sorted(folder.glob("h100-spgemm/data-*")))

@@ -1,4 +1,4 @@
-add_test_program(sparsum_mpi_tests main.cpp failures.cpp files.cpp iterations.cpp matrices.cpp
+add_test_program(sparsum_mpi_tests main.cpp eigen.cpp failures.cpp files.cpp iterations.cpp matrices.cpp
                  multigrid.cpp products.cpp)
 target_link_libraries(sparsum_mpi_tests_objects PUBLIC MPI::MPI_CXX)
 

@@ -33,6 +33,18 @@ TEST(CliMpi, ProductsMatchOneProcess) {
   }
 }
 
+TEST(CliMpi, SpectraMatchOneProcess) {
+  const Shell shell;
+  for (const char* const job :
+       {"eigs gen:poisson:5 -k 1 --which smallest", "svd gen:rmat:7 -k 2 --center --transpose"}) {
+    const auto [found, expected] = both(shell, job, "npy");
+    EXPECT_NEAR(found["values"][0], expected["values"][0], 1e-10);
+    const Array difference =
+        add(read_array(shell.path("ranks.npy")), read_array(shell.path("one.npy")), {.beta = -1});
+    EXPECT_LT(norm(difference).item<double>(), 1e-6) << job;
+  }
+}
+
 TEST(CliMpi, IterationsMatchOneProcess) {
   const Shell shell;
   const auto [solved, expected] = both(shell, "solve gen:poisson:8 --jacobi", "npy");

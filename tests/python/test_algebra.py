@@ -40,7 +40,7 @@ def v():
         (lambda A, v: sps.matmul(A, v, semiring=("min", "plus")), TypeError, "or a Semiring"),
         (lambda A, v: sps.matmul(A, v, mask=A), ValueError, "mask"),
         (lambda A, v: sps.matmul(A, v, mask=True), TypeError, "a mask is .* not bool"),
-        (lambda A, v: v @ v, TypeError, "one operand must be a sparse matrix"),
+        (lambda A, v: v @ v, TypeError, "multiplied only by a sparse matrix"),
         (lambda A, v: A + v, TypeError, "add: a sparse matrix does not go with a sparse vector"),
         (lambda A, v: v * A, TypeError, "multiply: a sparse vector does not go with"),
         (lambda A, v: v + 1, TypeError, "would fill"),

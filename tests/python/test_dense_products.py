@@ -40,8 +40,8 @@ def test_a_scipy_mask_gives_a_scipy_result():
 
 
 def test_options_of_other_products_are_refused():
-    with pytest.raises(TypeError, match="or a mask must be sparse"):
-        sps.matmul(X, X)
+    with pytest.raises(TypeError, match="top_k is only for"):
+        sps.matmul(X, X, top_k=1)
     with pytest.raises(TypeError, match="winners is only for"):
         sps.matmul(S, S, winners=True)
     with pytest.raises(TypeError, match="top_k is only for"):

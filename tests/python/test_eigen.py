@@ -193,6 +193,26 @@ def test_multigrid_is_the_default_for_a_large_mesh(device):
         np.testing.assert_allclose(e.values, exact, rtol=accuracy)
 
 
+def test_the_rounding_of_a_hub_does_not_keep_single_precision_from_ending():
+    order = 20_000
+    spokes = sp.coo_array(
+        (np.ones(order - 1), (np.zeros(order - 1), range(1, order))), (order, order)
+    )
+    L = laplacian(spokes + sp.eye_array(order, k=order // 2)).astype("float32")
+    e = sps.eigsh(L, 2, which="smallest", preconditioner="multigrid", max_iterations=100)
+    assert e, e.message
+    np.testing.assert_allclose(e.values, [0, 1], atol=1e-3)
+
+
+def test_a_singular_matrix_with_a_zero_diagonal_has_values_near_zero():
+    edges = data("graphs/cs-stanford.mtx.gz")
+    S = sp.csr_array(((edges + edges.T) != 0).astype(float))
+    e = sps.eigsh(S, 4, near=0)
+    assert e, e.message
+    assert abs(S @ e.vectors).max() < 1e-10
+    assert sps.CompleteLu().build(S + 1e-11 * sp.identity(S.shape[0])).shift < 1e-6
+
+
 def test_a_shift_may_be_an_eigenvalue():
     values = np.arange(300.0)
     for find in sps.eigsh, sps.eigs:

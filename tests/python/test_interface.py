@@ -263,6 +263,14 @@ def use_solver_parts():
     assert same([scales.row_scales, scales.column_scales], [[0.5, 0.5], [0.5, 0.5]])
 
 
+def use_spectra():
+    A = sps.SparseMatrix.from_dense(DENSE)
+    e, s = sps.eigs(A, 1), sps.svds(A, 1)
+    assert (type(e), type(s), bool(e), bool(s)) == (sps.EigenResult, sps.SvdResult, True, True)
+    assert np.allclose(sps.eigsh(A.T @ A, 1).values, sps.column_norms(s.scores) ** 2)
+    assert np.allclose(sps.gram(sps.orthonormalize(DENSE)[0]), np.eye(2))
+
+
 def use_files_and_graphs():
     assert sps.from_edges(["b"], ["a"])[1].tolist() == ["a", "b"]
     with tempfile.TemporaryDirectory() as folder:
@@ -290,6 +298,7 @@ def use_one_rank():
     assert (x.shape, x.dtype, x.device, x.local_range) == ((2,), "float64", "cpu", range(2))
     assert (mpi.dot(x, A @ x), mpi.norm(x), "of 2" in repr(x)) == (78, 5, True)
     assert mpi.solve(A, x, method="gmres").converged
+    assert all([mpi.eigs(A, 1), mpi.eigsh(A + A.T, 1), mpi.svds(A, 1)])
     assert same(mpi.pagerank(A, damping=0).local, [0.5, 0.5])
     with tempfile.TemporaryDirectory() as folder:
         mpi.write(path := Path(folder, "a.mtx"), mpi.generate("poisson:2"))
@@ -320,6 +329,7 @@ def test_each_name_has_a_use():
         use_verbs,
         use_plans_and_solvers,
         use_solver_parts,
+        use_spectra,
         use_files_and_graphs,
     ]
     assert unused_by(uses, sps, graph) == []

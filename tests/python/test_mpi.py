@@ -130,6 +130,15 @@ def check_failures(comm):
     assert (b.local == 2).all()
 
 
+def check_spectra(comm):
+    A = mpi.generate("poisson:5", comm=comm)
+    exact = np.linalg.eigvalsh(sps.generate("poisson:5").toarray())
+    e = mpi.eigsh(A, 4, which="smallest", mass=A @ A)
+    np.testing.assert_allclose(e.values, 1 / exact[:-5:-1])
+    assert e.vectors.shape == (len(A.local_rows), 4)
+    np.testing.assert_allclose(mpi.svds(A, 4).values, exact[:-5:-1])
+
+
 def check_communicators(comm):
     """MPI gives a new communicator the lowest free number, so a leak shows in that."""
 
@@ -156,5 +165,6 @@ if __name__ == "__main__":
 
     check_communicators(MPI.COMM_WORLD)
     check_operations(MPI.COMM_WORLD.Dup(), Path(sys.argv[1]))
+    check_spectra(MPI.COMM_WORLD)
     check_failures(MPI.COMM_WORLD)
     print("done")

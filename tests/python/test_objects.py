@@ -38,7 +38,7 @@ def A():
         (lambda A: A.sum(2), ValueError, "no axis 2"),
         (lambda A: A.to("tpu"), ValueError, "tpu"),
         (lambda A: A.to("cuda:99"), sps.DeviceError, "cuda:99"),
-        (lambda A: sps.matmul(DENSE, DENSE.T), TypeError, "one operand must be a sparse"),
+        (lambda A: sps.matmul(DENSE, DENSE), ValueError, "cannot be multiplied"),
         (lambda A: sps.matmul(A, A.T, alpha="2"), TypeError, "a number is needed"),
         (lambda A: sps.matmul(A, A.T, memory_limit=10), MemoryError, "bytes of scratch"),
         (lambda A: sps.matmul(A, A.T, top_k=1.5), TypeError, "top_k must be an integer, not float"),

@@ -93,7 +93,7 @@ def with_values(values, rows=300):
 )
 def test_awkward_spectra(values):
     s = checked(with_values(values), 12)
-    assert s.method == "lanczos"
+    assert "lanczos" in s.method
 
 
 def test_a_large_mean_and_a_constant_column_cost_no_accuracy():

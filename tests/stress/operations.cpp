@@ -248,6 +248,14 @@ std::vector<Call> calls_for(Device device) {
       SAMPLED(in.kept<Solver>(in.a)(in.x, {.max_iterations = 2, .guess = in.x}).x),
       CALL(updated(in.kept<Solver>(in.a), in.a)(in.x, {.max_iterations = 2}).x),
 
+      // Dense algebra and eigenvalues.
+      CALL(matmul(in.wide.T(), in.wide), orthonormalize(in.wide).q, column_norms(in.wide)),
+      CALL(
+          eigsh(in.a,
+                {.k = 1, .which = Which::smallest, .preconditioner = Jacobi(), .max_iterations = 1})
+              .vectors),
+      CALL(svds(in.b, {.k = 1, .center = true, .scale = true, .max_iterations = 1}).u),
+
       // Files.
       SAMPLED(read(written(in, "b.mtx", in.b))),
       CALL(read(written(in, "a.mtx.gz", in.a))),

@@ -121,6 +121,7 @@ Direct::Direct(const Compressed& a, Analyses& analyses, ErrorKind refusal)
 void Direct::arrange(bool as_hermitian) {
   const std::optional<Dense> scales = as_hermitian ? hermitian_scales(host_) : std::nullopt;
   is_hermitian_ = scales.has_value();
+  has_mild_scales_ = false;
   arrangement_ = scales ? Arrangement{Scales{*scales, *scales}}
                         : Arrangement::matching(host_, Matching::rough);
   elimination_ = elimination_of(arrangement_({host_.csr}).csr, analyses_);
@@ -158,7 +159,9 @@ void Direct::shift_by(double shift) {
     const DType wide = given_.values->dtype;
     const Expr element = each(diagonal_of(given_));
     const Expr size = each(row_sizes_of(a, wide));
-    const Expr step = Expr::scalar(shift) * where(element, element, where(size, size, 1).as(wide));
+    // A diagonal element that is tiny beside its row could not change the matrix.
+    const Expr step = Expr::scalar(shift) * where(call("abs", {element}) > large_error * size,
+                                                  element, where(size, size, 1).as(wide));
     host_ = stored(
         unwrap(add(a, from_diagonal(wrap(evaluated(given_.csr.runtime(), a.rows(), step))))));
   }
@@ -169,6 +172,7 @@ std::optional<Inverse> Direct::stable_factors(int64_t memory_limit) {
   Interrupts::poll();
   if (arrangement_.unmatched_row) return std::nullopt;
   require_room(memory_limit);
+  const bool has_fallback = insists_ && !has_mild_scales_;
   if (const auto factors = (is_hermitian_ ? factor_ldl : factor_lu)(arrangement_(host_))) {
     const auto solve = [solve = factors->solve](const Array& b, const Array& x) {
       solve(unwrap(b), unwrap(x));
@@ -178,12 +182,20 @@ std::optional<Inverse> Direct::stable_factors(int64_t memory_limit) {
                     .shift = shift_,
                     .is_indefinite = [is_definite = factors->is_definite] { return !is_definite; }};
     if (factors->is_definite || (!is_hermitian_ && shift_ > 0)) return inverse;
-    if (Trial(host_, inverse.apply).error() <= large_error) return inverse;
-  } else if (shift_ == 0) {
+    if (Trial(host_, inverse.apply).error() <= (has_fallback ? small_error : large_error))
+      return inverse;
+  } else if (shift_ == 0 && !has_fallback) {
     return std::nullopt;
   }
-  if (!is_hermitian_) return std::nullopt;
-  arrange(false);
+  if (is_hermitian_) {
+    arrange(false);
+  } else if (has_fallback) {
+    // The matching's scales can be so uneven that they hide the errors from the pivoting.
+    arrangement_.scales = equilibrating_scales(host_);
+    has_mild_scales_ = true;
+  } else {
+    return std::nullopt;
+  }
   return stable_factors(memory_limit);
 }
 

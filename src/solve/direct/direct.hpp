@@ -22,6 +22,9 @@ class Direct {
   /// The result takes arrays of the device and the type of `a`. The first shift that is tried is
   /// `shift`.
   Inverse factor(double shift, int64_t memory_limit);
+  /// Makes `factor` try slower factorisations unless the first is accurate almost to rounding.
+  /// Refinement cannot mend larger errors on a matrix that is nearly singular.
+  void insist_on_stability() { insists_ = true; }
 
  private:
   void arrange(bool as_hermitian);
@@ -38,6 +41,8 @@ class Direct {
   Compressed host_;   ///< The same with the shift.
   double shift_ = 0;
   bool is_hermitian_ = false;
+  bool insists_ = false;
+  bool has_mild_scales_ = false;  ///< Whether equilibration has replaced the matching's scales.
   Arrangement arrangement_;
   std::shared_ptr<const Elimination> elimination_;
 };

@@ -53,7 +53,7 @@ Subspace dense_method(const Task& task) {
                                 task.mass ? projection(side, task.mass, identity, scratch)
                                           : Small::Identity(side.order, side.order));
   } else {
-    const RankedSchur form(a, false, task.ranking);
+    const RankedSchur form(a, task.ranking);
     vectors = form.q.leftCols(form.whole_blocks(task.request.k));
   }
   const Dense result = identity.columns(0, vectors.cols());

@@ -1,7 +1,10 @@
+// A filter is a Chebyshev polynomial p that stays within ±1 on the unwanted part of a spectrum, and
+// grows quickly beyond. Lanczos on p(A) needs about as many products with A as Lanczos on A does,
+// but far fewer steps. It therefore pays where the products cost less than the orthogonalisation.
 #include "solve/eigen/filter.hpp"
 
-#include "ops/primitives/copy.hpp"
 #include "ops/primitives/evaluate.hpp"
+#include "solve/eigen/ranking.hpp"
 
 namespace sparsum::spectral {
 namespace {
@@ -19,26 +22,45 @@ constexpr double end_margin = 0.03;
 /// The last wanted value must stand out from the interval by this much, as degree times angle.
 constexpr double least_lift = 0.7;
 
-}  // namespace
+class Filter {
+ public:
+  /// Returns a filter if the outlook shows slow progress, and a filter is likely to be faster.
+  static std::optional<Filter> if_it_pays(const Side& side, const Request& request,
+                                          const Ranking& ranking, double nnz,
+                                          const Outlook& outlook);
+
+  /// The iteration on p(A) that gives the same vectors, with the same residuals, as this one on A.
+  Iteration applied_to(const Side& side, const Iteration& plain, int64_t block) const;
+
+ private:
+  /// Beyond the interval, |p| is the hyperbolic cosine of the degree times this.
+  double angle_of(double value) const;
+
+  double centre_ = 0;
+  double radius_ = 0;
+  double largest_ = 0;  ///< The largest magnitude in the spectrum.
+  int64_t degree_ = 1;  ///< It is odd, so p keeps the two ends of the spectrum apart.
+  Which which_ = Which::magnitude;
+};
 
 double Filter::angle_of(double value) const {
   return std::acosh(std::max(std::abs(value - centre_) / radius_, 1.0));
 }
 
-std::optional<Filter> Filter::if_it_pays(const Task& task, const Outlook& outlook) {
-  const Request& request = task.request;
+std::optional<Filter> Filter::if_it_pays(const Side& side, const Request& request,
+                                         const Ranking& ranking, double nnz,
+                                         const Outlook& outlook) {
   const auto vectors = static_cast<double>(request.krylov_vectors());
   const bool is_due =
       static_cast<double>(outlook.steps * request.block()) >= trial_length * vectors;
   if (!is_due || request.progress(outlook.excess) > slow_progress) return std::nullopt;
-  const double entries = task.nnz / static_cast<double>(task.side.order);
+  const double entries = nnz / static_cast<double>(side.order);
   double degree = std::min(product_share * (vectors + 20) / (entries + 6), most_degree);
   if (degree < least_degree) return std::nullopt;
 
   // Ritz values lie within the spectrum, so every wanted eigenvalue is beyond the cut.
   const double width = outlook.highest - outlook.lowest;
   const double lift = width * std::pow(least_lift / degree / 2, 2);
-  const Ranking& ranking = task.ranking;
   const double cut =
       std::min(ranking.score(outlook.first_dropped), ranking.score(outlook.last_wanted) - lift);
   double low = outlook.lowest - end_margin * width;
@@ -56,7 +78,7 @@ std::optional<Filter> Filter::if_it_pays(const Task& task, const Outlook& outloo
 
   // The most wanted value must not grow so large that its rounding swamps the last one's goal.
   const double most_growth =
-      std::log(std::max(request.rtol, request.rounding) / task.side.epsilon()) / 2;
+      std::log(std::max(request.rtol, request.rounding) / side.epsilon()) / 2;
   degree = std::min(degree, most_growth / std::max(filter.angle_of(outlook.highest),
                                                    filter.angle_of(outlook.lowest)));
   filter.degree_ = static_cast<int64_t>(degree) | 1;
@@ -91,6 +113,21 @@ Iteration Filter::applied_to(const Side& side, const Iteration& plain, int64_t b
            (distance + radius_);
   };
   return filtered;
+}
+
+}  // namespace
+
+Found lanczos(const Side& side, Iteration iteration, const Request& request, double nnz) {
+  std::optional<Filter> filter;
+  iteration.gives_up = [&](const Outlook& outlook) {
+    filter = Filter::if_it_pays(side, request, {iteration.which}, nnz, outlook);
+    return filter.has_value();
+  };
+  const Subspace subspace = krylov_schur(side, iteration, request);
+  if (!filter) return {subspace, "lanczos"};
+  Iteration filtered = filter->applied_to(side, iteration, request.block());
+  filtered.start = subspace;
+  return {krylov_schur(side, filtered, request), "filtered lanczos"};
 }
 
 }  // namespace sparsum::spectral

@@ -20,7 +20,7 @@ SolveOptions inner_options(const Task& task) {
 
 /// A solve that rounding has stopped is as good as the type allows.
 bool is_usable(const SolveResult& result, const Task& task) {
-  return result.converged || result.backward_error <= task.request.rounding;
+  return result.converged || result.backward_error <= task.request.leeway;
 }
 
 krylov::Procedure procedure_for(Square square, const Preconditioner& preconditioner,
@@ -50,6 +50,7 @@ std::pair<krylov::Procedure, bool> solver_at(const Task& task, Square square,
     if (auto analysed = analyse_direct(square, *analyses)) direct.emplace(std::move(*analysed));
   const double products = worth_of_factors * scale_of(task.side, task.nnz).of_passes(task.nnz);
   if (direct && direct->factor_cost() <= std::max(products, negligible_factors)) {
+    direct->insist_on_stability();
     const krylov::Inverse inverse = direct->factor(0, 0);
     krylov::adopt(square.system, inverse);
     return {krylov::named_procedure(square.system, {.method = SolverMethod::direct}, {}),
@@ -78,7 +79,8 @@ ShiftedInverse inverse_near(const Task& task) {
   if (is_singular) {
     procedure = {};
     // The step is far above rounding, and far below the gaps between most eigenvalues.
-    shift -= std::pow(task.side.epsilon(), 0.65) * std::max(task.typical_value(), std::abs(shift));
+    shift -=
+        std::max(1e-8, task.request.rounding) * std::max(task.typical_value(), std::abs(shift));
     procedure = solver_at(task, task.shifted(shift), analyses).first;
   }
   const auto preconditioner = std::make_shared<std::string>();

@@ -21,6 +21,9 @@ namespace {
 
 /// A restart keeps the wanted vectors, and this share of the others.
 constexpr double kept_share = 0.3;
+/// A small basis is cheaper, but resolves close values slowly. So it grows once a run has
+/// multiplied this many times its vectors.
+constexpr int64_t long_run = 8;
 /// Values count as copies of one if they are closer than this many times their goal.
 constexpr double cluster_width = 1e3;
 /// The best value that a round does not lock is settled once its residual is this share of its
@@ -28,6 +31,8 @@ constexpr double cluster_width = 1e3;
 constexpr double settled_share = 1e-3;
 /// A value is left to a later round only if it is this many times smaller than the round's largest.
 constexpr double least_range = 30;
+/// Smoothing does not damp rounding, so the goals of an inverse must be this far above it.
+constexpr double hidden_rounding = 1e4;
 /// A round takes at least this many steps before it is judged, unless the basis is full.
 constexpr int64_t least_steps = 6;
 
@@ -40,9 +45,9 @@ class KrylovSchur {
         ranking_{iteration.which},
         block_(request.block()),
         capacity_(request.krylov_vectors()),
-        basis_(side, capacity_ + block_, request.seed, iteration.mass,
+        basis_(side, request.most_krylov_vectors + block_, request.seed, iteration.mass,
                side.columns(iteration.mass ? block_ : 0)),
-        h_(Small::Zero(capacity_ + block_, capacity_)) {}
+        h_(Small::Zero(request.most_krylov_vectors + block_, request.most_krylov_vectors)) {}
 
   Subspace run() {
     for (;;) {
@@ -72,7 +77,7 @@ class KrylovSchur {
 
   Standing round() {
     done_ = locked();
-    h_.rightCols(capacity_ - done_).setZero();
+    h_.rightCols(h_.cols() - done_).setZero();
     h_.bottomRows(h_.rows() - done_).setZero();
     if (iteration_.start && steps_ == 0) {
       copy_into(basis_.columns(done_, block_), iteration_.start->vectors);
@@ -103,6 +108,8 @@ class KrylovSchur {
                                                   values[count], lowest_, highest_});
       if (standing.is_given_up) return standing;
       restart(standing, count);
+      if (steps_ * block_ > long_run * capacity_ && capacity_ + block_ <= h_.cols())
+        capacity_ += block_;
     }
   }
 
@@ -141,9 +148,13 @@ class KrylovSchur {
     }
   }
 
+  RankedSchur form_of(const Small& a, SmallPairs (*if_hermitian)(const Small&)) const {
+    return iteration_.is_hermitian ? RankedSchur(if_hermitian(a), ranking_)
+                                   : RankedSchur(a, ranking_);
+  }
+
   Standing judge() {
-    Standing standing{
-        {h_.block(locked(), locked(), active(), active()), iteration_.is_hermitian, ranking_}};
+    Standing standing{form_of(h_.block(locked(), locked(), active(), active()), hermitian_pairs)};
     const Numbers& values = standing.form.values;
     standing.residuals = product(h_.block(done_, locked(), block_, active()), standing.form.q);
     const double top = values.cwiseAbs().maxCoeff();
@@ -164,10 +175,12 @@ class KrylovSchur {
     while (wanted < most && lead(wanted) > goal(wanted)) ++wanted;
 
     const double noise = 4 * side_.epsilon() * top;
+    const double safe_goal = iteration_.smooths ? hidden_rounding * noise : noise;
     int64_t ready = 0;
     standing.goal = INFINITY;
     for (; ready < wanted; ++ready) {
-      if (ready > 0 && goal(ready) < noise && least_range * std::abs(values[ready]) < top) break;
+      if (ready > 0 && goal(ready) < safe_goal && least_range * std::abs(values[ready]) < top)
+        break;
       standing.goal = std::max(std::min(standing.goal, goal(ready)), noise);
     }
     standing.wanted = standing.form.whole_blocks(wanted);
@@ -187,8 +200,8 @@ class KrylovSchur {
     const Small above =
         product(h_.block(0, first, first, active()), standing.form.q.leftCols(count));
     basis_.transform(first, factors);
-    h_.rightCols(capacity_ - first).setZero();
-    if (!iteration_.is_hermitian) h_.block(0, first, first, count) = above;
+    h_.rightCols(h_.cols() - first).setZero();
+    h_.block(0, first, first, count) = above;
     h_.block(first, first, count, count) = standing.form.t.topLeftCorner(count, count);
     done_ = first + count;
   }
@@ -226,7 +239,8 @@ class KrylovSchur {
       values_ = standing.form.values.head(count);
       return;
     }
-    const RankedSchur all(h_.topLeftCorner(done_, done_), iteration_.is_hermitian, ranking_);
+    // The new vectors are orthogonal to the errors of the old ones too, which this takes out again.
+    const RankedSchur all = form_of(h_.topLeftCorner(done_, done_), nearly_diagonal_pairs);
     const int64_t kept = all.whole_blocks(std::min(done_, request_.k));
     basis_.transform(0, all.q.leftCols(kept));
     h_.topLeftCorner(kept, kept) = all.t.topLeftCorner(kept, kept);

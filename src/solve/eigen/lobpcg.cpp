@@ -23,6 +23,24 @@ constexpr int64_t first_review = 10;
 /// The run gives up if its second half has not lowered the residuals, and it has been this long.
 constexpr int64_t least_to_give_up = 320;
 
+/// Follows one vector's residual, to tell when rounding has stopped it.
+class Trend {
+ public:
+  /// Returns the residual that is good enough. That is `least` while the residual falls quickly,
+  /// and then `usual`. Long rows round worse, so it grows up to `most` while the residual does not
+  /// fall.
+  double floor_for(double residual, double least, double usual, double most) {
+    const bool is_falling = residual <= best_ / 2;
+    stalls_ = residual < 0.9 * best_ ? 0 : stalls_ + 1;
+    best_ = std::min(best_, residual);
+    return is_falling ? least : std::max(usual, std::min(std::ldexp(usual, stalls_), most));
+  }
+
+ private:
+  double best_ = INFINITY;
+  int stalls_ = 0;
+};
+
 class Lobpcg {
  public:
   Lobpcg(const Task& task, Preconditioning& preconditioning)
@@ -36,7 +54,7 @@ class Lobpcg {
         residuals_(width_),
         goals_(width_),
         floors_(Reals::Zero(width_)),
-        earlier_(Reals::Constant(width_, INFINITY)) {}
+        trends_(width_) {}
 
   Subspace run() {
     start();
@@ -99,13 +117,14 @@ class Lobpcg {
     if (task_.mass) goals_.tail(count).array() *= side_.norms(spare).array();
     if (!looks_at_rounding) return;
 
-    // A residual may stay at the level of its rows' rounding, once it has stopped falling there.
     map_into(spare, krylov::along_rows(preconditioning_.row_sizes(), spare) * each(x));
-    const Reals levels = side_.norms(spare).cwiseMax(task_.a_sizes.typical * side_.norms(x));
+    const Reals lengths = side_.norms(x);
+    const Reals levels = side_.norms(spare).cwiseMax(task_.a_sizes.typical * lengths);
+    const double share = is_tied_ ? task_.request.leeway : task_.request.rounding;
     for (int64_t j = first_; j < width_; ++j) {
-      const bool has_stopped = residuals_[j] > std::exchange(earlier_[j], residuals_[j]) / 2;
-      const double reachable = is_tied_ ? task_.request.leeway : task_.request.rounding;
-      floors_[j] = (has_stopped ? reachable / 4 : side_.epsilon()) * levels[j - first_];
+      floors_[j] = trends_[j].floor_for(
+          residuals_[j], side_.epsilon() * levels[j - first_], share / 4 * levels[j - first_],
+          task_.request.leeway / 2 * task_.a_sizes.norm * lengths[j - first_]);
     }
   }
 
@@ -176,8 +195,8 @@ class Lobpcg {
   Reals values_;
   Reals residuals_;
   Reals goals_;
-  Reals floors_;
-  Reals earlier_;  ///< The residuals at the last look at rounding.
+  Reals floors_;  ///< The goals where rounding puts the tolerance out of reach.
+  std::vector<Trend> trends_;
 };
 
 }  // namespace

@@ -19,15 +19,17 @@ constexpr double multigrid_iterations = 40;
 constexpr double direct_iterations = 8;
 constexpr int most_shifts = 40;
 
-/// The distance below a singular matrix's zero at which it can be inverted.
-double least_step(const Task& task) {
-  return std::max(1e-9, 16 * task.side.epsilon()) * task.typical_value();
-}
+/// The distance below a singular matrix's zero at which it can be inverted, as a share of a row.
+double least_share(const Side& side) { return std::max(1e-9, 16 * side.epsilon()); }
+double least_step(const Task& task) { return least_share(task.side) * task.typical_value(); }
 
-bool has_positive_diagonal(const Square& square) {
+/// Whether each diagonal element exceeds this share of its row's size.
+bool has_positive_diagonal(const Square& square, double share = 0) {
   const krylov::System& system = square.system;
   const Dense elements = unwrap(diagonal(square.block.value()));
-  const Expr is_positive = each(elements).as(real_type(system.dtype)) > 0;
+  const DType real = real_type(system.dtype);
+  const Expr is_positive =
+      each(elements).as(real) > Expr::scalar(share).as(real) * each(system.row_sizes.value());
   const bool has_other = first_without(*system.runtime, system.rows, is_positive).has_value();
   return krylov::total_over(system, has_other ? 1 : 0) == 0;
 }
@@ -62,7 +64,9 @@ Preconditioning::Preconditioning(const Task& task)
   builds_ = named != nullptr && !named->matrix;
   shift_ = -least_step(task);
   Square square = task.shifted(shift_);
-  if (chooses_ && !(square.block && has_positive_diagonal(square))) return;
+  // A is far from definite if a diagonal element is positive only through the shift.
+  if (chooses_ && !(square.block && has_positive_diagonal(square, 10 * least_share(task.side))))
+    return;
   row_sizes_ = square.system.row_sizes ? *square.system.row_sizes
                                        : krylov::estimate_row_sizes(krylov::Space(square.system));
   if (chooses_ && task.side.order <= most_rows_to_order &&

@@ -41,19 +41,9 @@ Found by_products(const Task& task) {
   };
   Iteration iteration{task.a, task.mass, task.is_hermitian, task.ranking.which, goal};
   iteration.cost = scale_of(task.side, task.nnz).of_passes(task.nnz);
+  if (task.is_hermitian && !task.mass) return lanczos(task.side, iteration, task.request, task.nnz);
   if (task.mass) iteration.apply = after(task.side, task.a, mass_inverse(task));
-  std::optional<Filter> filter;
-  if (task.is_hermitian && !task.mass) {
-    iteration.gives_up = [&](const Outlook& outlook) {
-      filter = Filter::if_it_pays(task, outlook);
-      return filter.has_value();
-    };
-  }
-  const Subspace subspace = krylov_schur(task.side, iteration, task.request);
-  if (!filter) return {subspace, krylov_name(task)};
-  Iteration filtered = filter->applied_to(task.side, iteration, task.request.block());
-  filtered.start = subspace;
-  return {krylov_schur(task.side, filtered, task.request), "filtered lanczos"};
+  return {krylov_schur(task.side, iteration, task.request), krylov_name(task)};
 }
 
 /// Iterates with (A − σ M)⁻¹ M, whose eigenvalue θ belongs to λ = σ + 1 / θ. After smoothing, a

@@ -43,12 +43,6 @@ struct Task : Problem {
   Sizes mass_sizes{};
 };
 
-/// A method's result, with its name and that of its preconditioner.
-struct Found : Subspace {
-  std::string method;
-  std::string preconditioner = "none";
-};
-
 /// The result's vectors are this process's rows.
 EigenResult solve_eigenproblem(const Task& task);
 

@@ -93,15 +93,14 @@ SmallPairs Ranking::best(const SmallPairs& pairs, int64_t count) const {
   return {pairs.values(order), pairs.vectors(Eigen::all, order)};
 }
 
-RankedSchur::RankedSchur(const Small& a, bool is_hermitian, const Ranking& ranking) {
-  if (is_hermitian) {
-    SmallPairs pairs = ranking.best(hermitian_pairs(a), a.rows());
-    q = std::move(pairs.vectors);
-    values = std::move(pairs.values);
-    t = values.asDiagonal();
-    return;
-  }
-  Schur::operator=(schur_of(a));
+RankedSchur::RankedSchur(const SmallPairs& pairs, const Ranking& ranking) {
+  SmallPairs sorted = ranking.best(pairs, pairs.values.size());
+  q = std::move(sorted.vectors);
+  values = std::move(sorted.values);
+  t = values.asDiagonal();
+}
+
+RankedSchur::RankedSchur(const Small& a, const Ranking& ranking) : Schur(schur_of(a)) {
   sort_blocks(*this, ranking);
   values.resize(a.rows());
   for (int64_t n = 0; n < a.rows(); n += block_at(t, n)) {

@@ -23,7 +23,9 @@ struct Ranking {
 
 /// A Schur form whose leading values are the most wanted. For a Hermitian matrix, t is diagonal.
 struct RankedSchur : Schur {
-  RankedSchur(const Small& a, bool is_hermitian, const Ranking& ranking);
+  /// The form of a Hermitian matrix with these pairs, and that of any matrix.
+  RankedSchur(const SmallPairs& pairs, const Ranking& ranking);
+  RankedSchur(const Small& a, const Ranking& ranking);
 
   /// `count`, or one more if that would split a 2 × 2 block.
   int64_t whole_blocks(int64_t count) const;

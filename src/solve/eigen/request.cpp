@@ -20,16 +20,12 @@ Request::Request(int64_t k, std::optional<double> rtol, std::optional<int64_t> m
     fail(ErrorKind::value, "{} must be from 1 to {} for this matrix, not {}",
          mention::option("k", "k"), side.order, k);
   }
+  most_krylov_vectors = budget() - k - 3 * block();
 }
 
 int64_t Request::block() const {
   if (k >= 40) return 8;
   return k >= 12 ? 4 : std::min<int64_t>(k, 2);
-}
-
-int64_t Request::krylov_vectors() const {
-  // Beside the basis there are the result, the next block, and two blocks of scratch.
-  return std::min(budget() - k - 3 * block(), std::max(3 * k, 2 * k + 28));
 }
 
 void Request::report(double excess) const { Interrupts::poll({"converging", progress(excess)}); }

@@ -17,7 +17,10 @@ struct Request {
   int64_t budget() const { return std::max<int64_t>(6 * k, 40); }
   /// The columns that are multiplied at once.
   int64_t block() const;
-  int64_t krylov_vectors() const;
+  /// The size at which a Krylov basis is first restarted.
+  int64_t krylov_vectors() const {
+    return std::min(most_krylov_vectors, std::max(3 * k, 2 * k + 28));
+  }
 
   /// Shows progress, and lets the caller interrupt. `excess` is the worst residual, as a multiple
   /// of its goal.
@@ -29,6 +32,9 @@ struct Request {
   double rtol;
   int64_t max_iterations;
   int64_t seed;
+  /// The basis of a slow run may grow to this size. Beside it there are the result, the next block,
+  /// and two blocks of scratch.
+  int64_t most_krylov_vectors = 0;
   /// A residual counts as mere rounding below this share of the matrix's norm.
   double rounding;
   /// A residual that cannot meet the tolerance, as that of a zero eigenvalue cannot, must still be
@@ -41,6 +47,12 @@ struct Subspace {
   Dense vectors;
   int64_t iterations = 0;
   bool has_converged = true;
+};
+
+/// A method's result, with its name and that of its preconditioner.
+struct Found : Subspace {
+  std::string method;
+  std::string preconditioner = "none";
 };
 
 /// The model of costs for a matrix with so many entries on this side.

@@ -67,6 +67,23 @@ SmallPairs hermitian_pairs(const Small& a) {
   });
 }
 
+/// One sweep of Jacobi's method.
+SmallPairs nearly_diagonal_pairs(const Small& a) {
+  const double unit = unit_of(a);
+  Small rest = Small(a * (1 / unit)).selfadjointView<Eigen::Upper>();
+  Small vectors = Small::Identity(a.rows(), a.cols());
+  for (int64_t j = 0; j < a.cols(); ++j) {
+    for (int64_t i = 0; i < j; ++i) {
+      Eigen::JacobiRotation<Complex> rotation;
+      if (a(i, j) == 0.0 || !rotation.makeJacobi(rest, i, j)) continue;
+      rest.applyOnTheLeft(i, j, rotation.adjoint());
+      rest.applyOnTheRight(i, j, rotation);
+      vectors.applyOnTheRight(i, j, rotation);
+    }
+  }
+  return {rest.diagonal().real() * unit, vectors};
+}
+
 SmallPairs general_pairs(const Small& a) {
   const double unit = unit_of(a);
   const auto pairs_from = [&](const auto& solver) {

@@ -31,6 +31,9 @@ struct SmallPairs {
 };
 /// Decomposes the Hermitian part of `a`. The values rise.
 SmallPairs hermitian_pairs(const Small& a);
+/// For a Hermitian matrix that is nearly diagonal, of which only the upper triangle is read. Small
+/// values keep their digits beside huge ones. The values are in no order.
+SmallPairs nearly_diagonal_pairs(const Small& a);
 SmallPairs general_pairs(const Small& a);
 
 /// a = q t qᴴ, with a unitary q. t is upper triangular, but for a real `a` it has a 2 × 2 block for

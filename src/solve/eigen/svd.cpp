@@ -14,7 +14,7 @@
 #include "core/interrupt.hpp"
 #include "ops/primitives/copy.hpp"
 #include "solve/eigen/basis.hpp"
-#include "solve/eigen/krylov_schur.hpp"
+#include "solve/eigen/filter.hpp"
 #include "solve/eigen/operators.hpp"
 #include "solve/krylov/balance.hpp"
 
@@ -63,16 +63,16 @@ struct Tall {
 };
 
 /// All of the short side, in a basis that makes R nearly diagonal.
-Subspace whole_side(const Tall& b) {
+Found whole_side(const Tall& b) {
   const Side& side = b.short_side;
   const Dense v = side.identity();
   const int64_t block = std::min<int64_t>(side.order, 8);
   const Small gram = projection(side, b.squared(block), v, side.columns(block));
   side.combine(v, v, hermitian_pairs(gram).vectors.rowwise().reverse());
-  return {v};
+  return {{v}, "dense"};
 }
 
-Subspace by_lanczos(const Tall& b, const Standardized& matrix, const Request& request) {
+Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& request) {
   // A residual r for σ² is a residual r / σ for σ.
   const auto goal = [&](Complex square, double largest) {
     const double value = std::sqrt(std::abs(square));
@@ -81,18 +81,22 @@ Subspace by_lanczos(const Tall& b, const Standardized& matrix, const Request& re
     return 0.5 * std::max(request.rtol * value, floor) * std::max(value, floor);
   };
   const double cost = 2 * scale_of(b.short_side, matrix.nnz).of_passes(matrix.nnz / 2);
-  const Subspace found = krylov_schur(
+  // The long side holds no basis, so its share of the memory can go to the short side's.
+  Request roomy = request;
+  roomy.most_krylov_vectors = std::min(2 * request.budget() - 2 * request.k - 6 * request.block(),
+                                       b.short_side.order - 2 * request.block());
+  Found found = lanczos(
       b.short_side,
       {.apply = b.squared(request.block()), .which = Which::largest, .goal = goal, .cost = cost},
-      request);
+      roomy, 2 * matrix.nnz);
   // The copy lets the basis go.
   const Dense v = b.short_side.columns(request.k);
-  copy_into(v, found.vectors);
-  return {v, found.iterations, found.has_converged};
+  copy_into(v, std::exchange(found.vectors, v));
+  return found;
 }
 
 /// Subspace iteration from random vectors (Halko, Martinsson and Tropp, 2011).
-Subspace by_sampling(const Tall& b, const Request& request, int64_t steps) {
+Found by_sampling(const Tall& b, const Request& request, int64_t steps) {
   const int64_t width = request.k + oversampling;
   Basis right(b.short_side, width, request.seed);
   Basis left(b.long_side, width, request.seed);
@@ -105,7 +109,16 @@ Subspace by_sampling(const Tall& b, const Request& request, int64_t steps) {
     right.orthonormalize();
   }
   if (steps == 0) right.orthonormalize();
-  return {right.columns(0, width), steps};
+  return {{right.columns(0, width), steps}, "randomized"};
+}
+
+Found find_basis(const Tall& b, const Standardized& matrix, const Request& request,
+                 const SvdOptions& options) {
+  const bool samples = options.method == SvdMethod::randomized;
+  if (b.short_side.order <= (samples ? request.k + oversampling : request.budget() - request.k))
+    return whole_side(b);
+  if (samples) return by_sampling(b, request, options.max_iterations.value_or(default_power_steps));
+  return by_lanczos(b, matrix, request);
 }
 
 /// The norms of the columns of A x − y diag(values).
@@ -174,13 +187,7 @@ SvdResult result_of(const Standardized& matrix, const Triplets& triplets) {
 SvdResult singular_triplets(Rectangle given, const Request& request, const SvdOptions& options) {
   const Standardized matrix(std::move(given), options);
   const Tall b(matrix);
-  const bool samples = options.method == SvdMethod::randomized;
-  const bool is_whole =
-      b.short_side.order <= (samples ? request.k + oversampling : request.budget() - request.k);
-  const Subspace found =
-      is_whole  ? whole_side(b)
-      : samples ? by_sampling(b, request, options.max_iterations.value_or(default_power_steps))
-                : by_lanczos(b, matrix, request);
+  const Found found = find_basis(b, matrix, request, options);
   const Triplets triplets(b, found.vectors, request);
 
   const double floor = request.rounding * std::max(triplets.values[0], matrix.norm_of_means);
@@ -189,10 +196,10 @@ SvdResult singular_triplets(Rectangle given, const Request& request, const SvdOp
   SvdResult result = result_of(matrix, triplets);
   result.converged = found.has_converged && (excess.array() <= 1).all();
   result.iterations = found.iterations;
-  result.method = is_whole ? "dense" : samples ? "randomized" : "lanczos";
+  result.method = found.method;
   if (result.converged) return result;
   Request limits = request;
-  if (samples) limits.max_iterations = found.iterations;
+  if (options.method == SvdMethod::randomized) limits.max_iterations = found.iterations;
   result.message = account_of_failure(limits, found.iterations, excess);
   return result;
 }
