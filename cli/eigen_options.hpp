@@ -14,7 +14,9 @@ void add_spectrum_options(CLI::App& command, SpectrumArguments& arguments, Optio
              "1e-8, or 1e-5 in single precision)")
       ->check(not_negative());
   add_option(command, "--max-iterations", "N", options.max_iterations,
-             "Give up after so many (default: ten times the shorter side of A)")
+             "Give up after so many (default: ten times the rows or columns,
+                 and at least 20,
+             000) ")
       ->transform(whole_from(0));
   add_option(command, "--seed", "N", options.seed, "Picks the starting vectors (default: 0)")
       ->transform(whole_from(0));
@@ -33,7 +35,7 @@ inline void add_eigs_options(CLI::App& command, EigsArguments& eigs) {
       command, "--which", eigs.options.which,
       {{"magnitude", Which::magnitude}, {"largest", Which::largest}, {"smallest", Which::smallest}},
       "largest, smallest, or the largest by magnitude (default)");
-  add_option(command, "--near", "NUMBER", eigs.near, "Or the values nearest to this")
+  add_option(command, "--near", "NUMBER", eigs.near, "Or the values nearest to this real number")
       ->check(number_that("that is finite", [](double x) { return std::isfinite(x); }))
       ->excludes("--which");
   add_option(command, "--mass", "FILE", eigs.mass.name, "The matrix M of A x = lambda M x");

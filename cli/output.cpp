@@ -56,9 +56,10 @@ std::optional<Error> refusal(const Output& output, Form form) {
     options.format = name.substr(dot + 1);
   }
   try {
-    const Array zero = Array::full({1}, 0, DType::float32);
-    form == Form::dense ? write(nowhere, zero, options)
-                        : write(nowhere, from_diagonal(zero), options);
+    const Array zero =
+        Array::full({1}, 0, form == Form::complex_dense ? DType::complex64 : DType::float32);
+    form == Form::sparse ? write(nowhere, from_diagonal(zero), options)
+                         : write(nowhere, zero, options);
   } catch (const Error& error) {
     return reworded(error, output);
   }

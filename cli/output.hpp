@@ -10,7 +10,7 @@
 
 namespace sparsum::cli {
 
-enum class Form { sparse, dense };
+enum class Form { sparse, dense, complex_dense };
 
 /// A file that is written whole or not at all, or "-" for standard output.
 struct Output {

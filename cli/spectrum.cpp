@@ -138,7 +138,9 @@ Report eigenvalues(const EigsArguments& arguments) {
   SpectrumRun run{describe(given), device,
                   arguments.type_for("eigs", is_complex(given) || (mass && is_complex(*mass)))};
   const bool takes_eigsh = mass || is_hermitian(given);
-  if (given.rows() == given.cols() && !takes_eigsh) run.matrix += ", not symmetric";
+  if (!takes_eigsh) run.matrix += ", not symmetric";
+  if (!takes_eigsh || is_complex(run.dtype)) arguments.output.reserve(Form::complex_dense);
+  if (!takes_eigsh) arguments.values_output.reserve(Form::complex_dense);
   const SparseMatrix a = ready_on(device, given, run.dtype);
   EigenOptions options = arguments.options_for(run.dtype, a.rows());
   if (mass) options.mass = ready_on(device, *mass, run.dtype);
@@ -156,6 +158,9 @@ Report singular_values(const SvdArguments& arguments) {
   reserve_all(arguments.outputs());
   const SparseMatrix given = arguments.a.view(arguments.a.matrix());
   SpectrumRun run{describe(given), device, arguments.type_for("svd", is_complex(given))};
+  for (const Output* const output :
+       {&arguments.output, &arguments.vt_output, &arguments.scores_output})
+    output->reserve(is_complex(run.dtype) ? Form::complex_dense : Form::dense);
   const SparseMatrix a = ready_on(device, given, run.dtype);
   SvdOptions options = arguments.options;
   options.dtype = run.dtype;

@@ -22,8 +22,8 @@ struct EigenOptions {
   /// A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once that residual is at the
   /// level of rounding. The default is 1e-8, or 1e-5 in single precision.
   std::optional<double> rtol{};
-  /// An iteration multiplies one block of vectors. The default limit is ten times the order of A.
-  /// Some iterations may run beyond the limit, until the method has k vectors.
+  /// An iteration multiplies one block of vectors. The default limit is ten times the order of A,
+  /// and at least 20,000. A very low limit is exceeded until the method has k vectors.
   std::optional<int64_t> max_iterations{};
   int64_t seed = 0;  ///< It picks the starting vectors.
   /// The real or complex type to compute in. The default is that of A and M. Integers and functions

@@ -30,8 +30,9 @@ class Array(Arithmetic):
     """A dense array of one or two dimensions on a device.
 
     Create an Array with `asarray`, `full` or `empty`. The operators + - * / ** broadcast as in
-    NumPy, and @ is the matrix product. An Array supports DLPack and, on CUDA, `__cuda_array_interface__`. Operations return an
-    Array for a result on a GPU, and a NumPy array for a result on the CPU.
+    NumPy, and @ is the matrix product. An Array supports DLPack and, on CUDA,
+    `__cuda_array_interface__`. Operations return an Array for a result on a GPU, and a NumPy array
+    for a result on the CPU.
 
     >>> x = sps.asarray([1.0, 2.0], device=sps.Device.best())
     >>> x += 2 * x

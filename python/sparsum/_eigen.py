@@ -126,7 +126,8 @@ def eigsh(
       cheap. With `near`, it serves the solves with the shifted matrix.
     - `rtol` is the tolerance. A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once
       that is at the level of rounding. The default is 1e-8, or 1e-5 in single precision.
-    - `max_iterations` limits the iterations. The default is ten times the order of A.
+    - `max_iterations` limits the iterations. The default is ten times the order of A, and at least
+      20,000. A very low limit is exceeded until the method has k vectors.
     - `seed` picks the starting vectors.
     - `dtype` is the type to compute in. The default is that of A and M, or else float64.
     - `size` and `device` describe the vectors of a function. A LinearOperator needs neither.

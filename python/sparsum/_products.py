@@ -65,8 +65,8 @@ def matmul(
     - Two sparse matrices give a sparse matrix with sorted rows. If both are SciPy's, so is the
       result.
     - Two dense arrays and a sparse `mask` give a sparse matrix with the mask's entries (SDDMM).
-    - Two dense arrays without a mask give a dense array, and two vectors give a number. This product
-      is tuned for tall, thin arrays. It takes no `semiring` or `accumulate`.
+    - Two dense arrays without a mask give a dense array, and two vectors give a number. This
+      product is tuned for tall, thin arrays. It takes no `semiring` or `accumulate`.
 
     These options apply to every product:
 

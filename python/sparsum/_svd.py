@@ -110,8 +110,8 @@ def svds(
       takes a fixed number of power steps. That is accurate only if the values fall quickly.
     - `rtol` is the tolerance. A triplet has converged once its residual is at most rtol · σ, or
       within 100 roundings of ‖A‖. The default is 1e-8, or 1e-5 in single precision.
-    - `max_iterations` limits the iterations, by default to ten times the shorter side. For
-      "randomized" it is the number of power steps, by default 7.
+    - `max_iterations` limits the iterations, as in `eigsh`. For "randomized" it is the number of
+      power steps, by default 7.
     - `seed` picks the starting vectors.
     - `dtype` is the type to compute in. The default is that of A, or float64 for integers.
 

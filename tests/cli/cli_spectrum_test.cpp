@@ -26,6 +26,8 @@ TEST(CliEigs, ChoosesTheSolverAndWrites) {
   EXPECT_THAT(
       shell.json("eigs r.mtx -k 2 --device cpu")["imaginary_parts"].get<std::vector<double>>(),
       is_about({3, -3}));
+  shell.expect_failure(1, "eigs r.mtx -k 2 -o v.csv --values-output z.npy", "omplex");
+  EXPECT_FALSE(std::filesystem::exists(shell.path("z.npy")));
   EXPECT_THAT(shell.run("eigs s.mtx -k 1 --near 2 --device cpu").out,
               testing::ContainsRegex("values +1.000000000 +residual"));
 }

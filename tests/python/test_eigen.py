@@ -128,8 +128,12 @@ def test_real_symmetric_matrices(name, which, device):
 @pytest.mark.parametrize("end", [{}, {"near": 0}])
 @pytest.mark.parametrize(
     "name",
-    ["jobs/fem/recirc_flow.mtx.gz", "jobs/nonsymmetric/orsirr_1.mtx.gz", "matrices/young1c.mtx"]
-    + ["jobs/nonsymmetric/hor_131.mtx.gz"],
+    [
+        "jobs/fem/recirc_flow.mtx.gz",
+        "jobs/nonsymmetric/orsirr_1.mtx.gz",
+        "matrices/young1c.mtx",
+        "jobs/nonsymmetric/hor_131.mtx.gz",
+    ],
 )
 def test_real_general_matrices(name, end, device):
     checked(sps.eigs, data(name), 6, device, accuracy=1e-6, **end)
@@ -213,6 +217,70 @@ def test_a_singular_matrix_with_a_zero_diagonal_has_values_near_zero():
     assert sps.CompleteLu().build(S + 1e-11 * sp.identity(S.shape[0])).shift < 1e-6
 
 
+def test_a_filtered_run_finds_every_copy():
+    line = 2 - 2 * np.cos(np.pi * np.arange(1, 21) / 21)
+    exact = np.sort(np.add.outer(np.add.outer(line, line), line).ravel())[::-1]
+    for result in sps.eigsh(grid(20, 3), 4), sps.svds(grid(20, 3), 6), sps.eigsh(grid(20, 3), 17):
+        assert (result.converged, result.method) == (True, "filtered lanczos")
+        np.testing.assert_allclose(result.values, exact[: len(result.values)], rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["graphs/netscience.mtx", "jobs/learning/citeseer.mtx.gz"])
+@pytest.mark.parametrize("k", [6, 30])
+def test_real_graphs_have_more_components_than_values_are_wanted(name, k):
+    L = laplacian(data(name))
+    degrees = L.diagonal()
+    scaling = sp.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
+    normalised = scaling @ (sp.diags_array(degrees) - L) @ scaling
+    for e, value in [
+        (sps.eigsh(normalised, k, which="largest"), 1),
+        (sps.eigsh(L, k, which="smallest", preconditioner=None), 0),
+        (sps.eigsh(L, k, which="smallest", preconditioner="multigrid"), 0),
+    ]:
+        assert e, e.message
+        np.testing.assert_allclose(e.values, value, atol=1e-12)
+
+
+def test_a_shift_may_be_an_eigenvalue_of_a_matrix_that_is_not_normal():
+    S = data("jobs/fem/recirc_flow.mtx.gz")
+    exact = np.linalg.eigvals(S.toarray())
+    for near in exact[::20]:
+        checked(sps.eigs, S, 4, exact=exact, accuracy=1e-6, near=near)
+
+
+def test_the_spectrum_may_begin_far_above_zero():
+    checked(
+        sps.eigsh,
+        data("matrices/1138_bus.mtx") + 30000 * sp.identity(1138),
+        4,
+        which="smallest",
+        rtol=1e-12,
+    )
+
+
+def test_a_slow_run_is_not_given_up_while_its_values_fall():
+    checked(sps.eigsh, data("matrices/1138_bus.mtx"), 6, which="smallest", preconditioner="jacobi")
+
+
+@pytest.mark.parametrize("k", [6, 100])
+def test_lumped_masses_may_be_zero(k):
+    K, masses = data("jobs/fem/bar.mtx.gz"), np.arange(600) % 3 / 2
+    exact = 1 / scipy.linalg.eigvalsh(np.diag(masses), K.toarray())[: -k - 1 : -1]
+    e = sps.eigsh(K, k, which="smallest", mass=sp.diags_array(masses))
+    assert e, e.message
+    np.testing.assert_allclose(e.values, exact, rtol=1e-9)
+    masses[4] = -1
+    with pytest.raises(ValueError, match="not positive definite"):
+        sps.eigsh(K, k, which="smallest", mass=sp.diags_array(masses), preconditioner="multigrid")
+
+
+def test_the_rounding_of_penalty_rows_does_not_pass_for_convergence():
+    S = grid(20) + sp.diags_array(np.where(np.arange(400) < 20, 1e20, 0))
+    e = sps.eigsh(S, 2, which="smallest", preconditioner=None)
+    assert not e
+    assert "preconditioner" in e.message
+
+
 def test_a_shift_may_be_an_eigenvalue():
     values = np.arange(300.0)
     for find in sps.eigsh, sps.eigs:
@@ -221,7 +289,7 @@ def test_a_shift_may_be_an_eigenvalue():
 
 
 @pytest.mark.parametrize(("dtype", "size"), [("float64", 1e200), ("float32", 1e25)])
-@pytest.mark.parametrize("end", ENDS[1:3] + [{"near": 0}])
+@pytest.mark.parametrize("end", [*ENDS[1:3], {"near": 0}])
 def test_values_of_any_size(dtype, size, end):
     expected = sps.eigsh(grid(12), 3, **end).values
     for factor in size, 1 / size:

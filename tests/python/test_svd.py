@@ -22,7 +22,7 @@ def checked(S, k, device="cpu", **options):
         X = X - X.mean(axis=0)
     if options.get("scale"):
         deviations = np.linalg.norm(X, axis=0) / np.sqrt(freedom)
-        deviations[(X == X[0]).all(axis=0) & (deviations < 1e-13)] = 1
+        deviations[(X[0] == X).all(axis=0) & (deviations < 1e-13)] = 1
         np.testing.assert_allclose(host(s.scale), deviations, rtol=1e4 * epsilon)
         X, given_values = X / deviations, given_values / deviations
     exact = np.linalg.svd(X, compute_uv=False)
@@ -113,6 +113,8 @@ def test_values_of_any_size(dtype, size):
         s = sps.svds((S * factor).astype(dtype), 3)
         assert s, s.message
         np.testing.assert_allclose(s.values / factor, np.linspace(1, 0, 50)[:3], rtol=1e-5)
+        scaled = (sps.svds(x, 3, center=True, scale=True) for x in (S, (S * factor).astype(dtype)))
+        np.testing.assert_allclose(*(s.explained_variance_ratio for s in scaled), rtol=1e-4)
 
 
 def test_the_randomized_method_says_when_it_is_inaccurate():

@@ -18,6 +18,7 @@ template <class T, int Bytes, int Width>
 struct Tiles {
   using Vector [[gnu::vector_size(Bytes), gnu::aligned(sizeof(T)), gnu::may_alias]] = T;
   static constexpr int lanes = Bytes / sizeof(T);
+  static constexpr int ahead = prefetch_distance / Bytes * lanes;
   static constexpr int height = 4;
 
   /// The columns of x that lie beyond its count repeat the last one.
@@ -30,7 +31,7 @@ struct Tiles {
     for (int64_t row = 0; row < length; row += lanes) {
 #pragma GCC unroll 4
       for (int p = 0; p < height; ++p) {
-        __builtin_prefetch(left[p] + row + prefetch_distance / sizeof(T));
+        __builtin_prefetch(left[p] + row + ahead);
         const Vector from_x = *reinterpret_cast<const Vector*>(left[p] + row);
 #pragma GCC unroll 4
         for (int q = 0; q < Count; ++q)
@@ -75,7 +76,7 @@ struct Tiles {
       for (int64_t i = 0; i < x.count; ++i) {
 #pragma GCC unroll 4
         for (int p = 0; p < height; ++p) {
-          __builtin_prefetch(x[i] + row + p * lanes + prefetch_distance / sizeof(T));
+          __builtin_prefetch(x[i] + row + p * lanes + ahead);
           const Vector from_x = reinterpret_cast<const Vector*>(x[i] + row)[p];
 #pragma GCC unroll 4
           for (int q = 0; q < Count; ++q) tile[q][p] += from_x * factors[i][j + q];

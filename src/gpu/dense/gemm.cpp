@@ -1,5 +1,7 @@
 #include "gpu/dense/gemm.hpp"
 
+#include <bit>
+
 #include "core/math.hpp"
 #include "gpu/primitives/evaluate.hpp"
 #include "gpu/runtime/runtime.hpp"
@@ -20,7 +22,8 @@ constexpr int64_t staging_bytes = 1 << 20;
 
 /// The width of a tile. There are few of them, because each is a program of its own.
 int64_t tile_width(int64_t cols, int64_t most) {
-  return std::min<int64_t>(cols <= 2 ? 2 : cols <= 4 ? 4 : cols <= 8 ? 8 : 16, most);
+  return static_cast<int64_t>(
+      std::bit_ceil(static_cast<uint64_t>(std::clamp<int64_t>(cols, 2, most))));
 }
 
 int64_t sums_of_a_thread(DType dtype) { return sum_bytes / std::max<int64_t>(size_of(dtype), 8); }

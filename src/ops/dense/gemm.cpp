@@ -34,8 +34,10 @@ void multiply_dense(Gemm gemm) {
   Runtime& runtime = gemm.c.runtime();
   if (gemm.conjugates_a || gemm.depth() >= long_sum_factor * std::max(gemm.rows(), gemm.cols()))
     return ON_BACKEND(runtime, inner_products(gemm));
-  if (gemm.cols() > gemm.rows())
-    gemm = {gemm, gemm.b.transposed(), gemm.a.transposed(), gemm.c.transposed()};
+  if (gemm.cols() > gemm.rows()) {
+    std::swap(gemm.a, gemm.b);
+    for (Dense* const operand : {&gemm.a, &gemm.b, &gemm.c}) *operand = operand->transposed();
+  }
   ON_BACKEND(runtime, combine_columns(gemm));
 }
 

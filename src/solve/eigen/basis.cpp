@@ -19,6 +19,8 @@ constexpr double most_growth = 4;
 /// It must also shrink the errors that V already has, by this factor.
 constexpr double most_overlap = 0.7;
 constexpr int most_passes = 100;
+/// Each draw counts the seed up by one. Seeds are spread out first, so that their draws never meet.
+constexpr uint64_t seed_spacing = 0x9E3779B97F4A7C15;
 
 /// The factor R of one pass.
 struct Triangle {
@@ -61,12 +63,12 @@ void refuse_mass() {
 Basis::Basis(const Side& side, int64_t capacity, int64_t seed, Apply mass, Dense scratch)
     : side_(side),
       room_(side.columns(capacity)),
-      seed_(static_cast<int64_t>(std::rotl(static_cast<uint64_t>(seed), 32) >> 1)),
+      seed_(static_cast<uint64_t>(seed) * seed_spacing),
       mass_(std::move(mass)),
       scratch_(std::move(scratch)) {}
 
 void Basis::randomize(int64_t first, int64_t count) {
-  side_.randomize(columns(first, count), seed_++);
+  side_.randomize(columns(first, count), static_cast<int64_t>(seed_++));
 }
 
 void Basis::transform(int64_t first, const Small& factors) const {

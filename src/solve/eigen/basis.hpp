@@ -35,7 +35,7 @@ class Basis {
 
   Side side_;
   Dense room_;
-  int64_t seed_;
+  uint64_t seed_;
   Apply mass_;
   Dense scratch_;
 };

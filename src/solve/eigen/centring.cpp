@@ -3,9 +3,11 @@
 #include "core/error.hpp"
 #include "ops/dense/gemm.hpp"
 #include "ops/primitives/copy.hpp"
+#include "solve/krylov/balance.hpp"
 #include "solve/local_rows.hpp"
 #include "solve/precondition/inverse.hpp"
-#include "sparsum/reduce.hpp"
+#include "sparsum/elementwise.hpp"
+#include "sparsum/statistics.hpp"
 #include "sparsum/structure.hpp"
 
 namespace sparsum::spectral {
@@ -52,20 +54,27 @@ struct Deviations {
   Dense sums;
 };
 
-/// Each column's mean, and its sum of squares about that mean. Without `centres`, the means are
-/// zero. The second pass corrects the rounding of the first (Chan, Golub and LeVeque, 1983).
+/// Each column's mean, and its norm about that mean. Without `centres`, the means are zero. The
+/// second pass corrects the rounding of the first (Chan, Golub and LeVeque, 1983).
 std::pair<Dense, Dense> moments_of(const Rectangle& matrix, bool centres) {
   Runtime& runtime = *matrix.right.runtime;
   const DType dtype = matrix.right.dtype;
   const DType wide = runtime.info().has_float64 ? promote(dtype, DType::float64) : dtype;
-  const SparseMatrix a = matrix.own_columns();
+  SparseMatrix a = matrix.own_columns();
+  // Values whose squares would leave the range of the type are scaled for the statistics.
+  const double size = norm(a).item<double>();
+  const int exponent = std::isnormal(size) ? krylov::excess_of(std::ilogb(size), wide) : 0;
+  if (exponent != 0) a = multiply(a, std::ldexp(1, -exponent));
+  const auto unscaled = [&](const Expr& x) {
+    return evaluated(runtime, a.cols(), krylov::shifted(x, exponent));
+  };
   const Dense means = filled(runtime, {a.cols()}, wide, 0);
-  if (!centres) return {means, Deviations(a, means).squares};
+  if (!centres) return {means, unscaled(call("sqrt", {each(Deviations(a, means).squares)}))};
 
   const Dense share = filled(runtime, {1}, dtype, 1 / static_cast<double>(matrix.left.order));
   const Dense conjugates = matrix.right.columns(1);
   matrix.adjoint({share.buffer, dtype, 2, {matrix.left.rows, 1}, {0, 0}}, conjugates);
-  copy_into(means, conjugates.column(0), true);
+  map_into(means, krylov::shifted(call("conj", {each(conjugates.column(0))}), -exponent));
 
   const Deviations stored(a, means);
   const Expr rows = Expr::scalar(matrix.left.order).as(real_type(wide));
@@ -73,16 +82,16 @@ std::pair<Dense, Dense> moments_of(const Rectangle& matrix, bool centres) {
   const Expr sum = each(stored.sums) - absent * each(means);
   const Expr squares = each(stored.squares) + absent * Deviations::squared(each(means)) -
                        Deviations::squared(sum) / rows;
-  return {evaluated(runtime, a.cols(), each(means) + sum / rows),
-          evaluated(runtime, a.cols(), call("maximum", {squares, 0}))};
+  return {unscaled(each(means) + sum / rows),
+          unscaled(call("sqrt", {call("maximum", {squares, 0})}))};
 }
 
 /// A column that is constant to rounding is left as it is.
-Dense deviations_of(const Rectangle& matrix, const Dense& means, const Dense& squares) {
+Dense deviations_of(const Rectangle& matrix, const Dense& means, const Dense& norms) {
   const Side& side = matrix.right;
-  const auto number = [&](double x) { return Expr::scalar(x).as(squares.dtype); };
+  const auto number = [&](double x) { return Expr::scalar(x).as(norms.dtype); };
   const double freedom = static_cast<double>(std::max<int64_t>(matrix.left.order - 1, 1));
-  const Expr deviation = call("sqrt", {each(squares) / number(freedom)});
+  const Expr deviation = each(norms) / number(std::sqrt(freedom));
   const Expr noise = number(16 * side.epsilon()) * call("abs", {each(means)});
   return evaluated(*side.runtime, side.rows,
                    where(deviation > noise, deviation, 1).as(real_type(side.dtype)));
@@ -103,8 +112,8 @@ Apply minus_rank_one(Apply a, const Side& from, const Dense& readers, const Dens
 Standardized::Standardized(Rectangle given, const SvdOptions& options)
     : Rectangle(std::move(given)) {
   if (!options.center && !options.scale) return;
-  const auto [wide_means, squares] = moments_of(*this, options.center);
-  if (options.scale) scales = deviations_of(*this, wide_means, squares);
+  const auto [wide_means, norms] = moments_of(*this, options.center);
+  if (options.scale) scales = deviations_of(*this, wide_means, norms);
   if (options.center) {
     means = copy_as(wide_means, right.dtype);
     const Dense column = right.columns(1);
@@ -112,7 +121,7 @@ Standardized::Standardized(Rectangle given, const SvdOptions& options)
       map_into(column.column(0), (scales ? element / each(*scales) : element).as(right.dtype));
       return right.norms(column)[0];
     };
-    frobenius_norm = norm_of(call("sqrt", {each(squares)}));
+    frobenius_norm = norm_of(each(norms));
     norm_of_means = norm_of(each(*means)) * std::sqrt(static_cast<double>(left.order));
 
     const Dense ones = left.columns(1);

@@ -16,7 +16,9 @@ SmallPairs pencil_pairs(const Small& a, const Small& inverse_root) {
 /// Rounding is relative to the largest eigenvalue, so it can swamp the smallest ones of a stiff
 /// matrix. Those are the largest of the reversed problem M x = A x / λ. This returns its vectors if
 /// A is definite, and the wanted values lie nearer to the bottom of the spectrum than to the top.
-std::optional<Small> from_reversed(const Task& task, const Small& a, const Small& mass) {
+/// Without a choice, as for a singular M, they need only be finite.
+std::optional<Small> from_reversed(const Task& task, const Small& a, const Small& mass,
+                                   bool has_choice) {
   if (!task.ranking.near && task.ranking.which != Which::smallest) return std::nullopt;
   const std::optional<Small> inverse_root = inverse_cholesky_factor(a);
   if (!inverse_root) return std::nullopt;
@@ -27,15 +29,16 @@ std::optional<Small> from_reversed(const Task& task, const Small& a, const Small
   const Reals values = pairs.values.real();
   const double top = task.a_sizes.norm / task.mass_sizes.norm;
   const double range = values.maxCoeff() * inverses.maxCoeff();
-  if (!(range < std::min(top / values.maxCoeff(), 1 / std::sqrt(task.side.epsilon()))))
+  const double most_range = 1 / std::sqrt(task.side.epsilon());
+  if (!(range < (has_choice ? std::min(top / values.maxCoeff(), most_range) : most_range)))
     return std::nullopt;
   return Small(pairs.vectors * values.cwiseSqrt().asDiagonal());
 }
 
 Small hermitian_vectors(const Task& task, const Small& a, const Small& mass) {
   const std::optional<Small> inverse_root = task.mass ? inverse_cholesky_factor(mass) : mass;
+  if (const auto vectors = from_reversed(task, a, mass, inverse_root.has_value())) return *vectors;
   if (!inverse_root) refuse_mass();
-  if (const auto vectors = from_reversed(task, a, mass)) return *vectors;
   const SmallPairs pairs = task.mass ? pencil_pairs(a, *inverse_root) : hermitian_pairs(a);
   return task.ranking.best(pairs, task.request.k).vectors;
 }

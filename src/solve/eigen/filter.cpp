@@ -19,7 +19,7 @@ constexpr double least_degree = 5;
 constexpr double most_degree = 63;
 /// The ends of the spectrum are taken to lie this share of its width beyond the Ritz values.
 constexpr double end_margin = 0.03;
-/// The last wanted value must stand out from the interval by this much, as degree times angle.
+/// At the last wanted value, |p| should be at least the hyperbolic cosine of this.
 constexpr double least_lift = 0.7;
 
 class Filter {
@@ -50,7 +50,7 @@ double Filter::angle_of(double value) const {
 std::optional<Filter> Filter::if_it_pays(const Side& side, const Request& request,
                                          const Ranking& ranking, double nnz,
                                          const Outlook& outlook) {
-  const auto vectors = static_cast<double>(request.krylov_vectors());
+  const auto vectors = static_cast<double>(request.krylov_vectors);
   const bool is_due =
       static_cast<double>(outlook.steps * request.block()) >= trial_length * vectors;
   if (!is_due || request.progress(outlook.excess) > slow_progress) return std::nullopt;
@@ -127,7 +127,10 @@ Found lanczos(const Side& side, Iteration iteration, const Request& request, dou
   if (!filter) return {subspace, "lanczos"};
   Iteration filtered = filter->applied_to(side, iteration, request.block());
   filtered.start = subspace;
-  return {krylov_schur(side, filtered, request), "filtered lanczos"};
+  // Further copies of a value can be found only from random vectors that have not been used yet.
+  Request reseeded = request;
+  reseeded.seed = ~request.seed;
+  return {krylov_schur(side, filtered, reseeded), "filtered lanczos"};
 }
 
 }  // namespace sparsum::spectral

@@ -72,8 +72,7 @@ Apply mass_inverse(const Task& task) {
                  "the mass matrix", std::make_shared<std::string>());
 }
 
-ShiftedInverse inverse_near(const Task& task) {
-  Complex shift = task.ranking.near.value();
+ShiftedInverse inverse_near(const Task& task, Complex shift) {
   const auto analyses = std::make_shared<krylov::Analyses>();
   auto [procedure, is_singular] = solver_at(task, task.shifted(shift), analyses);
   if (is_singular) {

@@ -18,8 +18,8 @@ struct ShiftedInverse {
   std::shared_ptr<std::string> preconditioner;
 };
 
-/// Returns the inverse at the task's `near`. If that is an eigenvalue, σ lies slightly below it.
-ShiftedInverse inverse_near(const Task& task);
+/// Returns the inverse at a shift. If that is an eigenvalue, σ lies slightly below it.
+ShiftedInverse inverse_near(const Task& task, Complex shift);
 
 /// Orders the matrix for a complete factorisation. Returns nothing if it is spread over processes
 /// or is a function, or if its factors would not fit.

@@ -11,6 +11,8 @@
 // - A value far below the round's largest is lost in the rounding of that one.
 #include "solve/eigen/krylov_schur.hpp"
 
+#include <cfloat>
+
 #include "core/handles.hpp"
 #include "ops/primitives/copy.hpp"
 #include "solve/eigen/basis.hpp"
@@ -21,6 +23,9 @@ namespace {
 
 /// A restart keeps the wanted vectors, and this share of the others.
 constexpr double kept_share = 0.3;
+/// A restart can erase a complex eigenvalue that lies among the dropped Ritz values, so it keeps
+/// more.
+constexpr double general_kept_share = 0.5;
 /// A small basis is cheaper, but resolves close values slowly. So it grows once a run has
 /// multiplied this many times its vectors.
 constexpr int64_t long_run = 8;
@@ -31,7 +36,8 @@ constexpr double cluster_width = 1e3;
 constexpr double settled_share = 1e-3;
 /// A value is left to a later round only if it is this many times smaller than the round's largest.
 constexpr double least_range = 30;
-/// Smoothing does not damp rounding, so the goals of an inverse must be this far above it.
+/// With an inverse, an error of rounding grows by up to the norm of A in the final residual. The
+/// goals must then be this far above rounding.
 constexpr double hidden_rounding = 1e4;
 /// A round takes at least this many steps before it is judged, unless the basis is full.
 constexpr int64_t least_steps = 6;
@@ -44,7 +50,7 @@ class KrylovSchur {
         request_(request),
         ranking_{iteration.which},
         block_(request.block()),
-        capacity_(request.krylov_vectors()),
+        capacity_(request.krylov_vectors),
         basis_(side, request.most_krylov_vectors + block_, request.seed, iteration.mass,
                side.columns(iteration.mass ? block_ : 0)),
         h_(Small::Zero(request.most_krylov_vectors + block_, request.most_krylov_vectors)) {}
@@ -153,6 +159,29 @@ class KrylovSchur {
                                    : RankedSchur(a, ranking_);
   }
 
+  /// The Ritz vectors of equal values are arbitrary mixtures, so one rough copy would spoil them
+  /// all. This rotates each such group so that its last vectors take all of its residuals.
+  void separate_copies(Standing& standing) const {
+    RankedSchur& form = standing.form;
+    for (int64_t first = 0, count = 1; first < active(); first += count) {
+      const double width = iteration_.goal(form.values[first], largest_) / 2;
+      count = 1;
+      while (first + count < active() &&
+             std::abs(form.values[first + count] - form.values[first]) <= width)
+        ++count;
+      if (count <= block_) continue;
+      auto residuals = standing.residuals.middleCols(first, count);
+      const Small rotation =
+          unitary_factor(residuals.adjoint() * (1 / std::max(largest_, DBL_MIN)), count)
+              .rowwise()
+              .reverse();
+      residuals = product(residuals, rotation);
+      form.q.middleCols(first, count) = product(form.q.middleCols(first, count), rotation);
+      auto group = form.t.block(first, first, count, count);
+      group = product(rotation.adjoint(), product(group, rotation));
+    }
+  }
+
   Standing judge() {
     Standing standing{form_of(h_.block(locked(), locked(), active(), active()), hermitian_pairs)};
     const Numbers& values = standing.form.values;
@@ -164,6 +193,7 @@ class KrylovSchur {
       const double residual = standing.residuals.col(n).stableNorm();
       return residual > 0 ? residual / allowed : 0;
     };
+    if (iteration_.is_hermitian) separate_copies(standing);
     // To enter the result at place n, a value must beat the locked one that it would push out.
     const auto lead = [&](int64_t n) {
       const int64_t rival = request_.k - 1 - n;
@@ -210,7 +240,8 @@ class KrylovSchur {
   int64_t kept_count(const Standing& standing) const {
     const int64_t room = capacity_ - locked();
     const auto share =
-        static_cast<int64_t>(kept_share * static_cast<double>(room - standing.wanted));
+        static_cast<int64_t>((iteration_.is_hermitian ? kept_share : general_kept_share) *
+                             static_cast<double>(room - standing.wanted));
     const int64_t free_blocks = std::max<int64_t>((room - standing.wanted - share) / block_, 1);
     const int64_t count = room - free_blocks * block_;
     return standing.form.whole_blocks(count) > count ? count - 1 : count;

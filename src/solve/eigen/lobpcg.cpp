@@ -20,7 +20,8 @@ constexpr int64_t rounding_interval = 4;
 constexpr int64_t refresh_interval = 16;
 /// The preconditioner is reviewed after this many iterations, and after each doubling of them.
 constexpr int64_t first_review = 10;
-/// The run gives up if its second half has not lowered the residuals, and it has been this long.
+/// A run of this length gives up if its second half has lowered neither the residuals nor the
+/// values.
 constexpr int64_t least_to_give_up = 320;
 
 /// Follows one vector's residual, to tell when rounding has stopped it.
@@ -60,6 +61,7 @@ class Lobpcg {
     start();
     double best = INFINITY;
     double best_at_review = INFINITY;
+    Reals values_at_review = values_;
     for (int64_t iterations = 0, review = first_review;; ++iterations) {
       if (iterations % refresh_interval == refresh_interval - 1) refresh();
       measure(iterations % rounding_interval == 0);
@@ -69,13 +71,14 @@ class Lobpcg {
         measure(false);
       }
       best = std::min(best, excess());
-      const bool is_stuck =
-          iterations == review && iterations >= least_to_give_up && best >= best_at_review;
+      const bool is_stuck = iterations == review && iterations >= least_to_give_up &&
+                            best >= best_at_review && !have_fallen_from(values_at_review);
       if (excess() <= 1 || is_stuck || iterations >= task_.request.max_iterations)
         return {basis_.columns(0, k_), iterations, excess() <= 1};
       task_.request.report(excess());
       if (iterations == review) {
         best_at_review = preconditioning_.review(iterations, values_) ? INFINITY : best;
+        values_at_review = values_;
         review *= 2;
       }
       step();
@@ -124,8 +127,12 @@ class Lobpcg {
     for (int64_t j = first_; j < width_; ++j) {
       floors_[j] = trends_[j].floor_for(
           residuals_[j], side_.epsilon() * levels[j - first_], share / 4 * levels[j - first_],
-          task_.request.leeway / 2 * task_.a_sizes.norm * lengths[j - first_]);
+          task_.request.leeway / 2 * task_.a_sizes.credible_norm * lengths[j - first_]);
     }
+  }
+
+  bool have_fallen_from(const Reals& earlier) const {
+    return (earlier - values_).head(k_).maxCoeff() > task_.request.rounding * task_.typical_value();
   }
 
   double excess_of(int64_t j) const {

@@ -74,7 +74,8 @@ Sizes::Sizes(const Side& side, const Apply& a, std::string_view name) {
     if (!std::isfinite(length)) fail(ErrorKind::value, "{} has a value that is not finite", name);
     norm = std::max(step == 0 ? 0 : norm, length / before);
     if (step == 0) {
-      // The geometric mean of the image's elements, apart from those that are zero.
+      // The geometric mean of the image's elements, apart from those that are zero. The elements
+      // of x are about a half, and `logb` rounds down, so two is added to the exponent.
       const Dense terms = side.columns(2);
       const Expr size = call("abs", {each(y.column(0))});
       map_into(terms.column(0), size > 0);
@@ -84,6 +85,7 @@ Sizes::Sizes(const Side& side, const Apply& a, std::string_view name) {
     }
     std::swap(x, y);
   }
+  credible_norm = std::min(norm, typical / std::sqrt(side.epsilon()));
 }
 
 void require_hermitian(const Side& side, const Apply& a, std::string_view name,

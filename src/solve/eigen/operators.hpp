@@ -24,6 +24,9 @@ struct Sizes {
   double norm = 1;  ///< An estimate from below.
   /// The size of a typical row, which a few huge rows do not change.
   double typical = 1;
+  /// The norm that rounding is measured against. It is less than `norm` if some rows are so huge
+  /// that a residual at their rounding would say nothing about the others.
+  double credible_norm = 1;
 };
 
 /// Refuses an operator that differs from its adjoint by more than rounding.

@@ -47,7 +47,7 @@ struct Measures {
       const Reals weights = task.mass ? side.norms(mx) : lengths;
       for (int64_t j = 0; j < count; ++j) {
         const double value = std::abs(own[j]);
-        const double norm = std::max(task.a_sizes.norm, value * task.mass_sizes.norm);
+        const double norm = std::max(task.a_sizes.credible_norm, value * task.mass_sizes.norm);
         const double residual = residuals[first + j];
         excess[first + j] = residual == 0
                                 ? 0

@@ -19,7 +19,8 @@ constexpr double multigrid_iterations = 40;
 constexpr double direct_iterations = 8;
 constexpr int most_shifts = 40;
 
-/// The distance below a singular matrix's zero at which it can be inverted, as a share of a row.
+/// A singular matrix can be inverted once its diagonal has grown by this share of a typical row's
+/// size.
 double least_share(const Side& side) { return std::max(1e-9, 16 * side.epsilon()); }
 double least_step(const Task& task) { return least_share(task.side) * task.typical_value(); }
 
@@ -120,8 +121,8 @@ bool Preconditioning::factors_cost_less(const Square& square, double iterations,
 bool Preconditioning::review(int64_t iterations, const Reals& values) {
   if (!builds_) return false;
   const double lowest = values.minCoeff();
-  // If all values are one, their null vectors or copies need no more amplifying. Amplified rounding
-  // would hide the last digits of the residuals.
+  // If the values are all equal, a shift very near to them only amplifies rounding. That would hide
+  // the last digits of the residuals.
   const bool are_tied =
       values.maxCoeff() - lowest <= task_.request.rounding * task_.typical_value();
   const double spread = are_tied ? 1000 * least_step(task_) : values.maxCoeff() - lowest;

@@ -3,12 +3,14 @@
 
 #include "core/error.hpp"
 #include "ops/base/systems.hpp"
+#include "solve/eigen/basis.hpp"
 #include "solve/eigen/dense_method.hpp"
 #include "solve/eigen/filter.hpp"
 #include "solve/eigen/inverses.hpp"
 #include "solve/eigen/lobpcg.hpp"
 #include "solve/eigen/pairs.hpp"
 #include "solve/operators.hpp"
+#include "sparsum/entries.hpp"
 
 namespace sparsum::spectral {
 namespace {
@@ -35,20 +37,29 @@ const char* krylov_name(const Task& task) { return task.is_hermitian ? "lanczos"
 
 /// Iterates with A, with a polynomial in A, or with M⁻¹ A.
 Found by_products(const Task& task) {
+  const Request& request = task.request;
   const auto goal = [&](Complex value, double largest) {
-    return margin_of(task) *
-           std::max(task.request.rtol * std::abs(value), task.request.rounding * largest / 4);
+    const bool is_zero = std::abs(value) <= request.rounding * largest;
+    return margin_of(task) * std::max(request.rtol * std::abs(value),
+                                      (is_zero ? request.leeway : request.rounding) * largest / 4);
   };
   Iteration iteration{task.a, task.mass, task.is_hermitian, task.ranking.which, goal};
   iteration.cost = scale_of(task.side, task.nnz).of_passes(task.nnz);
   if (task.is_hermitian && !task.mass) return lanczos(task.side, iteration, task.request, task.nnz);
   if (task.mass) iteration.apply = after(task.side, task.a, mass_inverse(task));
-  return {krylov_schur(task.side, iteration, task.request), krylov_name(task)};
+  Request roomy = request;
+  if (!task.is_hermitian) {
+    // A larger basis makes it less likely that a value is passed over. The budget counts the
+    // complex vectors of the result, each of which has room for two real ones.
+    const int64_t parts = kind_of(task.side.dtype) == Kind::complex ? 1 : 2;
+    roomy.allow_krylov_vectors(parts * request.most_krylov_vectors, task.side);
+  }
+  return {krylov_schur(task.side, iteration, roomy), krylov_name(task)};
 }
 
 /// Iterates with (A − σ M)⁻¹ M, whose eigenvalue θ belongs to λ = σ + 1 / θ. After smoothing, a
 /// residual r for θ is a residual r / θ² for λ.
-Found by_inverse(const Task& task, const ShiftedInverse& inverse) {
+Found by_inverse(const Task& task, const ShiftedInverse& inverse, const Request& request) {
   const auto goal = [&](Complex value, double /*largest*/) {
     const double size = std::abs(value);
     const double relative =
@@ -59,7 +70,7 @@ Found by_inverse(const Task& task, const ShiftedInverse& inverse) {
   Iteration iteration{inverse.apply, task.mass, task.is_hermitian, Which::magnitude, goal, true};
   iteration.cost = 20 * scale_of(task.side, task.nnz).of_passes(task.nnz);
   if (task.mass) iteration.apply = after(task.side, task.mass, inverse.apply);
-  const Subspace subspace = krylov_schur(task.side, iteration, task.request);
+  const Subspace subspace = krylov_schur(task.side, iteration, request);
   return {subspace, fmt::format("shift-invert {}", krylov_name(task)), *inverse.preconditioner};
 }
 
@@ -67,15 +78,45 @@ bool takes_preconditioner(const Task& task) {
   return task.ranking.near || (task.is_hermitian && task.ranking.which == Which::smallest);
 }
 
-Found find_vectors(const Task& task) {
-  if (task.side.order <= task.request.budget()) return {dense_method(task), "dense"};
-  if (task.ranking.near) return by_inverse(task, inverse_near(task));
-  if (!takes_preconditioner(task)) return by_products(task);
-  Preconditioning preconditioning(task);
-  if (!preconditioning.exists()) return by_products(task);
-  if (const auto inverse = preconditioning.exact_inverse()) return by_inverse(task, *inverse);
+/// Lanczos needs fewer solves with an exact inverse than LOBPCG does, but it cannot move the shift.
+/// It is slow if the spectrum begins far above that, and LOBPCG then takes over.
+Found by_preconditioner(const Task& task, Preconditioning& preconditioning) {
+  constexpr int64_t trial_length = 10;
+  if (const auto inverse = preconditioning.exact_inverse()) {
+    Request trial = task.request;
+    trial.max_iterations =
+        std::min(trial.max_iterations, trial_length * trial.krylov_vectors / trial.block());
+    Found found = by_inverse(task, *inverse, trial);
+    if (found.has_converged || trial.max_iterations == task.request.max_iterations) return found;
+  }
   const Subspace subspace = lobpcg(task, preconditioning);
   return {subspace, "lobpcg", preconditioning.name()};
+}
+
+Found find_vectors(const Task& task) {
+  if (task.side.order <= task.request.budget()) return {dense_method(task), "dense"};
+  if (task.ranking.near)
+    return by_inverse(task, inverse_near(task, *task.ranking.near), task.request);
+  if (!takes_preconditioner(task)) return by_products(task);
+  Preconditioning preconditioning(task);
+  return preconditioning.exists() ? by_preconditioner(task, preconditioning) : by_products(task);
+}
+
+/// Unless A is normal, locking cannot keep the huge value of the inverse at an eigenvalue from
+/// spoiling the others. This returns how far to move the shift, if the values show that case.
+std::optional<double> step_away(const Task& task, const Array& values) {
+  if (task.is_hermitian || !task.ranking.near || task.side.order <= task.request.budget())
+    return std::nullopt;
+  const Reals distances = (on_host(unwrap(values)).array() - *task.ranking.near).abs();
+  const double step = std::pow(task.side.epsilon(), 0.25) * distances.maxCoeff();
+  return distances.minCoeff() < step / 2 ? std::optional(step) : std::nullopt;
+}
+
+/// Zeros are allowed, as lumped masses have them.
+void require_no_negative_diagonal(const Square& mass) {
+  if (!mass.block) return;
+  const Expr element = each(unwrap(diagonal(*mass.block))).as(real_type(mass.system.dtype));
+  if (first_without(*mass.system.runtime, mass.system.rows, element >= 0)) refuse_mass();
 }
 
 }  // namespace
@@ -105,9 +146,21 @@ Task::Task(Problem problem, const Request& request, const EigenOptions& options,
   if (!mass) return;
   mass_sizes = {side, mass, "the mass matrix"};
   require_hermitian(side, mass, "the mass matrix", "");
+  require_no_negative_diagonal(mass_alone());
 }
 
-EigenResult solve_eigenproblem(const Task& task) { return result_from(task, find_vectors(task)); }
+EigenResult solve_eigenproblem(const Task& task) {
+  std::optional<double> step;
+  {
+    EigenResult result = result_from(task, find_vectors(task));
+    if (!result) step = step_away(task, result.values);
+    if (!step) return result;
+  }
+  // The values that are nearest to the moved shift may differ in the last one or two.
+  Request wider = task.request;
+  wider.k += 2;
+  return result_from(task, by_inverse(task, inverse_near(task, *task.ranking.near - *step), wider));
+}
 
 DType type_for(const EigenOptions& options, std::optional<DType> a, std::optional<DType> mass) {
   require_floating(options.dtype);

@@ -32,7 +32,8 @@ struct Task : Problem {
   double typical_value() const { return a_sizes.typical / mass_sizes.typical; }
   /// The residual that an eigenvalue with a vector of length one may have.
   double allowed(double value) const {
-    return std::max(request.rtol * value, request.rounding * a_sizes.norm / mass_sizes.norm);
+    return std::max(request.rtol * value,
+                    request.rounding * a_sizes.credible_norm / mass_sizes.norm);
   }
 
   Request request;

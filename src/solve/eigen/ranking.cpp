@@ -100,7 +100,8 @@ RankedSchur::RankedSchur(const SmallPairs& pairs, const Ranking& ranking) {
   t = values.asDiagonal();
 }
 
-RankedSchur::RankedSchur(const Small& a, const Ranking& ranking) : Schur(schur_of(a)) {
+RankedSchur::RankedSchur(const Small& a, const Ranking& ranking)
+    : Schur(schur_of(a)), has_blocks_(true) {
   sort_blocks(*this, ranking);
   values.resize(a.rows());
   for (int64_t n = 0; n < a.rows(); n += block_at(t, n)) {
@@ -110,7 +111,7 @@ RankedSchur::RankedSchur(const Small& a, const Ranking& ranking) : Schur(schur_o
 }
 
 int64_t RankedSchur::whole_blocks(int64_t count) const {
-  return count > 0 ? count - 1 + block_at(t, count - 1) : 0;
+  return count > 0 && has_blocks_ ? count - 1 + block_at(t, count - 1) : count;
 }
 
 }  // namespace sparsum::spectral

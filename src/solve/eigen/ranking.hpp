@@ -31,6 +31,9 @@ struct RankedSchur : Schur {
   int64_t whole_blocks(int64_t count) const;
 
   Numbers values;
+
+ private:
+  bool has_blocks_ = false;
 };
 
 }  // namespace sparsum::spectral

@@ -10,7 +10,7 @@ Request::Request(int64_t k, std::optional<double> rtol, std::optional<int64_t> m
                  int64_t seed, const Side& side)
     : k(k),
       rtol(krylov::rtol_of({.rtol = rtol}, side.dtype)),
-      max_iterations(max_iterations.value_or(std::max<int64_t>(10 * side.order, 1000))),
+      max_iterations(max_iterations.value_or(std::max<int64_t>(10 * side.order, 20'000))),
       seed(seed),
       rounding(100 * side.epsilon()) {
   krylov::check(SolveOptions{.rtol = rtol, .max_iterations = max_iterations});
@@ -20,7 +20,13 @@ Request::Request(int64_t k, std::optional<double> rtol, std::optional<int64_t> m
     fail(ErrorKind::value, "{} must be from 1 to {} for this matrix, not {}",
          mention::option("k", "k"), side.order, k);
   }
-  most_krylov_vectors = budget() - k - 3 * block();
+  // Beside the basis there are the result, the next block, and two blocks of scratch.
+  allow_krylov_vectors(budget() - k - 3 * block(), side);
+}
+
+void Request::allow_krylov_vectors(int64_t count, const Side& side) {
+  most_krylov_vectors = std::min(count, side.order - block() - 1);
+  krylov_vectors = std::min(most_krylov_vectors, std::max(3 * k, 2 * k + 28));
 }
 
 int64_t Request::block() const {
@@ -50,11 +56,11 @@ std::string account_of_failure(const Request& request, int64_t iterations, const
       missed == 0 ? "The residuals are small, but the search for further values had not ended"
                   : fmt::format("{} of the {} residuals are too large, by a factor of up to {:.2g}",
                                 missed, request.k, excess.maxCoeff());
-  return fmt::format(
-      "{}, after {} iterations. {}", state, iterations,
-      iterations >= request.max_iterations
-          ? "Allow more iterations, or ask for more values, which converge faster."
-          : "They have stopped falling. Loosen the tolerance, or use double precision.");
+  return fmt::format("{}, after {} iterations. {}", state, iterations,
+                     iterations >= request.max_iterations
+                         ? "Allow more iterations, or ask for more values, which converge faster."
+                         : "Rounding keeps them from falling. Loosen the tolerance, or for the "
+                           "smallest values use a preconditioner.");
 }
 
 }  // namespace sparsum::spectral

@@ -17,10 +17,8 @@ struct Request {
   int64_t budget() const { return std::max<int64_t>(6 * k, 40); }
   /// The columns that are multiplied at once.
   int64_t block() const;
-  /// The size at which a Krylov basis is first restarted.
-  int64_t krylov_vectors() const {
-    return std::min(most_krylov_vectors, std::max(3 * k, 2 * k + 28));
-  }
+  /// Sets `most_krylov_vectors`, as far as the order allows.
+  void allow_krylov_vectors(int64_t count, const Side& side);
 
   /// Shows progress, and lets the caller interrupt. `excess` is the worst residual, as a multiple
   /// of its goal.
@@ -32,8 +30,9 @@ struct Request {
   double rtol;
   int64_t max_iterations;
   int64_t seed;
-  /// The basis of a slow run may grow to this size. Beside it there are the result, the next block,
-  /// and two blocks of scratch.
+  /// The size at which a Krylov basis is first restarted, and the size to which a slow run may
+  /// grow.
+  int64_t krylov_vectors = 0;
   int64_t most_krylov_vectors = 0;
   /// A residual counts as mere rounding below this share of the matrix's norm.
   double rounding;

@@ -15,10 +15,9 @@ auto in_own_kind(const Small& a, const Work& work) {
   return is_real(a) ? work(Eigen::MatrixXd(a.real())) : work(a);
 }
 
-template <class Solver>
-const Solver& checked(const Solver& solver) {
-  if (solver.info() == Eigen::Success) return solver;
-  fail(ErrorKind::value, "the projected eigenproblem could not be solved");
+void require_success(Eigen::ComputationInfo info) {
+  if (info != Eigen::Success)
+    fail(ErrorKind::value, "the projected eigenproblem could not be solved");
 }
 
 /// The power of two that brings the largest element near to one.
@@ -62,7 +61,8 @@ Small unitary_factor(const Small& a, int64_t count) {
 SmallPairs hermitian_pairs(const Small& a) {
   return in_own_kind(a * 0.5 + a.adjoint() * 0.5, []<class Matrix>(const Matrix& given) {
     const Eigen::SelfAdjointEigenSolver<Matrix> solver(given);
-    return SmallPairs{checked(solver).eigenvalues().template cast<Complex>(),
+    require_success(solver.info());
+    return SmallPairs{solver.eigenvalues().template cast<Complex>(),
                       solver.eigenvectors().template cast<Complex>()};
   });
 }
@@ -87,7 +87,8 @@ SmallPairs nearly_diagonal_pairs(const Small& a) {
 SmallPairs general_pairs(const Small& a) {
   const double unit = unit_of(a);
   const auto pairs_from = [&](const auto& solver) {
-    return SmallPairs{checked(solver).eigenvalues() * unit, solver.eigenvectors()};
+    require_success(solver.info());
+    return SmallPairs{solver.eigenvalues() * unit, solver.eigenvectors()};
   };
   const Small scaled = a * (1 / unit);
   if (!is_real(a)) return pairs_from(Eigen::ComplexEigenSolver<Small>(scaled));
@@ -97,7 +98,8 @@ SmallPairs general_pairs(const Small& a) {
 Schur schur_of(const Small& a) {
   const double unit = unit_of(a);
   const auto form_from = [&](const auto& solver) {
-    return Schur{checked(solver).matrixU().template cast<Complex>(),
+    require_success(solver.info());
+    return Schur{solver.matrixU().template cast<Complex>(),
                  solver.matrixT().template cast<Complex>() * unit};
   };
   const Small scaled = a * (1 / unit);

@@ -83,8 +83,7 @@ Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& reque
   const double cost = 2 * scale_of(b.short_side, matrix.nnz).of_passes(matrix.nnz / 2);
   // The long side holds no basis, so its share of the memory can go to the short side's.
   Request roomy = request;
-  roomy.most_krylov_vectors = std::min(2 * request.budget() - 2 * request.k - 6 * request.block(),
-                                       b.short_side.order - 2 * request.block());
+  roomy.allow_krylov_vectors(2 * request.most_krylov_vectors, b.short_side);
   Found found = lanczos(
       b.short_side,
       {.apply = b.squared(request.block()), .which = Which::largest, .goal = goal, .cost = cost},
@@ -139,7 +138,7 @@ Reals misfits(const Side& side, const Apply& a, const Dense& x, const Dense& y, 
 struct Triplets {
   Triplets(const Tall& b, const Dense& basis, const Request& request) {
     const int64_t width = basis.shape[1];
-    Basis images(b.long_side, width, request.seed + 1);
+    Basis images(b.long_side, width, ~request.seed);
     b.forth(basis, images.columns(0, width));
     const SmallSvd svd = svd_of(images.orthonormalize());
     images.transform(0, svd.u.leftCols(request.k));
@@ -198,9 +197,10 @@ SvdResult singular_triplets(Rectangle given, const Request& request, const SvdOp
   result.iterations = found.iterations;
   result.method = found.method;
   if (result.converged) return result;
-  Request limits = request;
-  if (options.method == SvdMethod::randomized) limits.max_iterations = found.iterations;
-  result.message = account_of_failure(limits, found.iterations, excess);
+  result.message = found.method == "randomized"
+                       ? "The singular values fall too slowly for the randomized method. Allow "
+                         "more iterations, or use the method lanczos."
+                       : account_of_failure(request, found.iterations, excess);
   return result;
 }
 
