@@ -142,11 +142,9 @@ class KrylovSchur {
       if (spent > 0 && is_due && done_ > request_.k && active() >= least_steps * block_) return;
       iteration_.apply(basis_.columns(done_, block_), basis_.columns(done_ + block_, block_));
       // The image of a Lanczos block has large parts only along those columns that H already
-      // couples with the block.
+      // couples with the block. For most other operators, those parts are at least the largest.
       int64_t distant = 0;
-      while (iteration_.is_hermitian && distant < done_ &&
-             h_.block(done_, distant, block_, 1).isZero(0))
-        ++distant;
+      while (distant < done_ && h_.block(done_, distant, block_, 1).isZero(0)) ++distant;
       h_.block(0, done_, done_ + 2 * block_, block_) =
           basis_.orthonormalize(done_ + block_, block_, distant);
       done_ += block_;

@@ -3,6 +3,7 @@
 // to the front.
 #include "solve/eigen/ranking.hpp"
 
+#include <Eigen/Jacobi>
 #include <algorithm>
 #include <numeric>
 
@@ -23,10 +24,40 @@ Complex value_at(const Small& t, int64_t first) {
          (block.trace() / 2 + std::sqrt(Complex(half_gap * half_gap + block(0, 1) * block(1, 0))));
 }
 
+/// Multiplies up to four columns by a square matrix, in place.
+template <class Columns>
+void rotate_columns(Columns columns, const Small& rotation) {
+  const auto rotate_by = [&](const auto& factors) {
+    std::array<Complex, 4> row;
+    for (int64_t i = 0; i < columns.rows(); ++i) {
+      for (int64_t j = 0; j < columns.cols(); ++j) row[j] = std::exchange(columns(i, j), 0);
+      for (int64_t j = 0; j < columns.cols(); ++j) {
+        for (int64_t n = 0; n < columns.cols(); ++n) columns(i, j) += row[n] * factors(n, j);
+      }
+    }
+  };
+  is_real(rotation) ? rotate_by(rotation.real()) : rotate_by(rotation);
+}
+
+/// Two single values need only a plane rotation, which is always accurate.
+void exchange_values(Schur& form, int64_t first) {
+  Small& t = form.t;
+  Eigen::JacobiRotation<Complex> rotation;
+  rotation.makeGivens(t(first, first + 1), t(first + 1, first + 1) - t(first, first));
+  t.rightCols(t.cols() - first).applyOnTheLeft(first, first + 1, rotation.adjoint());
+  t.topRows(first + 2).applyOnTheRight(first, first + 1, rotation);
+  form.q.applyOnTheRight(first, first + 1, rotation);
+  t(first + 1, first) = 0;
+}
+
 /// Exchanges the block of size `upper` at `first` with the next one. Returns false, and changes
 /// nothing, if their values are too close for that to be accurate.
 bool exchange_blocks(Schur& form, int64_t first, int64_t upper, int64_t lower) {
   const int64_t size = upper + lower;
+  if (size == 2) {
+    exchange_values(form, first);
+    return true;
+  }
   Small both = form.t.block(first, first, size, size);
   both *= 1 / both.cwiseAbs().maxCoeff();
   Small equations = Small::Zero(upper * lower, upper * lower);
@@ -46,10 +77,11 @@ bool exchange_blocks(Schur& form, int64_t first, int64_t upper, int64_t lower) {
   const Small rotated = rotation.adjoint().lazyProduct(Small(both.lazyProduct(rotation)));
   constexpr double rounding = 100 * std::numeric_limits<double>::epsilon();
   if (!(rotated.bottomLeftCorner(upper, lower).norm() <= rounding)) return false;
-  for (Small* const matrix : {&form.t, &form.q})
-    matrix->middleCols(first, size) = Small(matrix->middleCols(first, size).lazyProduct(rotation));
-  form.t.middleRows(first, size) =
-      Small(rotation.adjoint().lazyProduct(form.t.middleRows(first, size)));
+  const int64_t end = first + size;
+  rotate_columns(form.q.middleCols(first, size), rotation);
+  rotate_columns(form.t.block(0, first, end, size), rotation);
+  rotate_columns(form.t.block(first, first, size, form.t.cols() - first).transpose(),
+                 rotation.conjugate());
   form.t.block(first + lower, first, upper, lower).setZero();
   return true;
 }
