@@ -14,9 +14,8 @@ void add_spectrum_options(CLI::App& command, SpectrumArguments& arguments, Optio
              "1e-8, or 1e-5 in single precision)")
       ->check(not_negative());
   add_option(command, "--max-iterations", "N", options.max_iterations,
-             "Give up after so many (default: ten times the rows or columns,
-                 and at least 20,
-             000) ")
+             "Give up after so many (default: ten times the rows or columns,\n"
+             "and at least 20,000)")
       ->transform(whole_from(0));
   add_option(command, "--seed", "N", options.seed, "Picks the starting vectors (default: 0)")
       ->transform(whole_from(0));

@@ -20,7 +20,7 @@ for suite in real large columns; do
   .venv/bin/python bench/python/solve_suite.py $suite --json "$1/solve-$suite-cpu.json"
 done
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
-for suite in everyday graphs files top_k; do
+for suite in everyday graphs files top_k tall_arrays; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
 for suite in times pyamg; do
@@ -54,6 +54,7 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
     .venv/bin/python bench/python/eigen.py --device cuda:0 --json "$1/eigen-gpu.json"
+    .venv/bin/python bench/python/tall_arrays.py --device cuda:0 --json "$1/tall_arrays-gpu.json"
     .venv/bin/python bench/python/small_calls.py --json "$1/small-calls-gpu.json"
     for suite in drop_in drop_in_calls; do
       .venv/bin/python bench/python/$suite.py "$1/lib/libsparsum_cusparse.so" --json "$1/$suite-gpu.json"

@@ -16,7 +16,7 @@ install_into() {
 if [[ ! -e $peers-python/installed || ! -e $peers-python/sklearn ]]; then
   .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers-python" \
     suitesparse-graphblas==10.5.1.1 networkit==11.3 pandas==3.1.2 pyarrow==27.0.0 python-dateutil==4.0.0 six \
-    sparse_dot_topn==1.2.1 psutil pyamg==5.4.1 scikit-learn joblib cloudpickle threadpoolctl narwhals
+    sparse_dot_topn==1.2.1 psutil pyamg==5.4.1 scikit-learn==1.9.1 joblib cloudpickle threadpoolctl narwhals
   touch "$peers-python/installed"
 fi
 

@@ -74,10 +74,16 @@ def matrices(specifications: list[str]) -> Iterator[tuple[str, Any]]:
 
 
 def race(
-    name: str, ours: Callable[[], Any], theirs: Callable[[], Any], rounds: int
+    name: str, ours: Callable[[], Any], theirs: Callable[[], Any], rounds: int, pause: float = 0
 ) -> dict[str, float]:
-    """Medians of interleaved runs. The callers have warmed both up, in checking their results."""
-    samples = [[timeit.timeit(run, number=1) for run in (ours, theirs)] for _ in range(rounds)]
+    """Medians of interleaved runs. The callers have warmed both up, in checking their results.
+
+    A `pause` before each run lets the other contender's threads stop spinning.
+    """
+    rest = (lambda: time.sleep(pause)) if pause else "pass"
+    samples = [
+        [timeit.timeit(run, rest, number=1) for run in (ours, theirs)] for _ in range(rounds)
+    ]
     mine, peer = (statistics.median(column) for column in zip(*samples, strict=True))
     print(f"{name:<22}{1e3 * mine:10.3f} ms{1e3 * peer:10.3f} ms{peer / mine:8.2f}x", flush=True)
     return {"sparsum": mine, "peer": peer}

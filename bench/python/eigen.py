@@ -59,6 +59,8 @@ def cpu_peers(problem: Problem, tolerance: float) -> dict[str, Peer]:
         }
         return (factored if S.shape[0] <= MOST_ROWS_TO_FACTOR else {}) | {
             "LOBPCG with PyAMG": lambda timed: lobpcg_with_pyamg(problem, tolerance, timed),
+            # A vector that has met the tolerance is left alone, and may then drift above it.
+            "LOBPCG, tight": lambda timed: lobpcg_with_pyamg(problem, tolerance / 10, timed),
             "ARPACK": lambda timed: spla.eigsh(timed(S), k, which="SA", tol=RTOL, rng=0),
         }
 
@@ -151,7 +153,7 @@ def run(specification: str, arguments: argparse.Namespace) -> dict[str, Any]:
         return {}
     best = min(seconds, key=seconds.__getitem__)
     print(", ".join(f"{peer} {taken:.3g} s" for peer, taken in seconds.items()))
-    row = race(name, ours, lambda: peers[best](lambda matrix: matrix), arguments.rounds)
+    row = race(name, ours, lambda: peers[best](lambda matrix: matrix), arguments.rounds, pause=0.3)
     return row | {"against": best}
 
 

@@ -11,12 +11,10 @@
 // - A value far below the round's largest is lost in the rounding of that one.
 #include "solve/eigen/krylov_schur.hpp"
 
-#include <cfloat>
-
 #include "core/handles.hpp"
 #include "ops/primitives/copy.hpp"
 #include "solve/eigen/basis.hpp"
-#include "solve/eigen/ranking.hpp"
+#include "solve/eigen/judge.hpp"
 
 namespace sparsum::spectral {
 namespace {
@@ -29,16 +27,6 @@ constexpr double general_kept_share = 0.5;
 /// A small basis is cheaper, but resolves close values slowly. So it grows once a run has
 /// multiplied this many times its vectors.
 constexpr int64_t long_run = 8;
-/// Values count as copies of one if they are closer than this many times their goal.
-constexpr double cluster_width = 1e3;
-/// The best value that a round does not lock is settled once its residual is this share of its
-/// distance from the locked values.
-constexpr double settled_share = 1e-3;
-/// A value is left to a later round only if it is this many times smaller than the round's largest.
-constexpr double least_range = 30;
-/// With an inverse, an error of rounding grows by up to the norm of A in the final residual. The
-/// goals must then be this far above rounding.
-constexpr double hidden_rounding = 1e4;
 /// A round takes at least this many steps before it is judged, unless the basis is full.
 constexpr int64_t least_steps = 6;
 
@@ -48,7 +36,7 @@ class KrylovSchur {
       : side_(side),
         iteration_(iteration),
         request_(request),
-        ranking_{iteration.which},
+        judge_(iteration, request.k, request.block(), side.epsilon()),
         block_(request.block()),
         capacity_(request.krylov_vectors),
         basis_(side, request.most_krylov_vectors + block_, request.seed, iteration.mass,
@@ -58,26 +46,15 @@ class KrylovSchur {
   Subspace run() {
     for (;;) {
       const Standing standing = round();
-      if (standing.is_given_up) return {summary(standing), steps_, false};
+      if (is_given_up_) return {summary(standing), steps_, false};
       lock(standing);
       const bool has_converged = standing.excess <= 1;
-      if (!has_converged || (locked() >= request_.k && !may_lack_copies(standing)))
+      if (!has_converged || (locked() >= request_.k && !judge_.may_lack_copies(standing, values_)))
         return {basis_.columns(0, locked()), steps_, has_converged};
     }
   }
 
  private:
-  /// What a round has reached.
-  struct Standing {
-    RankedSchur form;
-    Small residuals{};   ///< Of the Schur vectors, in terms of the basis's last block.
-    int64_t wanted = 0;  ///< The leading vectors that belong to the result.
-    int64_t ready = 0;   ///< Those of them that this round can make accurate.
-    double goal = 0;
-    double excess = 0;  ///< The largest residual that matters, as a multiple of its goal.
-    bool is_given_up = false;
-  };
-
   int64_t locked() const { return values_.size(); }
   int64_t active() const { return done_ - locked(); }
 
@@ -99,7 +76,8 @@ class KrylovSchur {
     }
     for (;;) {
       extend();
-      Standing standing = judge();
+      Standing standing =
+          judge_(h_.block(locked(), locked(), active() + block_, active()), values_);
       if (standing.excess > 1 && steps_ >= request_.max_iterations)
         standing.ready = standing.wanted;
       if (standing.excess <= 1 || steps_ >= request_.max_iterations) return standing;
@@ -109,10 +87,10 @@ class KrylovSchur {
       const Reals values = standing.form.values.real();
       lowest_ = std::min(lowest_, values.minCoeff());
       highest_ = std::max(highest_, values.maxCoeff());
-      standing.is_given_up = iteration_.gives_up && locked() == 0 &&
-                             iteration_.gives_up({steps_, standing.excess, values[request_.k - 1],
-                                                  values[count], lowest_, highest_});
-      if (standing.is_given_up) return standing;
+      is_given_up_ = iteration_.gives_up && locked() == 0 &&
+                     iteration_.gives_up({steps_, standing.excess, values[request_.k - 1],
+                                          values[count], lowest_, highest_});
+      if (is_given_up_) return standing;
       restart(standing, count);
       if (steps_ * block_ > long_run * capacity_ && capacity_ + block_ <= h_.cols())
         capacity_ += block_;
@@ -152,76 +130,6 @@ class KrylovSchur {
     }
   }
 
-  RankedSchur form_of(const Small& a, SmallPairs (*if_hermitian)(const Small&)) const {
-    return iteration_.is_hermitian ? RankedSchur(if_hermitian(a), ranking_)
-                                   : RankedSchur(a, ranking_);
-  }
-
-  /// The Ritz vectors of equal values are arbitrary mixtures, so one rough copy would spoil them
-  /// all. This rotates each such group so that its last vectors take all of its residuals.
-  void separate_copies(Standing& standing) const {
-    RankedSchur& form = standing.form;
-    for (int64_t first = 0, count = 1; first < active(); first += count) {
-      const double width = iteration_.goal(form.values[first], largest_) / 2;
-      count = 1;
-      while (first + count < active() &&
-             std::abs(form.values[first + count] - form.values[first]) <= width)
-        ++count;
-      if (count <= block_) continue;
-      auto residuals = standing.residuals.middleCols(first, count);
-      const Small rotation =
-          unitary_factor(residuals.adjoint() * (1 / std::max(largest_, DBL_MIN)), count)
-              .rowwise()
-              .reverse();
-      residuals = product(residuals, rotation);
-      form.q.middleCols(first, count) = product(form.q.middleCols(first, count), rotation);
-      auto group = form.t.block(first, first, count, count);
-      group = product(rotation.adjoint(), product(group, rotation));
-    }
-  }
-
-  Standing judge() {
-    Standing standing{form_of(h_.block(locked(), locked(), active(), active()), hermitian_pairs)};
-    const Numbers& values = standing.form.values;
-    standing.residuals = product(h_.block(done_, locked(), block_, active()), standing.form.q);
-    const double top = values.cwiseAbs().maxCoeff();
-    largest_ = std::max(largest_, top);
-    const auto goal = [&](int64_t n) { return iteration_.goal(values[n], largest_); };
-    const auto excess = [&](int64_t n, double allowed) {
-      const double residual = standing.residuals.col(n).stableNorm();
-      return residual > 0 ? residual / allowed : 0;
-    };
-    if (iteration_.is_hermitian) separate_copies(standing);
-    // To enter the result at place n, a value must beat the locked one that it would push out.
-    const auto lead = [&](int64_t n) {
-      const int64_t rival = request_.k - 1 - n;
-      return rival >= locked() ? INFINITY
-                               : ranking_.score(values[n]) - ranking_.score(values_[rival]);
-    };
-    const int64_t most = std::min(request_.k, active());
-    int64_t wanted = 0;
-    while (wanted < most && lead(wanted) > goal(wanted)) ++wanted;
-
-    const double noise = 4 * side_.epsilon() * top;
-    const double safe_goal = iteration_.smooths ? hidden_rounding * noise : noise;
-    int64_t ready = 0;
-    standing.goal = INFINITY;
-    for (; ready < wanted; ++ready) {
-      if (ready > 0 && goal(ready) < safe_goal && least_range * std::abs(values[ready]) < top)
-        break;
-      standing.goal = std::max(std::min(standing.goal, goal(ready)), noise);
-    }
-    standing.wanted = standing.form.whole_blocks(wanted);
-    standing.ready = standing.form.whole_blocks(ready);
-    for (int64_t n = 0; n < standing.ready; ++n)
-      standing.excess = std::max(standing.excess, excess(n, standing.goal));
-    if (ready == wanted && wanted < most) {
-      const double allowed = std::max({goal(wanted), noise, -settled_share * lead(wanted)});
-      standing.excess = std::max(standing.excess, excess(wanted, allowed));
-    }
-    return standing;
-  }
-
   /// Makes the leading Schur vectors the active part of the basis and of H.
   void cut_back(const Standing& standing, int64_t count, const Small& factors) {
     const int64_t first = locked();
@@ -237,10 +145,9 @@ class KrylovSchur {
   /// The vectors that a restart keeps. They leave room for whole blocks.
   int64_t kept_count(const Standing& standing) const {
     const int64_t room = capacity_ - locked();
-    const auto share =
-        static_cast<int64_t>((iteration_.is_hermitian ? kept_share : general_kept_share) *
-                             static_cast<double>(room - standing.wanted));
-    const int64_t free_blocks = std::max<int64_t>((room - standing.wanted - share) / block_, 1);
+    const double share = iteration_.is_hermitian ? kept_share : general_kept_share;
+    const auto others = static_cast<int64_t>(share * static_cast<double>(room - standing.wanted));
+    const int64_t free_blocks = std::max<int64_t>((room - standing.wanted - others) / block_, 1);
     const int64_t count = room - free_blocks * block_;
     return standing.form.whole_blocks(count) > count ? count - 1 : count;
   }
@@ -269,27 +176,17 @@ class KrylovSchur {
       return;
     }
     // The new vectors are orthogonal to the errors of the old ones too, which this takes out again.
-    const RankedSchur all = form_of(h_.topLeftCorner(done_, done_), nearly_diagonal_pairs);
+    const RankedSchur all = judge_.form_of(h_.topLeftCorner(done_, done_), nearly_diagonal_pairs);
     const int64_t kept = all.whole_blocks(std::min(done_, request_.k));
     basis_.transform(0, all.q.leftCols(kept));
     h_.topLeftCorner(kept, kept) = all.t.topLeftCorner(kept, kept);
     values_ = all.values.head(kept);
   }
 
-  /// Whether the round has found a full block of copies of a value that beats the last one wanted.
-  bool may_lack_copies(const Standing& standing) const {
-    const Numbers found = standing.form.values.head(standing.ready);
-    return std::ranges::any_of(found, [&](Complex value) {
-      const double goal = iteration_.goal(value, largest_);
-      return ranking_.score(value) > ranking_.score(values_[request_.k - 1]) + goal &&
-             ((found.array() - value).abs() <= cluster_width * goal).count() >= block_;
-    });
-  }
-
   const Side& side_;
   const Iteration& iteration_;
   const Request& request_;
-  Ranking ranking_;
+  Judge judge_;
   int64_t block_;
   int64_t capacity_;
   Basis basis_;
@@ -297,7 +194,8 @@ class KrylovSchur {
   Numbers values_;    ///< Those of the locked columns, which come first in the basis.
   int64_t done_ = 0;  ///< The columns that have been multiplied.
   int64_t steps_ = 0;
-  double largest_ = 0;
+  bool is_given_up_ = false;
+  /// The extremes of all Ritz values so far.
   double lowest_ = INFINITY;
   double highest_ = -INFINITY;
 };

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "ops/primitives/copy.hpp"
+#include "solve/eigen/basis.hpp"
 #include "solve/krylov/probes.hpp"
 #include "solve/operators.hpp"
 #include "sparsum/entries.hpp"
@@ -102,8 +103,8 @@ void Preconditioning::build(double shift, double step) {
     shift -= step;
     step *= 4;
   }
-  fail(ErrorKind::value,
-       "no shift makes the preconditioner positive definite; is the mass matrix?");
+  if (task_.mass) refuse_mass();
+  fail(ErrorKind::value, "no shift makes the preconditioner positive definite");
 }
 
 bool Preconditioning::factors_cost_less(const Square& square, double iterations, int64_t width) {
