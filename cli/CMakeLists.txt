@@ -16,7 +16,7 @@ target_link_libraries(sparsum_cli PRIVATE cli_objects)
 install(TARGETS sparsum_cli)
 
 if(TARGET sparsum::mpi)
-  add_executable(sparsum-mpi mpi/commands.cpp mpi/job.cpp mpi/main.cpp mpi/spectrum.cpp)
+  add_executable(sparsum-mpi mpi/commands.cpp mpi/graphs.cpp mpi/job.cpp mpi/main.cpp mpi/spectrum.cpp)
   target_link_libraries(sparsum-mpi PRIVATE cli_objects sparsum::mpi)
   install(TARGETS sparsum-mpi)
 endif()

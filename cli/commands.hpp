@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "graph_job.hpp"
+#include "graph_commands.hpp"
 #include "input.hpp"
 #include "output.hpp"
 #include "product.hpp"
@@ -135,36 +135,6 @@ struct OrderArguments {
 };
 
 Report order(const OrderArguments& arguments);
-
-struct BfsArguments {
-  GraphArguments graph;
-  std::string source;
-  bool parents = false;
-};
-
-Report bfs(const BfsArguments& arguments);
-
-struct SsspArguments {
-  GraphArguments graph;
-  std::string source;
-  std::optional<std::string> dtype;
-};
-
-Report sssp(const SsspArguments& arguments);
-
-struct PagerankArguments {
-  GraphArguments graph;
-  graph::PagerankOptions options;
-  Input personalization;  ///< Uniform, if it has no name.
-  std::optional<std::string> dtype;
-  int64_t top = 10;
-};
-
-Report pagerank(const PagerankArguments& arguments);
-
-Report triangles(const GraphArguments& arguments);
-
-Report components(const GraphArguments& arguments);
 
 struct ReplayArguments {
   std::string folder;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "eigen_options.hpp"
+#include "graph_options.hpp"
 #include "sparsum/version.hpp"
 
 namespace sparsum::cli {
@@ -35,12 +36,15 @@ class Grammar {
     add_spgemm();
     add_solve();
     add_spectra();
-    add_pagerank();
     if (tool.has_others) {
       add_lstsq();
       add_order();
+    }
+    add_common_graph_commands();
+    if (tool.has_others) {
       add_paths();
-      add_connectivity();
+      add_scores();
+      add_communities();
       add_replay();
     }
   }
@@ -74,7 +78,6 @@ class Grammar {
   /// Only the arguments of the chosen command have names. A guess may be overwritten by the
   /// solution.
   void protect_inputs() const {
-    const auto graphs = {&bfs_.graph, &sssp_.graph, &pagerank_.graph, &triangles_, &components_};
     std::vector<std::string> inputs = {info_.input.name,
                                        convert_.input.name,
                                        convert_.vector.name,
@@ -92,7 +95,8 @@ class Grammar {
                                        eigs_.coordinates.name,
                                        svd_.a.name,
                                        order_.a.name,
-                                       pagerank_.personalization.name,
+                                       graph_.input.name,
+                                       graph_.personalization.name,
                                        replay_.kernel.value_or("")};
     std::vector outputs = {&info_.spy,
                            &convert_.output,
@@ -102,13 +106,10 @@ class Grammar {
                            &solve_.output,
                            &order_.output,
                            &order_.matrix_output,
+                           &graph_.output,
                            &replay_.output};
     for (const auto& more : {eigs_.outputs(), svd_.outputs()})
       outputs.insert(outputs.end(), more.begin(), more.end());
-    for (const GraphArguments* const graph : graphs) {
-      inputs.push_back(graph->input.name);
-      outputs.push_back(&graph->output);
-    }
     for (const Output* const output : outputs) {
       for (const std::string& input : inputs) output->require_apart_from(input);
     }
@@ -268,57 +269,74 @@ class Grammar {
         ->group("Writing");
   }
 
-  void add_paths() {
-    CLI::App& search = add_command("bfs", "Search a graph breadth first",
-                                   "friends.csv --relabel --source Ada --parents -o levels.csv",
-                                   [this] { return bfs(bfs_); });
-    add_source(search, bfs_.source);
-    add_graph_options(search, bfs_.graph, "level");
-    search.add_flag("--parents", bfs_.parents, "Find each vertex's parent too, for -o");
-
-    CLI::App& paths = add_command("sssp", "Find the shortest paths from a vertex",
-                                  "roads.txt --undirected --source 0 -o distances.csv",
-                                  [this] { return sssp(sssp_); });
-    add_source(paths, sssp_.source);
-    add_graph_options(paths, sssp_.graph, "distance");
-    add_combine(paths, sssp_.graph.combine, "min");
-    add_real_dtype(paths, sssp_.dtype, "float32 for such weights, else float64");
+  CLI::App& add_graph_command(const std::string& name, const std::string& purpose,
+                              std::string_view example, Tool::GraphCommand action) {
+    return add_command(name, purpose, example,
+                       [this, action = std::move(action)] { return action(graph_); });
   }
 
-  void add_pagerank() {
+  void add_common_graph_commands() {
+    add_pagerank_options(add_graph_command("pagerank", "Rank the vertices of a graph",
+                                           "links.mtx --top 20 -o ranks.csv", tool_.pagerank),
+                         graph_);
+    add_bfs_options(
+        add_graph_command("bfs", "Search a graph breadth first",
+                          "friends.csv --relabel --source Ada --parents -o levels.csv", tool_.bfs),
+        graph_);
     CLI::App& command =
-        add_command("pagerank", "Rank the vertices of a graph", "links.mtx --top 20 -o ranks.csv",
-                    [this] { return tool_.pagerank(pagerank_); });
-    graph::PagerankOptions& options = pagerank_.options;
-    add_graph_options(command, pagerank_.graph, "rank", {&pagerank_.personalization});
-    add_option(command, "--damping", "NUMBER", options.damping,
-               "The chance that the walk follows an edge (default: 0.85)")
-        ->check(number_that("from 0 to 1", [](double x) { return x >= 0 && x <= 1; }));
-    add_option(command, "--tolerance", "NUMBER", options.tolerance,
-               "Stop when the ranks change by less in all (default: 1e-8)")
-        ->check(number_that("above 0", [](double x) { return x > 0; }));
-    add_option(command, "--iterations", "N", options.iterations, "Stop after so many instead")
-        ->transform(whole_from(0))
-        ->excludes("--tolerance");
-    command.add_flag("--weighted", options.weighted, "Follow edges in proportion to their weights");
-    add_combine(command, pagerank_.graph.combine, "plus")->needs("--weighted");
-    add_option(command, "--personalization", "FILE", pagerank_.personalization.name,
-               "Lines of a vertex and a weight, in proportion to which\n"
-               "the walk jumps (default: to all alike)");
-    add_read_options(command, pagerank_.personalization, "-personalization", "the personalization");
-    add_real_dtype(command, pagerank_.dtype, "float64");
-    add_option(command, "--top", "N", pagerank_.top, "Vertices to list (default: 10)")
-        ->transform(whole_from(0));
+        add_graph_command("components", "Find the connected components of a graph",
+                          "friends.csv --relabel -o components.csv", tool_.components);
+    add_listing_options(command, graph_, "each vertex's component", "Components");
+    if (tool_.has_others)
+      add_flag(command, "--strong", graph_.components.strong, "Follow the directions of the edges");
   }
 
-  void add_connectivity() {
-    add_graph_options(add_command("triangles", "Count the triangles of a graph", "gen:rmat:18",
-                                  [this] { return triangles(triangles_); }),
-                      triangles_, "count");
-    add_graph_options(add_command("components", "Find the weakly connected components of a graph",
-                                  "friends.csv --relabel -o components.csv",
-                                  [this] { return components(components_); }),
-                      components_, "component");
+  void add_paths() {
+    CLI::App& paths = add_graph_command("sssp", "Find the shortest paths from a vertex",
+                                        "roads.txt --undirected --source 0 -o distances.csv", sssp);
+    add_distance_options(paths, graph_, "paths from the nearest of several");
+    paths.add_flag("--parents", graph_.parents, "Find each vertex's parent too, for -o");
+    add_distance_options(
+        add_graph_command("distances", "Find the distances from each of several vertices",
+                          "roads.txt --undirected --source 0 --source 7 -o distances.csv",
+                          distances),
+        graph_, "a column for each source");
+    CLI::App& trees = add_graph_command("forest", "Find a minimum spanning forest",
+                                        "cables.csv --relabel -o network.csv", forest);
+    add_listing_options(trees, graph_, "the forest's edges", "Edges");
+    add_combine(trees, graph_.combine, "min");
+  }
+
+  void add_scores() {
+    add_betweenness_options(
+        add_graph_command("betweenness", "Find the vertices that most shortest paths pass",
+                          "friends.csv --relabel --undirected --samples 500 --normalized",
+                          betweenness),
+        graph_);
+    add_listing_options(add_graph_command("cores", "Find the core number of each vertex",
+                                          "friends.csv --relabel -o cores.csv", cores),
+                        graph_, "each vertex's core number", "Vertices");
+    add_listing_options(
+        add_graph_command("triangles", "Count the triangles of a graph", "gen:rmat:18", triangles),
+        graph_, "each vertex's count", "Vertices");
+    add_listing_options(
+        add_graph_command("clustering", "Find the clustering coefficient of each vertex",
+                          "friends.csv --relabel --undirected -o clustering.csv", clustering),
+        graph_, "each vertex's coefficient", "Vertices");
+  }
+
+  void add_communities() {
+    add_communities_options(
+        add_graph_command("communities", "Find communities by the Leiden method",
+                          "friends.csv --relabel -o communities.csv", communities),
+        graph_);
+    CLI::App& command =
+        add_graph_command("label-propagation", "Find communities by label propagation",
+                          "friends.csv --relabel --iterations 5 -o labels.csv", label_propagation);
+    add_listing_options(command, graph_, "each vertex's label", "Communities");
+    add_option(command, "--iterations", "N", graph_.propagation.iterations,
+               "The number of iterations (default: 10)")
+        ->transform(whole_from(0));
   }
 
   void add_replay() {
@@ -370,11 +388,7 @@ class Grammar {
   EigsArguments eigs_;
   SvdArguments svd_;
   OrderArguments order_;
-  BfsArguments bfs_;
-  SsspArguments sssp_;
-  PagerankArguments pagerank_;
-  GraphArguments triangles_;
-  GraphArguments components_;
+  GraphArguments graph_;
   ReplayArguments replay_;
 };
 

@@ -16,6 +16,8 @@ struct Request {
 
 /// Describes `sparsum` or `sparsum-mpi`, with the commands that both have.
 struct Tool {
+  using GraphCommand = std::function<Report(const GraphArguments&)>;
+
   std::string name = "sparsum";
   std::string purpose = "Sparse linear algebra on CPU, CUDA and OpenCL";
   std::function<Report(const SpmvArguments&)> spmv = cli::spmv;
@@ -23,7 +25,9 @@ struct Tool {
   std::function<Report(const SolveArguments&)> solve = cli::solve;
   std::function<Report(const EigsArguments&)> eigs = eigenvalues;
   std::function<Report(const SvdArguments&)> svd = singular_values;
-  std::function<Report(const PagerankArguments&)> pagerank = cli::pagerank;
+  GraphCommand pagerank = cli::pagerank;
+  GraphCommand bfs = cli::bfs;
+  GraphCommand components = cli::components;
   bool has_others = true;
 };
 

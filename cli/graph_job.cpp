@@ -1,6 +1,6 @@
 #include "graph_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sparsum::cli {
 
@@ -17,6 +17,19 @@ ReadGraphOptions GraphArguments::reading(Weights weights) const {
   return options;
 }
 
+std::vector<int64_t> GraphArguments::sources_in(const Vertices& vertices,
+                                                const std::string& command) const {
+  std::vector<int64_t> found(sources.size());
+  std::ranges::transform(sources, found.begin(), [&](const std::string& id) {
+    return vertices.at(id, command + ": the source");
+  });
+  return found;
+}
+
+std::optional<DType> GraphArguments::result_type() const {
+  return dtype ? std::optional(dtype_named(*dtype)) : std::nullopt;
+}
+
 GraphJob GraphJob::load(const GraphArguments& arguments, Weights weights) {
   const Device device = arguments.prepare();
   arguments.reserve_output();
@@ -25,42 +38,51 @@ GraphJob GraphJob::load(const GraphArguments& arguments, Weights weights) {
   return {arguments, matrix.to(device), {matrix.rows(), std::move(ids)}};
 }
 
-Report GraphJob::finish(const Report& found, std::string_view headings, const Cells& cells) const {
-  Report report{
-      .json = {{"device", device().name()},
-               {"vertices", vertices_.count()},
-               {"edges", matrix_.nnz()}},
-      .rows = {{"graph", fmt::format("{} vertices, {} edges{}", grouped(vertices_.count()),
-                                     grouped(matrix_.nnz()),
-                                     arguments_.undirected ? " (counting both ways)" : "")},
-               {"device", describe(device())}}};
-  report.append(found);
-  report.append({.json = {{"seconds", seconds_}}, .rows = {{"time", in_seconds(seconds_)}}});
-  if (const Output& output = arguments_.output; output.is_wanted()) {
-    write_vertices(output, vertices_, headings, cells);
-    report.rows.push_back({"written to", output.shown()});
-  }
+Report GraphJob::finish(const Findings& findings) const {
+  Report report = graph_heading(arguments_, vertices_.count(), matrix_.nnz(), device());
+  add_findings(report, findings, seconds_, arguments_.output);
   return report;
 }
 
-void write_vertices(const Output& output, const Vertices& vertices, std::string_view headings,
-                    const Cells& cells) {
+Report graph_heading(const GraphArguments& arguments, int64_t vertices, int64_t edges,
+                     Device device) {
+  return {
+      .json = {{"device", device.name()}, {"vertices", vertices}, {"edges", edges}},
+      .rows = {{"graph", fmt::format("{} vertices, {} edges{}", grouped(vertices), grouped(edges),
+                                     arguments.undirected ? " (counting both ways)" : "")},
+               {"device", describe(device)}}};
+}
+
+void add_findings(Report& report, const Findings& findings, double seconds, const Output& output) {
+  report.append(findings.report);
+  report.append({.json = {{"seconds", seconds}}, .rows = {{"time", in_seconds(seconds)}}});
+  if (!output.is_wanted()) return;
   output.write([&](detail::Sink& sink) {
-    const char separator = output.table_separator();
-    std::string header = fmt::format("vertex,{}\n", headings);
-    std::ranges::replace(header, ',', separator);
-    sink.write(header);
-    sink.print(vertices.count(), [&](std::string& text, int64_t begin, int64_t end) {
-      for (int64_t vertex = begin; vertex < end; ++vertex) {
-        text += vertices.cell(vertex) + separator + cells(vertex, separator) + '\n';
+    const std::string separator(1, output.table_separator());
+    sink.write(fmt::format("{}\n", fmt::join(findings.headings, separator)));
+    sink.print(findings.rows, [&](std::string& text, int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(findings.cells(row), separator));
       }
     });
   });
+  report.rows.push_back({"written to", output.shown()});
+}
+
+void add_top_vertex(Report& report, const Vertices& vertices, int64_t vertex,
+                    const std::string& name, const std::string& heading, const Json& score) {
+  Json& top = report.json["top"];
+  const std::string shown =
+      score.is_number_integer() ? grouped(score) : fmt::format("{:#.6g}", score.get<double>());
+  report.rows.push_back(
+      {top.empty() ? heading : "", fmt::format("{:<11}  {}", shown, vertices.shown(vertex))});
+  top.push_back({{"vertex", vertices.json(vertex)}, {name, score}});
 }
 
 std::string share_of(const Vertices& vertices, int64_t count) {
   return fmt::format("{} of {} vertices ({:.1f}%)", grouped(count), grouped(vertices.count()),
-                     100 * static_cast<double>(count) / static_cast<double>(vertices.count()));
+                     100 * static_cast<double>(count) /
+                         static_cast<double>(std::max<int64_t>(vertices.count(), 1)));
 }
 
 }  // namespace sparsum::cli

@@ -178,19 +178,6 @@ inline void add_product_options(CLI::App& command, ProductArguments& product,
       ->transform(whole_from(1, 10'000'000));
 }
 
-/// `result` is what -o writes for each vertex.
-inline void add_graph_options(CLI::App& command, GraphArguments& graph, std::string_view result,
-                              const std::vector<Input*>& others = {}) {
-  add_input(command, graph.input, "A", others);
-  command.add_flag("--undirected", graph.undirected, "Take each edge both ways");
-  command.add_flag("--relabel", graph.relabel,
-                   "Take any numbers or names as ids, and no others as vertices");
-  add_option(command, "-o,--output", "FILE", graph.output.name,
-             fmt::format("Write each vertex's {} as .csv or .tsv; - for standard output", result));
-  add_output_format(command, graph.output.options);
-  add_device_options(command, graph);
-}
-
 inline CLI::Option* add_combine(CLI::App& command, std::optional<Combine>& combine,
                                 std::string_view by_default) {
   return add_choice<Combine>(
@@ -203,10 +190,6 @@ inline CLI::Option* add_combine(CLI::App& command, std::optional<Combine>& combi
       fmt::format(
           "plus, min, max, first or last, for the weights of a\nrepeated edge (default: {})",
           by_default));
-}
-
-inline void add_source(CLI::App& command, std::string& source) {
-  add_option(command, "--source", "ID", source, "The vertex to start from (required)")->required();
 }
 
 }  // namespace sparsum::cli

@@ -11,7 +11,7 @@ target_link_libraries(test_support PUBLIC sparsum_objects GTest::gtest_main GTes
 precompile_headers(test_support gtest/gtest.h gmock/gmock.h random)
 
 # These go through all the data, which takes fifty times as long without optimisation.
-add_library(test_references OBJECT graph/graph_checks.cpp support/graph_cases.cpp support/graph_reference.cpp
+add_library(test_references OBJECT graph/analysis_checks.cpp graph/graph_checks.cpp support/graph_cases.cpp support/graph_reference.cpp
                                    support/native.cpp support/patterns.cpp support/reference.cpp)
 target_link_libraries(test_references PUBLIC test_support)
 target_compile_options(test_references PRIVATE -O1)

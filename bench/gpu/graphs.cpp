@@ -39,7 +39,7 @@ std::vector<std::pair<std::string, Job>> jobs_from(const std::vector<int64_t>& s
   return {{"bfs",
            from_each([](const auto& a, int64_t source) { return graph::bfs(a, source).levels; })},
           {"sssp", from_each([](const auto& a, int64_t source) { return graph::sssp(a, source); })},
-          {"components", graph::components},
+          {"components", [](const auto& a) { return graph::components(a); }},
           {"20 ranks", ranks(few_iterations)},
           {"100 ranks", ranks(many_iterations)},
           {"triangles", [](const auto& a) { return Array(std::array{graph::triangles(a).total}); }},

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "job.hpp"
-#include "personalization.hpp"
 #include "spgemm_report.hpp"
 
 namespace sparsum::cli {
@@ -20,14 +19,6 @@ std::string describe(const DistributedMatrix& a) { return cli::describe(a.shape(
 DistributedMatrix view(const MatrixArgument& argument, const DistributedMatrix& a) {
   if (argument.adjoint) return a.H();
   return argument.transpose ? a.T() : a;
-}
-
-/// Only rank 0 gets the ids.
-mpi::ReadGraphResult load_graph(const RankJob& job, const GraphArguments& graph, bool is_weighted) {
-  mpi::ReadGraphResult found =
-      job.graph(graph.input, graph.reading(is_weighted ? Weights::added : Weights::ignored));
-  if (!is_weighted) found.matrix = found.matrix.with_values({});
-  return found;
 }
 
 /// The plan's bytes are the most that any rank holds, and its layout is that of rank 0.
@@ -51,28 +42,6 @@ void add_phases(Report& report, const RankJob& job, const Stopwatch& stopwatch,
   const Measured numeric =
       stopwatch.measure("planned product", c, [&] { return planned(a, b, {.out = out}); });
   cli::add_plan(report, symbolic, numeric, bytes);
-}
-
-void add_top(Report& report, const RankJob& job, const DistributedVector& ranks,
-             const Vertices& vertices, int64_t count) {
-  const auto own = ranks.local().to_vector<double>();
-  Json best = Json::array();
-  for (const int32_t place : highest(own, count)) {
-    best.push_back({{"vertex", ranks.local_range().begin + place}, {"rank", own[place]}});
-  }
-  // The candidates are gathered in MPI rank order, so that ties still go to the lower vertex.
-  std::vector<Json> found;
-  std::vector<double> scores;
-  for (const Json& some : job.from_all(best)) {
-    for (const Json& vertex : some) scores.push_back(found.emplace_back(vertex)["rank"]);
-  }
-  report.json["top"] = Json::array();
-  for (std::string heading = "top ranks"; const int32_t place : highest(scores, count)) {
-    const int64_t vertex = found[place]["vertex"];
-    report.json["top"].push_back({{"vertex", vertices.json(vertex)}, {"rank", scores[place]}});
-    report.rows.push_back({std::exchange(heading, ""),
-                           fmt::format("{:<#11.6g}  {}", scores[place], vertices.shown(vertex))});
-  }
 }
 
 }  // namespace
@@ -183,42 +152,6 @@ Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments) {
                     seconds);
   job.add_sum(report, "sum of x", x.local());
   job.deliver(report, x);
-  return job.finish(report, a);
-}
-
-Report pagerank(const mpi::Communicator& ranks, const PagerankArguments& arguments) {
-  const GraphArguments& graph = arguments.graph;
-  const RankJob job(ranks, graph, graph.output);
-  graph::PagerankOptions options = arguments.options;
-  if (arguments.dtype) options.dtype = dtype_named(*arguments.dtype);
-  if (job.leads()) graph.reserve_output();
-  auto [on_host, ids] = load_graph(job, graph, options.weighted);
-  const DistributedMatrix a = on_host.to(job.device());
-  const Vertices vertices(a.rows(), std::move(ids));
-  if (!arguments.personalization.name.empty()) {
-    std::vector<double> weights;
-    if (job.leads()) weights = read_personalization(arguments.personalization, vertices);
-    options.personalization =
-        job.ready({ranks, Array(weights)}, DType::float64, a.local_rows()).local();
-  }
-
-  std::optional<DistributedVector> found;
-  const double seconds = job.timed([&] { found = mpi::pagerank(a, options); });
-  Report report{
-      .json = {{"device", job.device().name()},
-               {"vertices", a.rows()},
-               {"edges", a.nnz()},
-               {"dtype", name_of(options.dtype)}},
-      .rows = {{"graph", fmt::format("{} vertices, {} edges", grouped(a.rows()), grouped(a.nnz()))},
-               {"device", cli::describe(job.device())}}};
-  add_top(report, job, *found, vertices, arguments.top);
-  report.append({.json = {{"seconds", seconds}}, .rows = {{"time", in_seconds(seconds)}}});
-  if (graph.output.is_wanted()) {
-    const auto whole = gather(*found).to_vector<double>();
-    const auto cell = [&](int64_t vertex, char) { return fmt::to_string(whole[vertex]); };
-    if (job.leads()) write_vertices(graph.output, vertices, "rank", cell);
-    report.rows.push_back({"written to", graph.output.shown()});
-  }
   return job.finish(report, a);
 }
 

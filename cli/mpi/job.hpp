@@ -58,6 +58,8 @@ Report spgemm(const mpi::Communicator& ranks, const SpgemmArguments& arguments);
 Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments);
 Report eigenvalues(const mpi::Communicator& ranks, const EigsArguments& arguments);
 Report singular_values(const mpi::Communicator& ranks, const SvdArguments& arguments);
-Report pagerank(const mpi::Communicator& ranks, const PagerankArguments& arguments);
+Report pagerank(const mpi::Communicator& ranks, const GraphArguments& arguments);
+Report bfs(const mpi::Communicator& ranks, const GraphArguments& arguments);
+Report components(const mpi::Communicator& ranks, const GraphArguments& arguments);
 
 }  // namespace sparsum::cli

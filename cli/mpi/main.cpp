@@ -17,7 +17,9 @@ Tool tool_on(const mpi::Communicator& ranks) {
       .solve = [=](const SolveArguments& arguments) { return solve(ranks, arguments); },
       .eigs = [=](const EigsArguments& arguments) { return eigenvalues(ranks, arguments); },
       .svd = [=](const SvdArguments& arguments) { return singular_values(ranks, arguments); },
-      .pagerank = [=](const PagerankArguments& arguments) { return pagerank(ranks, arguments); },
+      .pagerank = [=](const GraphArguments& arguments) { return pagerank(ranks, arguments); },
+      .bfs = [=](const GraphArguments& arguments) { return bfs(ranks, arguments); },
+      .components = [=](const GraphArguments& arguments) { return components(ranks, arguments); },
       .has_others = false};
 }
 

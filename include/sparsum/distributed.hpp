@@ -283,6 +283,19 @@ SPARSUM_API EigenResult eigsh(const DistributedMatrix& a, const DistributedMatri
 SPARSUM_API EigenResult eigs(const DistributedMatrix& a, const EigenOptions& options = {});
 SPARSUM_API SvdResult svds(const DistributedMatrix& a, const SvdOptions& options = {});
 
+/// Both vectors are int64, and hold what `graph::BfsResult` does.
+struct BfsResult {
+  DistributedVector levels;
+  std::optional<DistributedVector> parents;
+};
+
+/// Searches as `graph::bfs` does. Each rank searches on its host, and the results go to its device.
+SPARSUM_API BfsResult bfs(const DistributedMatrix& a, int64_t source,
+                          const graph::BfsOptions& options = {});
+
+/// Returns an int64 label for each vertex: the smallest vertex of its weakly connected component.
+SPARSUM_API DistributedVector components(const DistributedMatrix& a);
+
 /// Computes PageRank as `graph::pagerank` does. If a personalization is used, each rank gives the
 /// part for its `local_rows`.
 SPARSUM_API DistributedVector pagerank(const DistributedMatrix& a,

@@ -195,6 +195,14 @@ void bind_operations(nb::class_<DistributedMatrix>& matrix) {
           },
           unlocked)
       .def(
+          "bfs",
+          [](const DistributedMatrix& a, int64_t source, bool parents) {
+            const mpi::BfsResult result = mpi::bfs(a, source, {parents});
+            return std::pair(result.levels, result.parents);
+          },
+          unlocked)
+      .def("components", &mpi::components, unlocked)
+      .def(
           "pagerank",
           [](const DistributedMatrix& a, double damping, std::optional<double> tolerance,
              std::optional<int64_t> iterations, const MaybeArray& personalization, bool weighted,

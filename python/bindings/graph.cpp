@@ -4,6 +4,7 @@ namespace sparsum::python {
 
 void bind_graph(nb::module_& module) {
   using Matrix = const SparseMatrix&;
+  using Vertices = std::vector<int64_t>;
   module.def(
       "bfs",
       [](Matrix a, int64_t source, bool parents) {
@@ -13,7 +14,16 @@ void bind_graph(nb::module_& module) {
       unlocked);
   module.def(
       "sssp",
-      [](Matrix a, int64_t source, MaybeType dtype) { return graph::sssp(a, source, {dtype}); },
+      [](Matrix a, const Vertices& sources, bool parents, MaybeType dtype) {
+        const auto result = graph::shortest_paths(a, sources, {parents, dtype});
+        return std::pair(result.distances, result.parents);
+      },
+      unlocked);
+  module.def(
+      "distances",
+      [](Matrix a, const Vertices& sources, MaybeType dtype) {
+        return graph::distances(a, sources, {dtype});
+      },
       unlocked);
   module.def(
       "pagerank",
@@ -31,7 +41,33 @@ void bind_graph(nb::module_& module) {
         return std::pair(result.total, result.per_vertex);
       },
       unlocked);
-  module.def("components", graph::components, unlocked);
+  module.def("clustering", graph::clustering, unlocked);
+  module.def(
+      "components", [](Matrix a, bool strong) { return graph::components(a, {strong}); }, unlocked);
+  module.def("core_numbers", graph::core_numbers, unlocked);
+  module.def(
+      "betweenness",
+      [](Matrix a, const std::optional<Vertices>& sources, std::optional<int64_t> samples,
+         int64_t seed,
+         bool normalized) { return graph::betweenness(a, {sources, samples, seed, normalized}); },
+      unlocked);
+  module.def("spanning_forest", graph::spanning_forest, unlocked);
+  module.def(
+      "label_propagation",
+      [](Matrix a, int64_t iterations) { return graph::label_propagation(a, {iterations}); },
+      unlocked);
+  module.def(
+      "modularity",
+      [](Matrix a, const Array& labels, double resolution, bool weighted) {
+        return graph::modularity(a, labels, {resolution, weighted});
+      },
+      unlocked);
+  module.def(
+      "communities",
+      [](Matrix a, double resolution, bool weighted, int64_t seed) {
+        return graph::communities(a, {resolution, weighted, seed});
+      },
+      unlocked);
 }
 
 }  // namespace sparsum::python

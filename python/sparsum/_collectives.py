@@ -18,7 +18,6 @@ from sparsum._distributed import (
     vector_by,
     vector_handle,
 )
-from sparsum._graph import pagerank_options
 from sparsum._io import FileOptions, file_options, id_array
 from sparsum._matrix import SparseMatrix, combination
 from sparsum._products import sparse_limits
@@ -220,7 +219,7 @@ def add(
     )
 
 
-def _own(a: DistributedMatrix, x: Any) -> Any:
+def own_part(a: DistributedMatrix, x: Any) -> Any:
     """Returns this rank's part of `x` if `x` is distributed, and otherwise `x` itself."""
     return redistribute(x, len(a.local_rows)).local if isinstance(x, DistributedVector) else x
 
@@ -260,7 +259,13 @@ def solve(
         if isinstance(out, DistributedVector) and out.local_range != a.local_rows:
             raise ValueError("solve: out must be in the blocks of the matrix's rows")
         options = _solve.options_of(
-            rtol, atol, max_iterations, _own(a, guess), callback, callback_interval, _own(a, out)
+            rtol,
+            atol,
+            max_iterations,
+            own_part(a, guess),
+            callback,
+            callback_interval,
+            own_part(a, out),
         )
         fields = matrix_handle(a).solve(vector_handle(b), how, options)
         facts.extend(fields)
@@ -268,31 +273,3 @@ def solve(
 
     x = vector_by(ranks_in(a), work)
     return _solve.result_of(x, tuple(facts))
-
-
-def pagerank(
-    a: DistributedMatrix,
-    /,
-    *,
-    damping: float = 0.85,
-    tolerance: float | None = None,
-    iterations: int | None = None,
-    personalization: Any = None,
-    weighted: bool = False,
-    dtype: DTypeLike = "float64",
-) -> DistributedVector:
-    """Returns the PageRank of each vertex, as a `DistributedVector`.
-
-    The options are those of `sparsum.graph.pagerank`. `personalization` is a distributed vector, or
-    a local array for this rank's `local_rows`.
-    """
-
-    def work() -> _core.DistributedVector:
-        handle = matrix_handle(a)
-        jumps = _own(a, personalization)
-        options = pagerank_options(
-            handle.device(), damping, tolerance, iterations, jumps, weighted, dtype
-        )
-        return handle.pagerank(*options)
-
-    return vector_by(ranks_in(a), work)

@@ -180,12 +180,12 @@ class DistributedMatrix:
     @property
     def T(self) -> DistributedMatrix:
         """A view of the transpose."""
-        return _wrapped(DistributedMatrix, self._ranks, self._handle.T())
+        return wrapped(DistributedMatrix, self._ranks, self._handle.T())
 
     @property
     def H(self) -> DistributedMatrix:
         """A view of the conjugate transpose."""
-        return _wrapped(DistributedMatrix, self._ranks, self._handle.H())
+        return wrapped(DistributedMatrix, self._ranks, self._handle.H())
 
     def local_entries(self) -> tuple[Any, Any, Any]:
         """Returns the rows, columns and values of the entries that this rank stores.
@@ -245,7 +245,7 @@ def _place(device: DeviceLike | None) -> _core.Device | None:
     return None if device is None else device_handle(device)
 
 
-def _wrapped(kind: type[Wrapper], ranks: _core.Communicator, handle: Any) -> Wrapper:
+def wrapped(kind: type[Wrapper], ranks: _core.Communicator, handle: Any) -> Wrapper:
     wrapper = object.__new__(kind)
     wrapper._ranks, wrapper._handle = ranks, handle
     return wrapper
@@ -254,13 +254,13 @@ def _wrapped(kind: type[Wrapper], ranks: _core.Communicator, handle: Any) -> Wra
 def matrix_by(
     ranks: _core.Communicator, work: Callable[[], _core.DistributedMatrix]
 ) -> DistributedMatrix:
-    return _wrapped(DistributedMatrix, ranks, together(ranks, work))
+    return wrapped(DistributedMatrix, ranks, together(ranks, work))
 
 
 def vector_by(
     ranks: _core.Communicator, work: Callable[[], _core.DistributedVector]
 ) -> DistributedVector:
-    return _wrapped(DistributedVector, ranks, together(ranks, work))
+    return wrapped(DistributedVector, ranks, together(ranks, work))
 
 
 def matrix_handle(a: Any) -> _core.DistributedMatrix:

@@ -9,6 +9,34 @@ device.
 array([-1,  0,  1,  2], dtype=int32)
 """
 
-from sparsum._graph import bfs, components, pagerank, sssp, triangles
+from sparsum._graph import (
+    betweenness,
+    bfs,
+    clustering,
+    communities,
+    components,
+    core_numbers,
+    distances,
+    label_propagation,
+    modularity,
+    pagerank,
+    spanning_forest,
+    sssp,
+    triangles,
+)
 
-__all__ = ["bfs", "components", "pagerank", "sssp", "triangles"]
+__all__ = [
+    "betweenness",
+    "bfs",
+    "clustering",
+    "communities",
+    "components",
+    "core_numbers",
+    "distances",
+    "label_propagation",
+    "modularity",
+    "pagerank",
+    "spanning_forest",
+    "sssp",
+    "triangles",
+]

@@ -14,7 +14,6 @@ from sparsum._collectives import (
     generate,
     matmul,
     norm,
-    pagerank,
     read,
     read_graph,
     redistribute,
@@ -24,6 +23,7 @@ from sparsum._collectives import (
 )
 from sparsum._distributed import DistributedMatrix, DistributedVector
 from sparsum._distributed_eigen import eigs, eigsh, svds
+from sparsum._distributed_graph import bfs, components, pagerank
 
 __all__ = [
     "DistributedMatrix",
@@ -31,6 +31,8 @@ __all__ = [
     "SpgemmPlan",
     "add",
     "balance",
+    "bfs",
+    "components",
     "dot",
     "eigs",
     "eigsh",

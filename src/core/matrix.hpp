@@ -40,11 +40,14 @@ class Pattern {
 
   /// What products have kept for the pattern, or for its transpose.
   Memo& memo(bool transposed) const { return transposed ? transposed_memo_ : memo_; }
+  /// What the graph algorithms have kept for the pattern.
+  Memo& graph_memo() const { return graph_memo_; }
 
  private:
   Csr csr_;
   mutable Memo memo_;
   mutable Memo transposed_memo_;
+  mutable Memo graph_memo_;
   mutable std::atomic<bool> was_wanted_ = false;
   mutable ForkSafeMutex mutex_;
   mutable std::optional<Transpose> transpose_;

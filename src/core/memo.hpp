@@ -7,10 +7,10 @@
 
 namespace sparsum {
 
-/// What a back end keeps with a pattern, so that later products need not prepare it again.
+/// What is kept with a pattern, so that later calls need not prepare it again.
 class Memo {
  public:
-  /// Calls `use` with the kept `T`, which is made on first use. Each back end has one such type.
+  /// Calls `use` with the kept `T`, which is made on first use. A memo always holds the same type.
   /// Other threads wait until `use` returns.
   template <class T, class Use>
   void with(const Use& use) {

@@ -45,12 +45,10 @@ std::optional<int64_t> vertex_on_negative_cycle(const SparseMatrix& a, const Arr
 
 }  // namespace
 
-Array bellman_ford(const SparseMatrix& a, int32_t source) {
-  const auto one = [&](Scalar value, DType dtype) {
-    return Array::full({1}, value, dtype, a.device());
-  };
-  SparseVector fallen =
-      SparseVector::from_coo(a.rows(), one(source, DType::int32), one(0, *a.dtype()));
+Array bellman_ford(const SparseMatrix& a, std::span<const int32_t> sources) {
+  const Array starts(std::vector(sources.begin(), sources.end()), a.device());
+  SparseVector fallen = SparseVector::from_coo(
+      a.rows(), starts, Array::full({starts.size()}, 0, *a.dtype(), a.device()));
   Array distances = to_dense(fallen, {.fill = INFINITY});
   const Array rounds = Array::full({a.rows()}, 0, DType::int64, a.device());
   for (int64_t round = 1, search = first_search; fallen.nnz() > 0; ++round) {

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
+#include "graph/memo.hpp"
 #include "ops/base/backend.hpp"
 #include "ops/base/operands.hpp"
 #include "ops/primitives/copy.hpp"
@@ -14,7 +15,6 @@
 #include "ops/spmv/row_sums.hpp"
 #include "sparsum/apply.hpp"
 #include "sparsum/reduce.hpp"
-#include "sparsum/spmv_plan.hpp"
 
 namespace sparsum::graph {
 namespace {
@@ -100,6 +100,42 @@ SparseMatrix weighed(const View& graph, SparseMatrix a, DType dtype) {
   return a.dtype() == dtype ? a : a.astype(dtype);
 }
 
+/// Holds the plan for the product with the transpose. A plan without weights stays with the pattern
+/// for the next call.
+class KeptPlan {
+ public:
+  KeptPlan(SparseMatrix edges, DType dtype)
+      : edges_(std::move(edges)), key_(edges_.is_csc(), dtype) {}
+
+  explicit operator bool() const { return plan_.has_value(); }
+  const SpmvPlan& operator*() const { return *plan_; }
+
+  void take() {
+    if (edges_.dtype()) {
+      plan_ = SpmvPlan(edges_.T(), {.dtype = key_.second});
+      return;
+    }
+    memo().with<GraphMemo>([&](GraphMemo& kept) {
+      if (const auto node = kept.plans.extract(key_)) plan_ = node.mapped();
+    });
+    // The plan gets a pattern of its own, since it must not keep its keeper alive.
+    if (!plan_)
+      plan_ = SpmvPlan(wrap(View(edges_).incoming(), std::nullopt), {.dtype = key_.second});
+  }
+
+  void give_back() {
+    if (plan_ && !edges_.dtype())
+      memo().with<GraphMemo>([&](GraphMemo& kept) { kept.plans.emplace(key_, *plan_); });
+  }
+
+ private:
+  Memo& memo() const { return unwrap(edges_).pattern->graph_memo(); }
+
+  SparseMatrix edges_;
+  std::pair<bool, DType> key_;
+  std::optional<SpmvPlan> plan_;
+};
+
 }  // namespace
 
 Array pagerank(const SparseMatrix& a, const PagerankOptions& options) {
@@ -138,12 +174,13 @@ Array pagerank(const View& graph, const PagerankOptions& options, const Spread* 
   Dense shares = evaluated(runtime, n, (options.iterations ? uniform : landing) / outflow);
   Dense next = Dense::allocate(runtime, {n}, dtype);
 
-  std::optional<SpmvPlan> plan;
+  // Whether a plan is kept does not decide when it is used, so each call gives the same bits.
+  KeptPlan plan(edges, dtype);
   double change = NAN;
   double to_come = options.iterations ? limit : 0;
   const auto pass_on = [&] {
     if (spread != nullptr) return spread->pass_on(edges, wrap(shares), wrap(next));
-    if (!plan && to_come >= worth_a_plan(runtime)) plan = SpmvPlan(edges.T(), {.dtype = dtype});
+    if (!plan && to_come >= worth_a_plan(runtime)) plan.take();
     if (plan) {
       (*plan)(wrap(shares), {.out = wrap(next)});
     } else {
@@ -167,6 +204,7 @@ Array pagerank(const View& graph, const PagerankOptions& options, const Spread* 
     change = wrap(sum(n, call("abs", {each(shares) - each(next)}) * outflow)).item<double>();
     to_come = std::log(tolerance / change) / std::log(change / before);
   }
+  plan.give_back();
   map_into(shares, each(shares) * outflow);
   return wrap(shares);
 }

@@ -1,4 +1,4 @@
-// Single-source shortest paths. The weights decide the method. Without weights it is breadth-first
+// Shortest paths. The weights decide the method. Without weights it is breadth-first
 // search, and with any negative weight it is Bellman-Ford. Otherwise it is Δ-stepping, run as one
 // fused step.
 #include <algorithm>
@@ -6,11 +6,11 @@
 
 #include "core/error.hpp"
 #include "graph/bellman_ford.hpp"
-#include "graph/view.hpp"
+#include "graph/bfs.hpp"
 #include "ops/graph/graph_steps.hpp"
 #include "ops/primitives/copy.hpp"
+#include "ops/structure/compressed.hpp"
 #include "ops/structure/transpose.hpp"
-#include "sparsum/graph.hpp"
 
 namespace sparsum::graph {
 namespace {
@@ -37,36 +37,96 @@ double bucket_width(const ByRows& edges, DType weight_type) {
   return weights[weights.size() / 2] / std::max(degree / 2, 1.0);
 }
 
+DType distance_type(const SparseMatrix& a, std::optional<DType> wanted) {
+  return real_result(wanted.value_or(a.dtype() == DType::float32 ? DType::float32 : DType::float64),
+                     unwrap(a).runtime());
+}
+
+/// Returns one vector, which holds the searches one after another.
+Dense distances_from(const View& graph, const Sources& sources, DType dtype) {
+  const SparseMatrix a = graph.matrix();
+  const int64_t n = graph.vertices();
+  const int64_t count = sources.searches() * n;
+  if (sources.vertices.empty()) return filled(graph.runtime(), {count}, dtype, INFINITY);
+  if (!a.dtype()) {
+    const Expr level = each(unwrap(bfs(graph, sources).levels));
+    return evaluated(graph.runtime(), count, where(level >= 0, level.as(dtype), INFINITY));
+  }
+
+  Dense distances = filled(graph.runtime(), {count}, dtype, INFINITY);
+  if (!graph.all_weights(graph.weight() >= false)) {
+    graph.require_weights(graph.weight().as(dtype) > -INFINITY,
+                          fmt::format("numbers above minus infinity in {}", name_of(dtype)));
+    const SparseMatrix converted = a.dtype() == dtype ? a : a.astype(dtype);
+    for (int64_t search = 0; search < sources.searches(); ++search) {
+      copy_into(distances.slice(search * n, (search + 1) * n),
+                unwrap(bellman_ford(converted, sources.of_searches(search, 1).vertices)));
+    }
+    return distances;
+  }
+
+  const ByRows edges = by_rows(unwrap(a), *a.dtype());
+  run(ShortestPaths{.edges = edges.csr,
+                    .weights = edges.values,
+                    .weight_type = *a.dtype(),
+                    .sources = sources,
+                    .width = bucket_width(edges, *a.dtype()),
+                    .distances = distances});
+  return distances;
+}
+
+/// An edge is tight if it lies on a shortest path. Tight edges may form cycles of zero weight, so
+/// the parents come from a breadth-first search along them.
+Array parents_of(const View& graph, const std::vector<int32_t>& sources, const Dense& distances) {
+  Runtime& runtime = graph.runtime();
+  if (sources.empty()) return wrap(filled(runtime, {graph.vertices()}, DType::int32, -1));
+  const SparseMatrix a = graph.matrix();
+  if (!a.dtype()) return *bfs(graph, {sources}, {.parents = true}).parents;
+
+  // A negative path may lead from one source to another.
+  const Dense starts = unwrap(Array(sources, a.device()));
+  const std::vector<int32_t> roots =
+      wrap(compacted(subset_where(runtime, starts.size(), !at(distances, each(starts))),
+                     each(starts)))
+          .to_vector<int32_t>();
+  if (roots.empty()) fail(ErrorKind::value, "the sources lie on a negative cycle");
+  const auto [edges, weights] = by_rows(unwrap(a), *a.dtype());
+  const Expr offer = at(distances, each(rows_of(edges))) +
+                     value_at(weights, edges.nnz, *a.dtype(), position()).as(distances.dtype);
+  const Expr is_tight =
+      both(same(offer, at(distances, each(edges.column_array()))), Expr(INFINITY) > offer);
+  const View tight(
+      wrap(keep_entries(edges, subset_where(runtime, edges.nnz, is_tight)), std::nullopt));
+  return *bfs(tight, {roots}, {.parents = true}).parents;
+}
+
 }  // namespace
 
 Array sssp(const SparseMatrix& a, int64_t source, const SsspOptions& options) {
-  return operation("sssp", [&]() -> Array {
+  return operation("sssp",
+                   [&] { return shortest_paths(a, {source}, {.dtype = options.dtype}).distances; });
+}
+
+ShortestPathsResult shortest_paths(const SparseMatrix& a, const std::vector<int64_t>& sources,
+                                   const ShortestPathsOptions& options) {
+  return operation("sssp", [&]() -> ShortestPathsResult {
     const View graph(a);
-    const int32_t start = graph.source(source);
-    const DType dtype = real_result(
-        options.dtype.value_or(a.dtype() == DType::float32 ? DType::float32 : DType::float64),
-        graph.runtime());
+    const std::vector<int32_t> starts = graph.distinct_sources(sources);
+    const Dense distances = distances_from(graph, {starts}, distance_type(a, options.dtype));
+    if (!options.parents) return {wrap(distances), std::nullopt};
+    return {wrap(distances), parents_of(graph, starts, distances)};
+  });
+}
 
-    if (!a.dtype()) {
-      const Expr level = each(unwrap(bfs(a, start).levels));
-      return wrap(
-          evaluated(graph.runtime(), a.rows(), where(level >= 0, level.as(dtype), INFINITY)));
-    }
-    if (!graph.all_weights(graph.weight() >= false)) {
-      graph.require_weights(graph.weight().as(dtype) > -INFINITY,
-                            fmt::format("numbers above minus infinity in {}", name_of(dtype)));
-      return bellman_ford(a.dtype() == dtype ? a : a.astype(dtype), start);
-    }
-
-    const ByRows edges = by_rows(unwrap(a), *a.dtype());
-    const Dense distances = filled(graph.runtime(), {a.rows()}, dtype, INFINITY);
-    run(ShortestPaths{.edges = edges.csr,
-                      .weights = edges.values,
-                      .weight_type = *a.dtype(),
-                      .source = start,
-                      .width = bucket_width(edges, *a.dtype()),
-                      .distances = distances});
-    return wrap(distances);
+Array distances(const SparseMatrix& a, const std::vector<int64_t>& sources,
+                const SsspOptions& options) {
+  return operation("distances", [&] {
+    const View graph(a);
+    const std::vector<int32_t> starts = graph.sources(sources);
+    Dense table =
+        Dense::shaped({std::ssize(starts), graph.vertices()}, distance_type(a, options.dtype));
+    table.buffer = distances_from(graph, {starts, true}, table.dtype).buffer;
+    return wrap(table);
   });
 }
 

@@ -1,10 +1,30 @@
 #include "graph/view.hpp"
 
 #include "core/error.hpp"
+#include "graph/memo.hpp"
+#include "ops/primitives/combine.hpp"
+#include "ops/primitives/copy.hpp"
 #include "ops/primitives/indexing.hpp"
 #include "ops/structure/transpose.hpp"
+#include "sparsum/elementwise.hpp"
+#include "sparsum/transpose.hpp"
 
 namespace sparsum::graph {
+namespace {
+
+/// Looks for the reverse of one edge of each vertex in a sample. That rules out most directed
+/// graphs.
+bool may_be_symmetric(const Csr& a) {
+  if (a.nnz == 0) return true;
+  const int64_t count = std::min<int64_t>(a.rows, 1024);
+  const Expr from = position() * Expr::scalar(a.rows / count);
+  const Expr first = at(a.offset_array(), from);
+  const Expr has_edges = at(a.offset_array(), from + 1) > first;
+  const Expr to = at(a.column_array(), where(has_edges, first, 0));
+  return !first_without(a.runtime(), count, either(!has_edges, locate(a, to, from) >= 0));
+}
+
+}  // namespace
 
 View::View(const SparseMatrix& a) : matrix_(unwrap(a)) {
   if (a.rows() != a.cols()) {
@@ -14,19 +34,55 @@ View::View(const SparseMatrix& a) : matrix_(unwrap(a)) {
 }
 
 int32_t View::source(int64_t vertex) const {
-  if (vertex < 0 || vertex >= vertices()) {
-    fail(ErrorKind::index, "the source {} is none of the graph's {} vertices, which count from 0",
-         mention::index(vertex), vertices());
-  }
+  require_vertex(vertex, vertices());
   return static_cast<int32_t>(vertex);
 }
 
-const Csr& View::outgoing() const {
-  return by_rows({.pattern = matrix_.pattern, .transposed = matrix_.transposed}, {}).csr;
+std::vector<int32_t> View::sources(const std::vector<int64_t>& vertices) const {
+  std::vector<int32_t> checked(vertices.size());
+  std::ranges::transform(vertices, checked.begin(), [&](int64_t vertex) { return source(vertex); });
+  return checked;
 }
 
-const Csr& View::incoming() const {
-  return by_rows({.pattern = matrix_.pattern, .transposed = !matrix_.transposed}, {}).csr;
+std::vector<int32_t> View::distinct_sources(const std::vector<int64_t>& vertices) const {
+  std::vector<int32_t> checked = sources(vertices);
+  std::ranges::sort(checked);
+  checked.erase(std::ranges::unique(checked).begin(), checked.end());
+  return checked;
+}
+
+const Csr& View::outgoing() const { return edges(matrix_.transposed); }
+
+const Csr& View::incoming() const { return edges(!matrix_.transposed); }
+
+const Csr& View::edges(bool transposed) const {
+  if (transposed) {
+    matrix_.pattern->graph_memo().with<GraphMemo>(
+        [&](const GraphMemo& memo) { transposed = !memo.is_symmetric.value_or(false); });
+  }
+  return by_rows({.pattern = matrix_.pattern, .transposed = transposed}, {}).csr;
+}
+
+bool View::is_symmetric() const {
+  std::optional<bool> answer;
+  Memo& memo = matrix_.pattern->graph_memo();
+  memo.with<GraphMemo>([&](const GraphMemo& kept) { answer = kept.is_symmetric; });
+  if (answer) return *answer;
+  if (const Transpose* const kept = matrix_.pattern->kept_transpose()) {
+    answer = equal(stored(), kept->csr);
+  } else {
+    answer = may_be_symmetric(stored()) &&
+             equal(stored(), unwrap(transpose(wrap(stored(), std::nullopt))).pattern->csr());
+  }
+  memo.with<GraphMemo>([&](GraphMemo& kept) { kept.is_symmetric = answer; });
+  return *answer;
+}
+
+Csr View::undirected() const {
+  if (is_symmetric()) return stored();
+  const SparseMatrix both_ways =
+      add(wrap(outgoing(), std::nullopt), wrap(incoming(), std::nullopt), {.op = "or"});
+  return unwrap(both_ways).pattern->csr();
 }
 
 Expr View::weight() const {
@@ -52,6 +108,25 @@ void View::require_weights(const Expr& hold, std::string_view wanted) const {
   fail(ErrorKind::value, "the edge from vertex {} to vertex {} weighs {}, and weights must be {}",
        mention::index(first_ + from), mention::index(vertex_of_(to)),
        wrap(matrix_.values->slice(edge, edge + 1)).item<double>(), wanted);
+}
+
+void require_vertex(int64_t source, int64_t vertices) {
+  if (source < 0 || source >= vertices) {
+    fail(ErrorKind::index, "the source {} is none of the graph's {} vertices, which count from 0",
+         mention::index(source), vertices);
+  }
+}
+
+Expr scrambled(const Expr& number) {
+  constexpr int64_t odd = 0x2545F4914F6CDD1D;
+  const Expr bits = number * odd;
+  return call("bxor", {bits, call("shift_right", {bits, 29})}) * odd;
+}
+
+Dense smallest_members(const Dense& labels) {
+  const Dense smallest = filled(labels.runtime(), {labels.size()}, DType::int32, INT32_MAX);
+  combine_into(smallest, labels, position(), Combine::min);
+  return take(smallest, labels);
 }
 
 DType real_result(DType dtype, const Runtime& runtime) {

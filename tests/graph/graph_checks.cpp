@@ -4,19 +4,19 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <set>
 
 namespace sparsum::test {
 namespace {
 
-using Lists = std::vector<std::vector<int32_t>>;
+using Lists = HostGraph::Lists;
 
-/// Those of the simple undirected graph, ascending.
-Lists neighbours_in(const HostGraph& graph) {
+Lists lists_of(const HostGraph& graph, bool both_ways) {
   Lists lists(graph.vertices);
   for (const auto& [from, to, weight] : graph.edges) {
     if (from == to) continue;
     lists[from].push_back(to);
-    lists[to].push_back(from);
+    if (both_ways) lists[to].push_back(from);
   }
   for (auto& list : lists) {
     std::ranges::sort(list);
@@ -27,13 +27,13 @@ Lists neighbours_in(const HostGraph& graph) {
 
 /// With one queue of the vertices whose distance fell.
 template <class T>
-std::vector<T> shortest_paths(const HostGraph& graph, int32_t source) {
+std::vector<T> shortest_paths(const HostGraph& graph, const std::vector<int64_t>& sources) {
   std::vector<std::vector<HostGraph::Edge>> leaving(graph.vertices);
   for (const auto& edge : graph.edges) leaving[edge.from].push_back(edge);
   std::vector<T> distances(graph.vertices, INFINITY);
   std::vector<bool> waits(graph.vertices);
-  distances[source] = 0;
-  for (std::deque queue{source}; !queue.empty(); queue.pop_front()) {
+  for (const int64_t source : sources) distances[source] = 0;
+  for (std::deque queue(sources.begin(), sources.end()); !queue.empty(); queue.pop_front()) {
     waits[queue.front()] = false;
     for (const auto& [from, to, weight] : leaving[queue.front()]) {
       const T offer = distances[from] + static_cast<T>(weight);
@@ -44,6 +44,36 @@ std::vector<T> shortest_paths(const HostGraph& graph, int32_t source) {
     }
   }
   return distances;
+}
+
+/// A search along the edges that keep to the distances finds the paths with the fewest edges.
+template <class T>
+void check_paths_in(const HostGraph& graph, const std::vector<int64_t>& sources,
+                    const graph::ShortestPathsResult& result) {
+  const std::vector<T> distances = shortest_paths<T>(graph, sources);
+  EXPECT_EQ(result.distances.to_vector<T>(), distances);
+  if (!result.parents) return;
+  HostGraph tight{graph.vertices};
+  for (const auto& edge : graph.edges) {
+    if (distances[edge.from] + static_cast<T>(edge.weight) == distances[edge.to])
+      tight.edges.push_back(edge);
+  }
+  const Lists lists = tight.successors();
+  std::vector<int32_t> parents(graph.vertices, -1);
+  std::set<int32_t> level;
+  for (const int64_t source : sources) {
+    if (distances[source] == 0) level.insert(parents[source] = static_cast<int32_t>(source));
+  }
+  while (!level.empty()) {
+    for (const int32_t from : std::exchange(level, {})) {
+      for (const int32_t to : lists[from]) {
+        if (parents[to] >= 0 || distances[to] == INFINITY) continue;
+        parents[to] = from;
+        level.insert(to);
+      }
+    }
+  }
+  EXPECT_EQ(result.parents->to_vector<int32_t>(), parents);
 }
 
 std::vector<double> walk_once(const HostGraph& graph, const graph::PagerankOptions& options,
@@ -73,6 +103,10 @@ HostGraph HostGraph::of(const SparseMatrix& a) {
   }
   return graph;
 }
+
+Lists HostGraph::successors() const { return lists_of(*this, false); }
+
+Lists HostGraph::neighbours() const { return lists_of(*this, true); }
 
 SparseMatrix HostGraph::matrix(Device device, std::optional<DType> dtype) const {
   std::vector<int32_t> sources;
@@ -116,11 +150,13 @@ void check_bfs(const HostGraph& graph, int32_t source, const graph::BfsResult& r
 }
 
 void check_sssp(const HostGraph& graph, int32_t source, const Array& distances) {
-  if (distances.dtype() == DType::float32) {
-    EXPECT_EQ(distances.to_vector<float>(), shortest_paths<float>(graph, source));
-  } else {
-    EXPECT_EQ(distances.to_vector<double>(), shortest_paths<double>(graph, source));
-  }
+  check_shortest_paths(graph, {source}, {distances, std::nullopt});
+}
+
+void check_shortest_paths(const HostGraph& graph, const std::vector<int64_t>& sources,
+                          const graph::ShortestPathsResult& result) {
+  const bool is_single = result.distances.dtype() == DType::float32;
+  (is_single ? check_paths_in<float> : check_paths_in<double>)(graph, sources, result);
 }
 
 void check_pagerank(const HostGraph& graph, const graph::PagerankOptions& options,
@@ -140,7 +176,7 @@ void check_pagerank(const HostGraph& graph, const graph::PagerankOptions& option
 }
 
 void check_triangles(const HostGraph& graph, const graph::TrianglesResult& result) {
-  const Lists lists = neighbours_in(graph);
+  const Lists lists = graph.neighbours();
   std::vector<int64_t> counts(graph.vertices);
   std::vector<int32_t> marked_by(graph.vertices, -1);
   int64_t total = 0;
@@ -161,7 +197,7 @@ void check_triangles(const HostGraph& graph, const graph::TrianglesResult& resul
 }
 
 void check_components(const HostGraph& graph, const Array& labels) {
-  const Lists lists = neighbours_in(graph);
+  const Lists lists = graph.neighbours();
   std::vector<int32_t> wanted(graph.vertices, -1);
   for (int32_t least = 0; least < graph.vertices; ++least) {
     for (std::vector stack{least}; !stack.empty();) {

@@ -13,6 +13,8 @@ struct HostGraph {
     double weight = 1;
   };
 
+  using Lists = std::vector<std::vector<int32_t>>;
+
   /// That of a matrix on the CPU, which is stored by rows.
   static HostGraph of(const SparseMatrix& a);
 
@@ -20,6 +22,10 @@ struct HostGraph {
   SparseMatrix matrix(Device device, std::optional<DType> dtype = DType::float64) const;
   /// The same, stored by columns.
   SparseMatrix by_columns(Device device, std::optional<DType> dtype = DType::float64) const;
+
+  /// Both are ascending, without repeats and self loops. Neighbours ignore the edges' directions.
+  Lists successors() const;
+  Lists neighbours() const;
 
   int32_t vertices = 0;
   std::vector<Edge> edges{};
@@ -29,6 +35,9 @@ void check_bfs(const HostGraph& graph, int32_t source, const graph::BfsResult& r
 
 /// Sums are rounded to the result's type at each edge, so the comparison is exact.
 void check_sssp(const HostGraph& graph, int32_t source, const Array& distances);
+
+void check_shortest_paths(const HostGraph& graph, const std::vector<int64_t>& sources,
+                          const graph::ShortestPathsResult& result);
 
 /// The graph has no repeats. With a tolerance, the ranks must be all but a fixed point.
 void check_pagerank(const HostGraph& graph, const graph::PagerankOptions& options,

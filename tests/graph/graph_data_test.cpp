@@ -101,7 +101,17 @@ TEST_P(PublicGraphs, GiveTheOutputsOfLdbc) {
     test.expect(graph::components(test.graph.matrix(device())), 0,
                 [&](double id) { return test.vertex(static_cast<int64_t>(id)); });
   };
+  const auto labels = [&](const Ldbc& test, int64_t iterations) {
+    test.expect(graph::label_propagation(test.graph.matrix(device()), {iterations}), 0,
+                [&](double id) { return test.vertex(static_cast<int64_t>(id)); });
+  };
+  const auto clustering = [&](const Ldbc& test) {
+    test.expect(graph::clustering(test.graph.matrix(device())), 1e-4);
+  };
 
+  labels(load("cdlp/dir-input", "cdlp/dir-output"), 5);
+  clustering(load("lcc/dir-input", "lcc/dir-output"));
+  clustering(load("lcc/undir-input", "lcc/undir-output"));
   bfs(load("bfs/dir-input", "bfs/dir-output"), 1);
   sssp(load("sssp/dir-input.e", "sssp/dir-output"), 1);
   pagerank(load("pr/undir-input", "pr/undir-output"), 26);
@@ -113,6 +123,8 @@ TEST_P(PublicGraphs, GiveTheOutputsOfLdbc) {
     sssp(load(name + ".e", name + "-SSSP"), source);
     pagerank(load(name + ".e", name + "-PR"), 2);
     components(load(name + ".e", name + "-WCC"));
+    labels(load(name + ".e", name + "-CDLP"), 2);
+    clustering(load(name + ".e", name + "-LCC"));
   }
 }
 

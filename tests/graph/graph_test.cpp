@@ -1,4 +1,4 @@
-// All five graph algorithms, on each shape of graph and each way to store it.
+// Searches, PageRank, triangles and components, on each shape of graph and each way to store it.
 #include "graph/graph_shapes.hpp"
 
 namespace sparsum::test {

@@ -1,200 +1,220 @@
-// Shortest paths by Δ-stepping. An offer is a vertex with a lower distance that was found for it.
-// Each thread files its offers by distance in its own buckets. An offer that a better one has
-// replaced stays in its bucket, and is skipped when the bucket is taken. Weights may have several
-// scales, so the width of the buckets adapts to the offers.
-#include <span>
-#include <vector>
-
+// Shortest paths by Δ-stepping. A bucket with many edges is shared among the threads, one round at
+// a time. Where the buckets stay thin, each thread works through several of them on its own.
 #include "core/dtype.hpp"
 #include "core/interrupt.hpp"
-#include "core/parallel.hpp"
 #include "cpu/graph/graph.hpp"
-#include "cpu/primitives/atomics.hpp"
+#include "cpu/graph/offers.hpp"
+#include "cpu/graph/traversal.hpp"
 #include "cpu/primitives/values.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-/// The number of regular buckets. One more bucket holds all offers that lie beyond them.
-constexpr int64_t window = 1024;
-/// A bucket that takes this many rounds may be relaxing the same vertices over and over.
-constexpr int64_t patience = 32;
-/// Fewer edges than this are relaxed by one thread.
-constexpr int64_t shared_edges = 1 << 12;
-
-template <class T>
+template <class T, class Weights>
 class Settler {
  public:
-  explicit Settler(const ShortestPaths& job)
+  Settler(const ShortestPaths& job, Weights weights, int64_t threads)
       : job_(job),
-        offsets_(job.edges.host_offsets()),
+        out_(job.edges),
+        weights_(weights),
         distances_(job.distances.buffer.as<T>()),
-        lanes_(thread_count()) {}
+        offers_(distances_, threads, job.width) {}
 
-  template <class Weights>
-  void run(Weights weights) {
-    distances_[job_.source] = 0;
-    file(lanes_[0], {0, job_.source});
+  void run() {
+    for (const int32_t source : job_.sources.vertices) {
+      distances_[source] = 0;
+      offers_.file(offers_.lanes().front(), {0, source});
+    }
     do {
       const int64_t before = relaxed_;
       int64_t bucket = 0;
-      while (bucket < window && filed() > 0 && settle(bucket, weights)) ++bucket;
-      if (bucket == window) widen(relaxed_ - before);
-    } while (refile());
+      while (bucket < window && offers_.count() > 0 && settle(bucket)) ++bucket;
+      if (bucket == window) offers_.widen(relaxed_ - before < window);
+    } while (offers_.refile());
   }
 
  private:
-  struct Offer {
-    T distance;
-    int32_t vertex;
-  };
+  using Offer = Offers<T>::Offer;
+  using Lane = Offers<T>::Lane;
 
-  struct alignas(64) Lane {
-    std::vector<std::vector<Offer>> buckets{window + 1};
-    int64_t filed = 0;
-  };
-
-  void file(Lane& lane, Offer offer) const {
-    const double bucket = std::min<double>((offer.distance - start_) / width_, window);
-    lane.buckets[static_cast<int64_t>(bucket)].push_back(offer);
-    ++lane.filed;
-  }
-
-  int64_t filed() const {
-    int64_t count = 0;
-    for (const Lane& lane : lanes_) count += lane.filed;
-    return count;
-  }
+  static constexpr int64_t window = Offers<T>::window;
+  /// A bucket that takes this many rounds may be relaxing the same vertices over and over.
+  static constexpr int64_t patience = 32;
+  /// Fewer edges than this are relaxed by one thread.
+  static constexpr int64_t shared_edges = 1 << 12;
+  /// A thread returns to the others once it has relaxed this many edges on its own.
+  static constexpr int64_t most_edges_apart = 1 << 17;
 
   /// Relaxes a bucket until it stays empty. Returns false early if the offers should be filed
   /// again. That happens when replaced offers must be dropped before they far outnumber the
   /// vertices, or when the bucket is too wide.
-  template <class Weights>
-  bool settle(int64_t bucket, Weights weights) {
+  bool settle(int64_t bucket) {
     const int64_t before = relaxed_;
-    for (int64_t round = 1, edges = 0; (edges = take(bucket)) > 0; ++round) {
-      relax_taken(weights, edges);
-      relaxed_ += edges;
-      if (filed() > 4 * job_.edges.rows) return false;
+    for (int64_t round = 1; offers_.count_in(bucket) > 0; ++round) {
+      Interrupts::poll();
+      relax_bucket(bucket);
+      if (offers_.count() > 4 * job_.edges.rows) return false;
       // The buckets are narrowed only after enough work to pay for filing the offers again.
-      if (round % patience != 0 || relaxed_ - before < 4 * (filed() + window)) continue;
-      const auto [nearest, farthest] = std::ranges::minmax(taken_, {}, &Offer::distance);
-      if (const double narrower = (farthest.distance - nearest.distance) / patience; narrower > 0) {
-        width_ = narrower;
+      if (round % patience == 0 && relaxed_ - before >= 4 * (offers_.count() + window) &&
+          offers_.narrow(bucket, patience)) {
         return false;
       }
     }
     return true;
   }
 
-  /// Widens the buckets after a whole window is done, so that the next window covers at least half
-  /// of the waiting offers.
-  void widen(int64_t edges_in_window) {
-    if (edges_in_window < window) width_ *= 4;
-    take(window);
-    if (taken_.empty()) return;
-    const auto middle = taken_.begin() + std::ssize(taken_) / 2;
-    std::ranges::nth_element(taken_, middle, {}, &Offer::distance);
-    const T nearest = std::ranges::min(taken_, {}, &Offer::distance).distance;
-    width_ = std::max<double>(width_, (middle->distance - nearest) / (window - 1));
-    lanes_[0].filed += std::ssize(taken_);
-    lanes_[0].buckets[window].swap(taken_);
+  void relax_bucket(int64_t bucket) {
+    const std::span lanes = offers_.lanes();
+    const int64_t threads = std::ssize(lanes);
+    const int64_t edges = threads > 1 ? edges_about(bucket) : 0;
+    thin_rounds_ = edges < threads * shared_edges ? thin_rounds_ + 1 : 0;
+    if (threads > 1 && thin_rounds_ > Stride::patience &&
+        offers_.count() >= 4 * Stride::least_share) {
+      relax_apart(bucket);
+    } else if (edges >= shared_edges) {
+      relax_together(bucket, edges);
+    } else {
+      for (Lane& lane : lanes) relax<true>(lane.take(bucket), lanes.front());
+    }
+    for (Lane& lane : lanes) {
+      relaxed_ += std::exchange(lane.relaxed, 0);
+      lane.tally = {};
+    }
   }
 
-  /// Empties a bucket, and puts its offers that are still valid in `taken_`. Returns the number of
-  /// edges that leave their vertices.
-  int64_t take(int64_t bucket) {
-    taken_.clear();
+  /// Estimates the number of edges that leave a bucket, from a sample of its offers.
+  int64_t edges_about(int64_t bucket) {
+    const int64_t step = ceil_div(offers_.count_in(bucket), 32);
     int64_t edges = 0;
-    for (Lane& lane : lanes_) {
-      std::vector<Offer>& offers = lane.buckets[bucket];
-      size_t count = taken_.size();
-      taken_.resize(count + offers.size());
-      for (const Offer& offer : offers) {
-        const auto stands = int64_t{offer.distance == distances_[offer.vertex]};
-        taken_[count] = offer;
-        count += stands;
-        edges += stands * (offsets_[offer.vertex + 1] - offsets_[offer.vertex]);
-      }
-      taken_.resize(count);
-      lane.filed -= std::ssize(offers);
-      offers.clear();
+    int64_t place = 0;
+    for (const Lane& lane : offers_.lanes()) {
+      const std::vector<Offer>& offers = lane.buckets[bucket];
+      for (; place < std::ssize(offers); place += step) edges += out_.degree(offers[place].vertex);
+      place -= std::ssize(offers);
     }
-    return edges;
+    return edges * step;
   }
 
-  /// Files all valid offers again, in a window that starts at the nearest of them. Returns false if
-  /// there are none.
-  bool refile() {
-    std::vector<Offer> standing;
-    for (int64_t bucket = 0; bucket <= window && filed() > 0; ++bucket) {
-      take(bucket);
-      standing.insert(standing.end(), taken_.begin(), taken_.end());
-    }
-    if (standing.empty()) return false;
-    // A bucket keeps its largest capacity, so unless it is reset, memory grows with each window.
-    for (Lane& lane : lanes_) lane = {};
-    start_ = std::ranges::min(standing, {}, &Offer::distance).distance;
-    for (const Offer& offer : standing) file(lanes_[0], offer);
-    return true;
-  }
-
-  template <class Weights>
-  void relax_taken(Weights weights, int64_t edges) {
-    Interrupts::poll();
-    const int64_t count = std::ssize(taken_);
-    if (edges < shared_edges || lanes_.size() == 1) {
-      return relax<true>(weights, lanes_[0], 0, count);
-    }
-    const int64_t grain = ceil_div(count * shared_edges / 4, edges);
-    int64_t next = 0;
-    parallel_for(std::ssize(lanes_), [&](int64_t lane) {
-      for (int64_t begin = 0; (begin = add_to(next, grain)) < count;) {
-        relax<false>(weights, lanes_[lane], begin, std::min(begin + grain, count));
+  /// Each thread relaxes its own offers in the bucket, and then helps the others.
+  void relax_together(int64_t bucket, int64_t edges) {
+    const std::span lanes = offers_.lanes();
+    const int64_t grain =
+        std::min<int64_t>(ceil_div(offers_.count_in(bucket) * shared_edges / 2, edges), 512);
+    for (Lane& lane : lanes) lane.take(bucket);
+    parallel_for(std::ssize(lanes), [&](int64_t me) {
+      for (size_t turn = 0; turn < lanes.size(); ++turn) {
+        Lane& owner = lanes[(me + turn) % lanes.size()];
+        const std::span<const Offer> taken = owner.taken;
+        for (int64_t first = 0; peek(owner.begun) < std::ssize(taken) &&
+                                (first = add_to(owner.begun, grain)) < std::ssize(taken);) {
+          relax<false>(taken.subspan(first, std::min(grain, std::ssize(taken) - first)), lanes[me]);
+        }
       }
     });
   }
 
-  template <bool Alone, class Weights>
-  void relax(Weights weights, Lane& lane, int64_t begin, int64_t end) const {
-    constexpr int64_t ahead = 4;
-    const IndexView offsets = offsets_;
-    const auto* const targets = job_.edges.columns.as<const int32_t>();
-    T* const distances = distances_;
-    for (int64_t n = begin; n < end; ++n) {
-      if (n + ahead < std::ssize(taken_)) {
-        const int64_t first = offsets[taken_[n + ahead].vertex];
-        for (const int64_t skip : {0, 16}) __builtin_prefetch(targets + first + skip);
-        if constexpr (std::is_pointer_v<Weights>) {
-          for (const int64_t skip : {0, 8, 16, 24}) __builtin_prefetch(weights + first + skip);
+  /// Each thread works through a stride of its own buckets.
+  void relax_apart(int64_t first) {
+    const std::span lanes = offers_.lanes();
+    offers_.balance(first);
+    const int64_t last = std::min(first + stride_.length(), window);
+    parallel_for(std::ssize(lanes), [&](int64_t me) {
+      Lane& lane = lanes[me];
+      for (int64_t bucket = first; bucket < last; ++bucket) {
+        while (!lane.buckets[bucket].empty()) {
+          relax<false>(lane.take(bucket), lane);
+          if (lane.relaxed > most_edges_apart) return;
         }
       }
-      const auto [distance, from] = taken_[n];
-      if (peek(distances[from]) < distance) continue;
-      for (int64_t edge = offsets[from], stop = offsets[from + 1]; edge < stop; ++edge) {
-        const Offer offer = {distance + static_cast<T>(weights[edge]), targets[edge]};
-        if (lower<Alone>(distances[offer.vertex], offer.distance)) file(lane, offer);
+    });
+    std::vector<Stride::Tally> tallies;
+    for (const Lane& lane : lanes) tallies.push_back(lane.tally);
+    stride_.adapt(tallies);
+  }
+
+  /// Drops the replaced offers from each batch without a branch. The rows of the others can then be
+  /// prefetched well ahead.
+  template <bool Alone>
+  void relax(std::span<const Offer> offers, Lane& lane) const {
+    std::array<Offer, 256> standing;
+    for (size_t first = 0; first < offers.size(); first += standing.size()) {
+      size_t count = 0;
+      for (const Offer& offer :
+           offers.subspan(first, std::min(standing.size(), offers.size() - first))) {
+        out_.fetch_offsets(offer.vertex);
+        standing[count] = offer;
+        count += size_t{offer.distance == peek(distances_[offer.vertex])};
       }
+      relax_standing<Alone>({standing.data(), count}, lane);
     }
   }
 
+  template <bool Alone>
+  void relax_standing(std::span<const Offer> offers, Lane& lane) const {
+    const Adjacency out = out_;
+    const Weights weights = weights_;
+    const int32_t* const targets = out.targets();
+    T* const distances = distances_;
+    const bool has_long_rows = job_.edges.nnz > 8 * job_.edges.rows;
+    constexpr int64_t ahead = 6;
+    int64_t edges = 0;
+    int64_t arrivals = 0;
+    for (int64_t n = -ahead, count = std::ssize(offers); n < count; ++n) {
+      if (n + ahead < count) fetch_edges(out.first_edge(offers[n + ahead].vertex), has_long_rows);
+      if (n < 0) continue;
+      if (has_long_rows && n + 1 < count) {
+        const std::span next = out[offers[n + 1].vertex];
+        for (const int32_t to : next.first(std::min<size_t>(next.size(), 32))) {
+          __builtin_prefetch(distances + to);
+        }
+      }
+      const auto [distance, from] = offers[n];
+      const int64_t stop = out.first_edge(from + 1);
+      edges += stop - out.first_edge(from);
+      for (int64_t edge = out.first_edge(from); edge < stop; ++edge) {
+        if (edge + 32 < stop) __builtin_prefetch(distances + targets[edge + 32]);
+        const Offer offer = {distance + static_cast<T>(weights[edge]), targets[edge]};
+        const T known = peek(distances[offer.vertex]);
+        if (known <= offer.distance || !lower<Alone>(distances[offer.vertex], offer.distance))
+          continue;
+        offers_.file(lane, offer);
+        arrivals += int64_t{known == INFINITY};
+      }
+    }
+    lane.relaxed += edges;
+    lane.tally = {lane.tally.visits + std::ssize(offers), lane.tally.arrivals + arrivals};
+  }
+
+  [[gnu::always_inline]] void fetch_edges(int64_t first, bool are_many) const {
+    const auto fetch = [&](const auto* items) {
+      __builtin_prefetch(items + first);
+      constexpr int line = 64 / sizeof *items;
+      for (int skip = line; are_many && skip <= 32; skip += line)
+        __builtin_prefetch(items + first + skip);
+    };
+    fetch(out_.targets());
+    if constexpr (std::is_pointer_v<Weights>) fetch(weights_);
+  }
+
   const ShortestPaths& job_;
-  const IndexView offsets_;
+  const Adjacency out_;
+  const Weights weights_;
   T* const distances_;
-  double start_ = 0;  ///< The distance at which the first bucket starts.
-  double width_ = job_.width;
+  Offers<T> offers_;
   int64_t relaxed_ = 0;  ///< The number of edges relaxed so far.
-  std::vector<Lane> lanes_;
-  std::vector<Offer> taken_;
+  int64_t thin_rounds_ = 0;
+  Stride stride_;
 };
 
 template <class T>
-void settle_in(const ShortestPaths& job) {
-  Settler<T> settler(job);
+void settle_in(const ShortestPaths& job, int64_t threads) {
+  const auto run = [&]<class Weights>(Weights weights) {
+    Settler<T, Weights>(job, weights, threads).run();
+  };
   dispatch(job.weight_type, [&]<class Weight>() {
     if constexpr (!is_complex<Weight>) {
-      job.weights.order ? settler.run(ValueReader<Weight>(job.weights))
-                        : settler.run(job.weights.data.as<const Weight>());
+      job.weights.order ? run(ValueReader<Weight>(job.weights))
+                        : run(job.weights.data.as<const Weight>());
     }
   });
 }
@@ -202,7 +222,8 @@ void settle_in(const ShortestPaths& job) {
 }  // namespace
 
 void settle(const ShortestPaths& job) {
-  job.distances.dtype == DType::float32 ? settle_in<float>(job) : settle_in<double>(job);
+  for_each_search(job,
+                  job.distances.dtype == DType::float32 ? settle_in<float> : settle_in<double>);
 }
 
 }  // namespace sparsum::cpu

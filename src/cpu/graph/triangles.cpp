@@ -3,9 +3,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/parallel.hpp"
 #include "cpu/graph/graph.hpp"
-#include "cpu/primitives/atomics.hpp"
+#include "cpu/graph/traversal.hpp"
 #include "cpu/primitives/marks.hpp"
 
 namespace sparsum::cpu {
@@ -97,9 +96,38 @@ class Counter {
   std::vector<int32_t> hits_;     ///< Successors of u, plus a spare slot for any vertex.
 };
 
+/// Counts the triangles at `u` in a symmetric graph, by merging short rows. With `only_below`, it
+/// counts those whose other corners are smaller.
+[[gnu::always_inline]] inline int64_t triangles_at(const Adjacency out, int32_t u,
+                                                   bool only_below) {
+  const std::span mine = out[u];
+  int64_t count = 0;
+  // The middle corner v follows the smallest corner w in the row.
+  for (size_t n = 1; n < mine.size() && !(only_below && mine[n] >= u); ++n) {
+    const int32_t v = mine[n];
+    if (v == u) continue;
+    const int32_t* candidate = mine.data();
+    for (const int32_t w : out[v]) {
+      if (w > mine[n - 1]) break;
+      while (*candidate < w) ++candidate;
+      count += int64_t{*candidate == w && w != u};
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 void count_triangles(const TriangleCount& job) {
+  if (job.is_symmetric) {
+    return parallel_ranges(job.edges.rows, 16 * grain, [&](int64_t begin, int64_t end) {
+      const Adjacency out(job.edges);
+      auto* const counts = job.counts.as<int64_t>();
+      for (auto u = static_cast<int32_t>(begin); u < end; ++u) {
+        if (const int64_t count = triangles_at(out, u, !job.at_every_corner)) counts[u] = count;
+      }
+    });
+  }
   // Clearing a bitmap costs more than a task, so a task reuses the counter of an earlier task.
   std::mutex mutex;
   std::vector<std::unique_ptr<Counter>> idle;

@@ -4,10 +4,12 @@
 // The edges that a lane looks through alone, before its warp helps.
 #define LONE_EDGES 16
 
+// @unordered next_queue
 KERNEL start_search(FRONTIER_PARAMETERS, GLOBAL i32* levels, GLOBAL u32* parents, i32 level,
-                    i32 source) {
+                    GLOBAL const i32* starts, i64 count) {
   USE_FRONTIER;
-  if (global_index() > 0) return;
+  if (global_index() >= count) return;
+  const i32 source = starts[global_index()] + (vertices > rows ? (i32)global_index() * rows : 0);
   levels[source] = level;
   if (HAS_PARENTS) parents[source] = source;
   enqueue(&frontier, source);
@@ -21,7 +23,7 @@ KERNEL push_level(FRONTIER_PARAMETERS, GLOBAL i32* levels, GLOBAL u32* parents, 
   USE_FRONTIER;
   if (edges_about(&frontier) > most_edges) return;
   FOR_EACH_EDGE(share, edge) {
-    const i32 to = targets[edge];
+    const i32 to = share.copy + targets[edge];
     const i32 known = peek(levels + to);
     if (HAS_PARENTS && (known < 0 || known == level)) atomic_min(parents + to, (u32)share.from);
     if (known < 0 && atomic_xchg(levels + to, level) < 0) enqueue(&frontier, to);
@@ -40,23 +42,26 @@ WARP_KERNEL pull_level(FRONTIER_PARAMETERS, GLOBAL i32* levels, GLOBAL u32* pare
   const i64 first_vertex = warp_index() * WARP_SIZE;
   const i64 vertex = first_vertex + lane_index();
   const bool is_open = vertex < vertices && peek(levels + vertex) < 0;
-  const i64 begin = is_open ? start_of(vertex) : 0;
-  const i32 degree = is_open ? (i32)(start_of(vertex + 1) - begin) : 0;
+  const i32 row = is_open ? row_of((i32)vertex, rows) : 0;
+  const i64 begin = is_open ? start_of(row) : 0;
+  const i32 degree = is_open ? (i32)(start_of(row + 1) - begin) : 0;
   i32 parent = -1;
   for (i32 n = 0; n < min(degree, LONE_EDGES) && parent < 0; ++n) {
     const i32 from = sources[begin + n];
-    if (peek(levels + from) == level - 1) parent = from;
+    if (peek(levels + (vertex - row) + from) == level - 1) parent = from;
   }
 
   for (u32 waiting = warp_ballot(temp, parent < 0 && degree > LONE_EDGES); waiting != 0;
        waiting &= waiting - 1) {
     const i32 lane = lowest_bit(waiting);
-    const i64 end = start_of(first_vertex + lane + 1);
-    i64 first = start_of(first_vertex + lane) + LONE_EDGES;
+    const i32 long_row = row_of((i32)first_vertex + lane, rows);
+    GLOBAL i32* const copy = levels + (first_vertex + lane - long_row);
+    const i64 end = start_of(long_row + 1);
+    i64 first = start_of(long_row) + LONE_EDGES;
     // PoCL 7.1 loses a ballot's result if it is used after this loop, so it is used inside.
     while (first < end) {
       const i64 edge = first + lane_index();
-      const u32 hits = warp_ballot(temp, edge < end && peek(levels + sources[edge]) == level - 1);
+      const u32 hits = warp_ballot(temp, edge < end && peek(copy + sources[edge]) == level - 1);
       if (hits != 0 && lane_index() == lane) parent = sources[first + lowest_bit(hits)];
       first = hits != 0 ? end : first + WARP_SIZE;
     }
@@ -66,5 +71,21 @@ WARP_KERNEL pull_level(FRONTIER_PARAMETERS, GLOBAL i32* levels, GLOBAL u32* pare
     poke(levels + vertex, level);
     if (HAS_PARENTS) parents[vertex] = parent;
     enqueue(&frontier, (i32)vertex);
+  }
+}
+
+// These two find the parents from the levels, where a flood has found only levels.
+// @unordered next_queue
+KERNEL queue_levels(FRONTIER_PARAMETERS, GLOBAL const i32* levels, i32 first_level) {
+  USE_FRONTIER;
+  const i64 vertex = global_index();
+  if (vertex < vertices && levels[vertex] >= first_level) enqueue(&frontier, (i32)vertex);
+}
+
+KERNEL find_parents(FRONTIER_PARAMETERS, GLOBAL const i32* levels, GLOBAL u32* parents) {
+  USE_FRONTIER;
+  FOR_EACH_EDGE(share, edge) {
+    const i32 to = targets[edge];
+    if (levels[to] > levels[share.from]) atomic_min(parents + to, (u32)share.from);
   }
 }

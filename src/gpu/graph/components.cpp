@@ -3,9 +3,11 @@
 
 namespace sparsum::gpu {
 
-void label_components(const Csr& edges, const Buffer& labels) {
-  Frontier frontier(
-      edges, Program{"frontier", "components"}.constant("SAMPLED_NEIGHBOURS", sampled_neighbours));
+void label_components(const WeakComponents& job) {
+  const Csr& edges = job.edges;
+  const Buffer& labels = job.labels;
+  Frontier frontier(edges, Program{"frontier", "components"}.constant(
+                               "SAMPLED_NEIGHBOURS", WeakComponents::sampled_neighbours));
   const Buffer parents = edges.runtime().allocate<int32_t>(edges.rows);
   const Grid each_vertex = threads(edges.rows);
   Module& module = frontier.module();

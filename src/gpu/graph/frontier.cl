@@ -3,6 +3,9 @@
 // therefore launch many steps without reading anything back. A step whose tally is empty does
 // nothing.
 //
+// Several searches can run at once, each in its own copy of the graph. The copies share the rows of
+// the pattern. Vertex v of copy c has the number c * rows + v.
+//
 // The host defines the type Offset, and FEW_EDGES.
 
 // A vertex with few edges gets this many lanes. The others are cut into pieces, a warp for each.
@@ -26,7 +29,8 @@ typedef struct {
 
 typedef struct {
   GLOBAL const Offset* offsets;
-  i64 vertices;
+  i32 rows;
+  i64 vertices;  // In all copies.
   i32 piece_length;
   // A queue has room for each vertex, and after that for pairs of a vertex and its piece's number.
   GLOBAL const i32* queue;
@@ -36,9 +40,16 @@ typedef struct {
 } Frontier;
 
 // Declares `frontier`, in a kernel that takes the parameters of gpu/graph/frontier.hpp.
-#define USE_FRONTIER                                                      \
-  const Frontier frontier = {offsets,    vertices,   piece_length, queue, \
-                             next_queue, tallies[0], tallies + 1}
+#define USE_FRONTIER                                                        \
+  const Frontier frontier = {offsets, rows,       vertices,   piece_length, \
+                             queue,   next_queue, tallies[0], tallies + 1}
+
+FUNCTION i32 row_of(i32 vertex, i32 rows) { return vertex < rows ? vertex : vertex % rows; }
+
+FUNCTION i32 degree_of(const Frontier* f, i32 vertex) {
+  const i32 row = row_of(vertex, f->rows);
+  return (i32)(f->offsets[row + 1] - f->offsets[row]);
+}
 
 FUNCTION i64 edges_about(const Frontier* f) {
   return FEW_LANES * ((i64)f->tally.short_rows + f->tally.long_edges);
@@ -47,7 +58,7 @@ FUNCTION i64 edges_about(const Frontier* f) {
 // Call this at most once for each vertex in a step.
 FUNCTION void enqueue(const Frontier* f, i32 vertex) {
   GLOBAL Tally* const next = f->next_tally;
-  const i32 degree = (i32)(f->offsets[vertex + 1] - f->offsets[vertex]);
+  const i32 degree = degree_of(f, vertex);
   if (degree > FEW_EDGES) {
     const i32 count = (degree - 1) / f->piece_length + 1;
     GLOBAL i32* const pairs =
@@ -65,10 +76,19 @@ FUNCTION void enqueue(const Frontier* f, i32 vertex) {
 // Every `stride`th edge from `first` on.
 typedef struct {
   i32 from;
+  i32 copy;  // The number of vertex 0 in the copy of `from`.
   i32 stride;
   i64 first;
   i64 end;
 } Share;
+
+FUNCTION Share share_of(const Frontier* f, i32 vertex, i32 piece, i32 lanes, i64 slot) {
+  const i32 row = row_of(vertex, f->rows);
+  const i64 start = f->offsets[row] + (i64)piece * f->piece_length;
+  const Share share = {vertex, vertex - row, lanes, start + (slot & (lanes - 1)),
+                       min(start + f->piece_length, (i64)f->offsets[row + 1])};
+  return share;
+}
 
 // Finds the edges that lane number `slot` of the whole queue visits. Returns false if the queue has
 // no work for that lane.
@@ -78,11 +98,7 @@ FUNCTION bool find_share(const Frontier* f, i64 slot, Share* share) {
   const bool is_piece = short_slot < 0;
   const i64 place = is_piece ? f->vertices + slot / WARP_SIZE * 2 : short_slot / FEW_LANES;
   const i32 piece = is_piece ? f->queue[place + 1] : 0;
-  share->from = f->queue[place];
-  share->stride = is_piece ? WARP_SIZE : FEW_LANES;
-  const i64 start = f->offsets[share->from] + (i64)piece * f->piece_length;
-  share->first = start + (slot & (share->stride - 1));
-  share->end = min(start + f->piece_length, (i64)f->offsets[share->from + 1]);
+  *share = share_of(f, f->queue[place], piece, is_piece ? WARP_SIZE : FEW_LANES, slot);
   return true;
 }
 

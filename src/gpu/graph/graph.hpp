@@ -5,12 +5,12 @@
 namespace sparsum::gpu {
 
 void search(const Search& job);
-
 void settle(const ShortestPaths& job);
-
-/// Writes the smallest vertex of each vertex's component, as int32.
-void label_components(const Csr& edges, const Buffer& labels);
-
+void label_components(const WeakComponents& job);
+void label_components(const StrongComponents& job);
 void count_triangles(const TriangleCount& job);
+void peel(const Peeling& job);
+void sum_dependencies(const Dependencies& job);
+int64_t relabel(const Relabelling& job);
 
 }  // namespace sparsum::gpu

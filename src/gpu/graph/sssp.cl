@@ -1,31 +1,18 @@
 // The steps of Δ-stepping: see backend/graph.hpp. No distance is negative, so distances have the
 // same order as their bit patterns. The host defines the types Distance, Weight and Order, and
-// IS_WIDE and HAS_ORDER.
-
-#if IS_WIDE && defined(__OPENCL_VERSION__)
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-#define lower_bits atom_min
-#else
-#define lower_bits atomic_min
-#endif
-
-#if IS_WIDE
-typedef u64 Bits;
-#else
-typedef u32 Bits;
-#endif
+// HAS_WEIGHTS and HAS_ORDER.
 
 typedef union {
   Distance distance;
   Bits bits;
 } Offer;
 
-#define peek_bits(place) (HAS_UNTORN_ACCESSES ? *(place) : lower_bits(place, ~(Bits)0))
-
-KERNEL start_paths(FRONTIER_PARAMETERS, GLOBAL Distance* distances, i32 source) {
+// @unordered next_queue
+KERNEL start_paths(FRONTIER_PARAMETERS, GLOBAL Distance* distances, GLOBAL const i32* starts,
+                   i64 count) {
   USE_FRONTIER;
-  if (global_index() > 0) return;
+  if (global_index() >= count) return;
+  const i32 source = starts[global_index()] + (vertices > rows ? (i32)global_index() * rows : 0);
   distances[source] = 0;
   enqueue(&frontier, source);
 }
@@ -40,21 +27,19 @@ KERNEL open_bucket(FRONTIER_PARAMETERS, GLOBAL const Distance* distances, Distan
   }
 }
 
-// A vertex is queued if its distance falls to `high` or less. `stamps` holds the step at which each
-// vertex was last queued.
+// A vertex is visited again if its distance falls to `high` or less.
 // @racy next_queue tallies distances stamps
-KERNEL relax(FRONTIER_PARAMETERS, GLOBAL const Weight* weights, GLOBAL const Order* order,
-             GLOBAL Bits* distances, Distance high, GLOBAL i32* stamps, i32 step) {
-  USE_FRONTIER;
-  FOR_EACH_EDGE(share, edge) {
-    const i32 to = targets[edge];
+KERNEL relax(FRONTIER_PARAMETERS, FLOOD_PARAMETERS, GLOBAL const Weight* weights,
+             GLOBAL const Order* order, GLOBAL Bits* distances, Distance high) {
+  USE_FLOOD;
+  FOR_EACH_FLOODED_EDGE(share, edge) {
+    const i32 to = share.copy + targets[edge];
     Offer offer;
     offer.bits = peek_bits(distances + share.from);
-    offer.distance += (Distance)weights[HAS_ORDER ? order[edge] : edge];
+    offer.distance += HAS_WEIGHTS ? (Distance)weights[HAS_ORDER ? order[edge] : edge] : 1;
     if (offer.bits < peek_bits(distances + to) &&
-        offer.bits < lower_bits(distances + to, offer.bits) && offer.distance <= high &&
-        atomic_xchg(stamps + to, step) != step) {
-      enqueue(&frontier, to);
+        offer.bits < lower_bits(distances + to, offer.bits) && offer.distance <= high) {
+      revisit(&frontier, &flood, to);
     }
   }
 }

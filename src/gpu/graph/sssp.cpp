@@ -1,79 +1,63 @@
 // Only the nearest bucket has a queue. The next is found by a pass over all distances, which costs
 // a GPU little more than a launch.
-#include "core/error.hpp"
-#include "gpu/elementwise/reduce.hpp"
+#include "gpu/graph/sssp.hpp"
+
 #include "gpu/graph/frontier.hpp"
 #include "gpu/graph/graph.hpp"
-#include "gpu/primitives/copy.hpp"
+#include "gpu/primitives/wide_atomics.hpp"
 
 namespace sparsum::gpu {
 namespace {
 
-/// Buckets widen while their steps have fewer edges than this for each compute unit. The device
-/// then has idle capacity, so wasted work does not make a step slower.
-constexpr int64_t idle_edges = 512;
-
-Program program_for(const ShortestPaths& job) {
-  const bool is_wide = job.distances.dtype == DType::float64;
-  if (is_wide && !device_of(job.edges.offsets).traits().has_wide_atomics) {
-    fail(ErrorKind::type, "{} has no 64-bit atomics; ask for float32 distances",
-         job.edges.runtime().info().name);
-  }
-  Program program{"frontier", "sssp"};
-  program.type("Distance", job.distances.dtype).constant("IS_WIDE", is_wide ? 1 : 0);
-  program.type("Weight", job.weight_type).type("Order", job.weights.order_type);
-  return program.constant("HAS_ORDER", job.weights.order ? 1 : 0);
-}
-
+/// Settles the buckets from distance `low` on. At zero, the search starts from the job's sources.
 template <class T>
-T nearest_beyond(const Dense& distances, T bound) {
-  const DType dtype = distances.dtype;
-  const Dense nearest = Dense::allocate(distances.runtime(), {1}, dtype);
-  const Expr is_settled = Expr::scalar(Element::of(bound), dtype) >= each(distances);
-  reduce(nearest, binary("min", dtype), where(is_settled, INFINITY, each(distances)),
-         distances.size());
-  return fetch<T>(nearest.buffer);
-}
-
-template <class T>
-void settle_in(const ShortestPaths& job) {
+void settle_from(const ShortestPaths& job, T low) {
+  using Limits = std::numeric_limits<T>;
+  constexpr T unreached = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  constexpr double farthest = Limits::has_infinity ? Limits::max() : Limits::max() - 1;
   const Buffer& distances = job.distances.buffer;
-  const int64_t idle = idle_edges * device_of(distances).traits().compute_units;
-  const Dense stamps = Dense::allocate(distances.runtime(), {job.edges.rows}, DType::int32);
-  fill(stamps, Element::of(int32_t{0}));
-  Frontier frontier(job.edges, program_for(job));
-  frontier.step("start_paths", threads(1), distances, job.source);
+  Program program{"wide_atomics", "frontier", "flood", "sssp"};
+  with_atomics(program, distances, job.distances.dtype, "ask for float32 distances");
+  program.type("Distance", job.distances.dtype)
+      .type("Weight", job.weight_type)
+      .type("Order", job.weights.order_type);
+  program.constant("HAS_WEIGHTS", job.weights.data ? 1 : 0)
+      .constant("HAS_ORDER", job.weights.order ? 1 : 0);
+  Frontier frontier(job.edges, program, job.distances.size() / job.edges.rows);
+  if (const int64_t sources = std::ssize(job.sources.vertices); low == 0) {
+    frontier.step("start_paths", threads(sources), distances,
+                  uploaded(distances.runtime(), job.sources), sources);
+  }
 
   double width = job.width;
-  int steps = 2;
-  for (T low = 0;;) {
-    const auto high = static_cast<T>(std::min<double>(low + width, std::numeric_limits<T>::max()));
+  // A bucket takes about as many steps as the last.
+  for (int64_t steps = 2; low != unreached;) {
+    const auto high = static_cast<T>(std::min(low + width, farthest));
     const int32_t steps_before = frontier.steps();
     const int64_t edges_before = frontier.all_edges();
-    if (low > 0) frontier.step("open_bucket", threads(job.edges.rows), distances, low, high);
-    // A bucket takes about as many steps as the last.
-    int run = steps;
-    do {
-      run = std::min(run + 2, Frontier::longest_run - 1);
-      for (int n = 0; n < run; ++n) {
-        frontier.step("relax", frontier.each_edge(), job.weights.data, job.weights.order, distances,
-                      high, stamps.buffer, frontier.steps() + 1);
-      }
-    } while (frontier.wait());
+    if (low > 0) frontier.step("open_bucket", threads(frontier.vertices()), distances, low, high);
+    frontier.flood("relax", steps, job.weights.data, job.weights.order, distances, high);
+    low = least_above(job.distances, high, unreached);
 
-    low = nearest_beyond(job.distances, high);
-    if (std::isinf(low)) return;
+    // While the device has idle capacity, the work that a wide bucket wastes costs no time.
     steps = std::max(frontier.steps() - steps_before, 1);
     const int64_t edges = (frontier.all_edges() - edges_before) / steps;
-    if (edges < idle) width *= 2;
-    if (edges > 8 * idle) width = std::max(width / 2, job.width);
+    if (edges < frontier.thin_edges()) width *= 2;
+    if (edges > 8 * frontier.thin_edges()) width = std::max(width / 2, job.width);
   }
 }
 
 }  // namespace
 
 void settle(const ShortestPaths& job) {
-  job.distances.dtype == DType::float32 ? settle_in<float>(job) : settle_in<double>(job);
+  for_each_batch_of_searches(job, [](const ShortestPaths& batch) {
+    batch.distances.dtype == DType::float32 ? settle_from(batch, 0.0F) : settle_from(batch, 0.0);
+  });
+}
+
+void settle_levels(const Csr& edges, const Dense& levels, int32_t last_level) {
+  constexpr double levels_in_a_bucket = 256;
+  settle_from<uint32_t>({edges, {}, DType::int32, {}, levels_in_a_bucket, levels}, last_level);
 }
 
 }  // namespace sparsum::gpu

@@ -63,6 +63,26 @@ FUNCTION u32 probe_row(GLOBAL const i32* row, i32 length, LOCAL const i32* keys,
   return found;
 }
 
+// Counts in a symmetric graph with short rows, by merging. The middle corner v follows the smallest
+// corner w in the row of u.
+KERNEL merge_short_rows(GLOBAL const Offset* offsets, GLOBAL const i32* targets, i64 vertices,
+                        GLOBAL i64* counts) {
+  const i64 u = global_index();
+  if (u >= vertices) return;
+  i32 count = 0;
+  for (i64 middle = (i64)offsets[u] + 1; middle < offsets[u + 1]; ++middle) {
+    const i32 v = targets[middle];
+    if (v == u || (!AT_EVERY_CORNER && v > u)) continue;
+    i64 candidate = offsets[u];
+    for (i64 edge = offsets[v]; edge < offsets[v + 1] && targets[edge] <= targets[middle - 1];
+         ++edge) {
+      while (targets[candidate] < targets[edge]) ++candidate;
+      count += targets[candidate] == targets[edge] && targets[edge] != u;
+    }
+  }
+  counts[u] = count;
+}
+
 // `tasks` is filled from the front with the vertices for warps, and from the back with those for
 // work-groups.
 // @unordered tasks

@@ -17,6 +17,11 @@ void count_triangles(const TriangleCount& job) {
     program.type("Offset", edges.offset_type).registers(40);
     return coop.load(program.constant("AT_EVERY_CORNER", job.at_every_corner ? 1 : 0));
   };
+  if (job.is_symmetric) {
+    return load(CoopGroup(device, true, 0))
+        .launch("merge_short_rows", threads(edges.rows), edges.offsets, edges.columns, edges.rows,
+                job.counts);
+  }
   const Buffer tasks = device.allocate<int32_t>(edges.rows);
   const Buffer tally = to_device(device, std::array<int32_t, 2>{});
   load(CoopGroup(device, true, 0))

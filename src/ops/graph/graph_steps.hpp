@@ -7,9 +7,13 @@ namespace sparsum {
 
 void run(const Search& job);
 void run(const ShortestPaths& job);
+void run(const StrongComponents& job);
 void run(const TriangleCount& job);
+void run(const Peeling& job);
+void run(const Dependencies& job);
+int64_t run(const Relabelling& job);
 
-/// Labels each vertex with the smallest vertex of its component, as int32.
-Dense component_labels(const Csr& edges);
+/// Runs `WeakComponents`, and returns the labels.
+Dense component_labels(const Csr& edges, bool is_symmetric = false);
 
 }  // namespace sparsum

@@ -1,0 +1,126 @@
+"""NetworkX's functions that give each node a score."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from sparsum import graph
+from sparsum._networkx.edges import Edges, require
+
+__all__ = [
+    "average_clustering",
+    "betweenness_centrality",
+    "clustering",
+    "core_number",
+    "pagerank",
+    "transitivity",
+    "triangles",
+]
+
+
+def pagerank(
+    G: Any,
+    alpha: float = 0.85,
+    personalization: Any = None,
+    max_iter: int = 100,
+    tol: float = 1e-6,
+    nstart: Any = None,
+    weight: Any = "weight",
+    dangling: Any = None,
+) -> dict[Any, float]:
+    require(nstart is None and dangling is None, "nstart or dangling")
+    require(0 <= alpha < 1, "this alpha")
+    if len(G) == 0:
+        return {}
+    edges = Edges.of(G)
+    a = edges.summed(weight)
+    jumps = None
+    if personalization is not None:
+        jumps = np.array([personalization.get(node, 0) for node in edges.nodes], np.float64)
+        require(np.isfinite(jumps).all() and (jumps >= 0).all(), "this personalization")
+        if not jumps.any():
+            raise ZeroDivisionError("the personalization adds up to zero")
+
+    def ranks(**ending: Any) -> Any:
+        return graph.pagerank(a, damping=alpha, personalization=jumps, weighted=True, **ending)
+
+    # The ranks change by at most 2 in the first iteration, and by a factor of alpha less in each
+    # later one. Only if that bound is not enough can the iteration fail.
+    tolerance = len(G) * tol
+    if max_iter >= 1:
+        if 2 * alpha ** (max_iter - 1) < tolerance:
+            return edges.by_node(ranks(tolerance=tolerance))
+        last = ranks(iterations=max_iter)
+        if np.abs(last - ranks(iterations=max_iter - 1)).sum() < tolerance:
+            return edges.by_node(last)
+    raise nx.PowerIterationFailedConvergence(max_iter)
+
+
+def betweenness_centrality(
+    G: Any,
+    k: int | None = None,
+    normalized: bool = True,
+    weight: Any = None,
+    endpoints: bool = False,
+    seed: Any = None,
+) -> dict[Any, float]:
+    require(weight is None and not endpoints, "weight or endpoints")
+    edges = Edges.of(G)
+    n = len(G)
+    sources = None
+    if k is not None and k != n:
+        require(k > 0, "this k")
+        sources = [edges.numbers[node] for node in seed.sample(list(G), k)]
+    shares = graph.betweenness(edges.pattern, sources, normalized=True)
+    if sources is not None and k == 1 and n > 2:
+        shares[sources] = np.nan  # No path from the only source passes through it.
+    pairs = (n - 1) * max(n - 2, 0) / (1 if G.is_directed() else 2)
+    return edges.by_node(shares if normalized else shares * pairs)
+
+
+def _simple(G: Any) -> Edges:
+    require(not G.is_directed() and not G.is_multigraph(), "directed graphs or multigraphs")
+    return Edges.of(G)
+
+
+def _of_nodes(G: Any, edges: Edges, scores: NDArray[Any], nodes: Any) -> Any:
+    if nodes is None:
+        return edges.by_node(scores)
+    if nodes in G:
+        return scores[edges.numbers[nodes]].item()
+    return {node: scores[edges.numbers[node]].item() for node in G.nbunch_iter(nodes)}
+
+
+def triangles(G: Any, nodes: Any = None) -> Any:
+    edges = _simple(G)
+    return _of_nodes(G, edges, graph.triangles(edges.pattern, per_vertex=True)[1], nodes)
+
+
+def clustering(G: Any, nodes: Any = None, weight: Any = None) -> Any:
+    require(weight is None, "weight")
+    edges = _simple(G)
+    return _of_nodes(G, edges, graph.clustering(edges.pattern), nodes)
+
+
+def average_clustering(
+    G: Any, nodes: Any = None, weight: Any = None, count_zeros: bool = True
+) -> float:
+    counted = [x for x in clustering(G, nodes, weight).values() if count_zeros or x > 0]
+    return float(sum(counted) / len(counted))
+
+
+def transitivity(G: Any) -> float:
+    edges = _simple(G)
+    degrees = np.bincount(edges.sources[edges.sources != edges.targets])
+    return int(6 * graph.triangles(edges.pattern)) / max(int(degrees @ (degrees - 1)), 1)
+
+
+def core_number(G: Any) -> dict[Any, int]:
+    edges = _simple(G)
+    if (edges.sources == edges.targets).any():
+        raise nx.NetworkXNotImplemented("Input graph has self loops which is not permitted.")
+    return edges.by_node(graph.core_numbers(edges.pattern))
