@@ -95,9 +95,8 @@ class Candidates {
   explicit Candidates(const View& graph)
       : edges_(graph.stored()),
         rows_(rows_of(edges_)),
-        dtype_(graph.matrix().dtype().value_or(DType::boolean)) {
-    if (const std::optional<Dense>& values = unwrap(graph.matrix()).values) weights_ = *values;
-  }
+        dtype_(graph.matrix().dtype().value_or(DType::boolean)),
+        weights_(unwrap(graph.matrix()).values) {}
 
   Expr low(const Expr& entry = position()) const {
     return call("min", {read(rows_, entry), column(entry)});
