@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the benchmarks' peers: MKL, GraphBLAS, PETSc, NetworKit, pandas, PyAMG, scikit-learn,
-# sparse_dot_topn and, where there is a CUDA toolkit, the newest cuSPARSE.
+# Installs the benchmarks' peers: MKL, GraphBLAS, PETSc, NetworKit, igraph, pandas, PyAMG,
+# scikit-learn, sparse_dot_topn and, where there is a CUDA toolkit, the newest cuSPARSE.
 # Usage: install_peers.sh PREFIX
 # PETSc, which brings a BLAS of its own, goes to PREFIX-petsc, and the wheels to PREFIX-python and
 # PREFIX-cusparse.
@@ -13,10 +13,11 @@ install_into() {
   rm -f "$1"/lib/{libgomp,libstdc++,libgcc_s}.so*
 }
 
-if [[ ! -e $peers-python/installed || ! -e $peers-python/sklearn ]]; then
+if [[ ! -e $peers-python/installed || ! -e $peers-python/igraph ]]; then
   .venv/bin/pip --quiet --disable-pip-version-check install --upgrade --no-deps --target "$peers-python" \
     suitesparse-graphblas==10.5.1.1 networkit==11.3 pandas==3.1.2 pyarrow==27.0.0 python-dateutil==4.0.0 six \
-    sparse_dot_topn==1.2.1 psutil pyamg==5.4.1 scikit-learn==1.9.1 joblib cloudpickle threadpoolctl narwhals
+    sparse_dot_topn==1.2.1 psutil pyamg==5.4.1 scikit-learn==1.9.1 joblib cloudpickle threadpoolctl narwhals \
+    igraph==1.0.0 texttable
   touch "$peers-python/installed"
 fi
 

@@ -1,4 +1,4 @@
-"""Times the graph algorithms on the CPU, beside SciPy, NetworKit and SuiteSparse:GraphBLAS.
+"""Times the graph algorithms on the CPU, beside GAP, SciPy, NetworKit, igraph and GraphBLAS.
 
 Each library holds the graph in its own form before the clock starts, and gives its own kind of
 result. That is converted afterwards, and must agree with Sparsum's.
@@ -7,41 +7,40 @@ result. That is converted afterwards, and must agree with Sparsum's.
 from __future__ import annotations
 
 import argparse
-import importlib
 import json
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import gap_suite
+import graph_peers as peers
 import graphblas_graphs
 import numpy as np
-import scipy.sparse
-from scipy.sparse import csgraph
+import scipy
+from graph_peers import ITERATIONS, Contender
 
 import sparsum as sps
 
-nk = importlib.import_module("networkit")
-
-GRAPHS = ["rmat:19", "uniform:524288:16", "grid:1024", "graphs/Cornell5.mtx.gz"]
-JOBS = ["bfs", "sssp", "pagerank", "triangles", "components"]
+# A file's name may be followed by the entries that it is tiled to.
+GRAPHS = [
+    "rmat:19",
+    "uniform:524288:16",
+    "grid:1024",
+    "graphs/Cornell5.mtx.gz",
+    "graphs/luxembourg_osm.mtx.gz*10000000",
+]
+SEARCHES = ["bfs", "parents", "sssp"]
+BASICS = [*SEARCHES, "pagerank", "triangles", "components", "betweenness"]
+ANALYSES = ["strong", "cores", "forest", "communities"]
 SOURCES = 4
-ITERATIONS = 20
-# A contender that is this many times slower than the best peer is sampled only once.
+# A contender that is this many times slower than the best peer is sampled only once. So is a peer
+# that takes more than so many seconds.
 HOPELESS = 2
-
-
-@dataclass
-class Contender:
-    name: str
-    job: str
-    run: Callable[[int], Any]  # From a source, which some jobs ignore.
-    convert: Callable[[Any], Any] = lambda result: result
-    tolerance: float = 1e-9
-    samples: list[float] = field(default_factory=list)
+PATIENCE = 5
 
 
 def graph_of(specification: str) -> sps.SparseMatrix:
@@ -53,193 +52,134 @@ def graph_of(specification: str) -> sps.SparseMatrix:
     elif ":" in specification:
         A = sps.generate(specification)
     else:
-        A = sps.read(Path(os.environ["SPARSUM_DATA"], specification))
+        file, _, entries = specification.partition("*")
+        A = sps.read(Path(os.environ["SPARSUM_DATA"], file))
+        A = sps.kron(sps.identity(-(-int(entries or 1) // A.nnz)), A)
     upper = sps.triu(A.with_values(None) + A.with_values(None).T, offset=1)
     upper = upper.with_values(np.random.default_rng(1).integers(1, 256, upper.nnz).astype(float))
     both_ways: sps.SparseMatrix = upper + upper.T
     return both_ways
 
 
-def least_members(labels: Any) -> Any:
-    _, firsts, numbers = np.unique(labels, return_index=True, return_inverse=True)
-    return firsts[numbers]
+def one_way(S: Any) -> Any:
+    """Keeps three in five of the entries, which leaves one large and many small strong components."""
+    directed = S.copy()
+    directed.data *= np.random.default_rng(2).random(S.nnz) < 0.6
+    directed.eliminate_zeros()
+    return directed
 
 
-def ours(A: sps.SparseMatrix) -> Iterator[Contender]:
-    yield Contender("sparsum", "bfs", lambda source: sps.graph.bfs(A, source))
-    yield Contender("sparsum", "sssp", lambda source: sps.graph.sssp(A, source))
-    yield Contender("sparsum", "pagerank", lambda _: sps.graph.pagerank(A, iterations=ITERATIONS))
-    yield Contender("sparsum", "triangles", lambda _: sps.graph.triangles(A))
-    yield Contender("sparsum", "components", lambda _: sps.graph.components(A))
+def ours(job: str, A: sps.SparseMatrix, sources: list[int]) -> Contender:
+    graph = sps.graph
+    runs: dict[str, Callable[[int], Any]] = {
+        "bfs": lambda source: graph.bfs(A, source),
+        "parents": lambda source: graph.bfs(A, source, parents=True)[1],
+        "sssp": lambda source: graph.sssp(A, source),
+        "pagerank": lambda _: graph.pagerank(A, iterations=ITERATIONS),
+        "triangles": lambda _: graph.triangles(A),
+        "components": lambda _: graph.components(A),
+        "betweenness": lambda _: graph.betweenness(A, sources),
+        "strong": lambda _: graph.components(A, strong=True),
+        "cores": lambda _: graph.core_numbers(A),
+        "forest": lambda _: graph.spanning_forest(A),
+        "communities": lambda _: graph.communities(A),
+    }
+    if job == "forest":
+        return Contender("sparsum", job, runs[job], lambda forest: forest.values.sum())
+    return Contender("sparsum", job, runs[job])
 
 
-def scipys(S: Any) -> Iterator[Contender]:
-    """As directed graphs, which spares SciPy a transpose. Its search gives no levels."""
-
-    def levels(order: Any) -> Any:
-        found = csgraph.dijkstra(S, indices=order[0], unweighted=True)
-        assert len(order) == np.isfinite(found).sum()
-        return np.where(np.isfinite(found), found, -1)
-
-    def search(source: int) -> Any:
-        return csgraph.breadth_first_order(S, source, return_predecessors=False)
-
-    yield Contender("scipy", "bfs", search, levels)
-    yield Contender("scipy", "sssp", lambda source: csgraph.dijkstra(S, indices=source))
-    for kind in ("weak", "strong"):
-        yield Contender(
-            f"scipy {kind}",
-            "components",
-            lambda _, kind=kind: csgraph.connected_components(S, connection=kind),  # type: ignore[misc]
-            lambda result: least_members(result[1]),
-        )
-
-
-def networkits(S: Any) -> Iterator[Contender]:
-    upper = scipy.sparse.triu(S, format="coo")
-    ends = upper.row.astype(np.uint64), upper.col.astype(np.uint64)
-    plain, indexed, weighted = (nk.Graph(S.shape[0], flag) for flag in (False, False, True))
-    plain.addEdges(ends)
-    indexed.addEdges(ends)
-    weighted.addEdges((upper.data, ends))
-    indexed.indexEdges()
-
-    def distances(unreached: float) -> Callable[[Any], Any]:
-        return lambda done: np.where((x := np.array(done.getDistances())) < 1e300, x, unreached)
-
-    def ranks(_: int) -> Any:
-        sinks = nk.centrality.SinkHandling.DistributeSinks
-        algorithm = nk.centrality.PageRank(plain, 0.85, 0, distributeSinks=sinks)
-        algorithm.maxIterations = ITERATIONS
-        return algorithm.run()
-
-    def normalised(done: Any) -> Any:
-        assert done.numberOfIterations() == ITERATIONS
-        return np.array(done.scores()) / sum(done.scores())
-
-    search, paths = nk.distance.BFS, nk.distance.Dijkstra
-    yield Contender("networkit", "bfs", lambda s: search(plain, s, False).run(), distances(-1))
-    yield Contender(
-        "networkit", "sssp", lambda s: paths(weighted, s, False).run(), distances(np.inf)
-    )
-    # It takes its own way to the same limit.
-    yield Contender("networkit", "pagerank", ranks, normalised, tolerance=1e-2)
-    yield Contender(
-        "networkit",
-        "triangles",
-        lambda _: nk.sparsification.TriangleEdgeScore(indexed).run(),
-        lambda done: sum(done.scores()) // 3,
-    )
-    pairs = (degrees := np.diff(S.indptr).astype(float)) * (degrees - 1) / 2
-    yield Contender(
-        "networkit turbo",
-        "triangles",
-        lambda _: nk.centrality.LocalClusteringCoefficient(plain, True).run(),
-        lambda done: round(pairs @ np.array(done.scores()) / 3),
-    )
-    for kind in ("ConnectedComponents", "ParallelConnectedComponents"):
-        yield Contender(
-            f"networkit {kind}",
-            "components",
-            lambda _, kind=kind: getattr(nk.components, kind)(plain).run(),  # type: ignore[misc]
-            lambda done: least_members(done.getPartition().getVector()),
-        )
-
-
-def graphblas(S: Any) -> Iterator[Contender]:
-    G = graphblas_graphs.Graph(S)
-
-    def paths(width: float) -> Contender:
-        name = f"graphblas, width {width:.0f}"
-        return Contender(name, "sssp", lambda s: G.sssp(s, width), lambda x: G.dense(x, np.inf))
-
-    def triangles(by_degree: bool, by_dots: bool) -> Contender:
-        name = f"graphblas {'dots' if by_dots else 'rows'}{', by degree' * by_degree}"
-        return Contender(name, "triangles", lambda _: G.triangles(by_degree, by_dots))
-
-    yield Contender("graphblas", "bfs", G.bfs, lambda levels: G.dense(levels, -1))
-    yield from (paths(factor * 128 * G.n / S.nnz) for factor in (2, 8, 32))
-    yield Contender("graphblas", "pagerank", lambda _: G.pagerank(ITERATIONS), G.dense)
-    yield from (
-        triangles(by_degree, by_dots) for by_degree in (True, False) for by_dots in (True, False)
-    )
-    yield Contender("graphblas", "components", lambda _: G.components(0))
-    yield Contender("graphblas, sampled", "components", lambda _: G.components(2))
-
-
-def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[str, float]:
-    """The median seconds for a source, by name. The first contender gives the right answer."""
-    wanted = contenders[0].run(sources[-1])
+def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[str, Any]:
+    """Samples the contenders in turn, and returns their first results. Sparsum comes first."""
+    results = {}
     for lap in range(rounds):
-        best = min(min(other.samples, default=0) for other in contenders[1:])
+        best = min((min(other.samples, default=0) for other in contenders[1:]), default=0)
         for contender in contenders:
-            if (
-                contender is not contenders[0]
-                and lap > 0
-                and contender.samples[0] > HOPELESS * best
-            ):
+            is_slow = lap > 0 and contender.samples[0] > min(HOPELESS * best, PATIENCE)
+            if is_slow and contender is not contenders[0]:
                 continue
             time.sleep(0.05)  # The libraries have their own threads, which spin for a while.
-            start = time.perf_counter()
-            for source in sources:
-                result = contender.run(source)
-            contender.samples.append((time.perf_counter() - start) / len(sources))
-            if lap == 0:
-                found = contender.convert(result)
-                np.testing.assert_allclose(
-                    found, wanted, contender.tolerance, err_msg=contender.name
-                )
-    return {contender.name: statistics.median(contender.samples) for contender in contenders}
+            results.setdefault(contender.name, contender.lap(sources))
+    return results
 
 
-def measure(specification: str, jobs: list[str], rounds: int) -> dict[str, Any]:
-    A = graph_of(specification)
-    S = A.to_scipy()
-    labels = sps.graph.components(A)
+def verify(
+    contenders: list[Contender], results: dict[str, Any], A: sps.SparseMatrix, sources: list[int]
+) -> dict[str, float]:
+    """Checks the results. Communities may differ, so their modularities are returned instead."""
+    job = contenders[0].job
+    if job == "communities":
+        return {c.name: sps.graph.modularity(A, c.convert(results[c.name])) for c in contenders}
+    wanted = contenders[0].convert(results["sparsum"])
+    if job == "betweenness":  # A path of k edges passes through k - 1 vertices.
+        passes = sum(np.maximum(sps.graph.bfs(A, source) - 1, 0).sum() for source in set(sources))
+        np.testing.assert_allclose(wanted.sum(), passes, 1e-9)
+    for contender in contenders[1:]:
+        contender.check(results[contender.name], wanted)
+    return {}
+
+
+def packages(S: Any, directed: Any, jobs: list[str]) -> Iterator[Contender]:
+    if set(jobs) & set(BASICS):
+        yield from (*peers.scipys(S), *peers.networkits(S), *peers.graphblas(S))
+    if set(jobs) & set(ANALYSES):
+        yield from (*peers.networkit_analyses(S, directed), *peers.igraphs(S, directed))
+
+
+def measure(specification: str, arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
+    S = graph_of(specification).to_scipy()
+    directed = one_way(S)
+    labels = sps.graph.components(S)
     members = np.flatnonzero(labels == np.bincount(labels).argmax())
     sources = [int(members[len(members) * n // SOURCES]) for n in range(SOURCES)]
-    everyone = [*ours(A), *scipys(S), *networkits(S), *graphblas(S)]
+    everyone = [] if arguments.only_gap else list(packages(S, directed, arguments.jobs))
+    if arguments.gap:
+        everyone += gap_suite.programs(arguments.gap, S, sources, folder)
     table = {}
-    for job in jobs:
-        contenders = [contender for contender in everyone if contender.job == job]
-        fresh = next(other for other in ours(sps.from_scipy(S)) if other.job == job)
-        start = time.perf_counter()
-        fresh.run(sources[0])
-        first = time.perf_counter() - start
-        contenders[0].run(sources[0])
-        seconds = race(contenders, sources if job in ("bfs", "sssp") else sources[:1], rounds)
+    for job in arguments.jobs:
+        A = sps.from_scipy(directed if job == "strong" else S)
+        contenders = [ours(job, A, sources), *(other for other in everyone if other.job == job)]
+        for _ in range(2):
+            contenders[0].lap(sources[:1])
+        first = contenders[0].samples[0]
+        contenders[0].samples.clear()
+        results = race(contenders, sources if job in SEARCHES else sources[:1], arguments.rounds)
+        modularities = verify(contenders, results, A, sources)
+        seconds = {other.name: statistics.median(other.samples) for other in contenders}
         mine = seconds.pop("sparsum")
-        peer = min(seconds, key=seconds.__getitem__)
-        table[job] = {
-            "seconds": mine,
-            "first": first,
-            "ratio": seconds[peer] / mine,
-            "peers": seconds,
-        }
-        figures = f"{1e3 * mine:10.2f} ms{1e3 * first:10.2f} ms at first{table[job]['ratio']:8.2f}x"
-        print(f"{specification:<24}{job:<12}{figures} {peer}", flush=True)
+        table[job] = {"seconds": mine, "first": first, "peers": seconds, "modularity": modularities}
+        line = f"{specification[-24:]:<25}{job:<12}{1e3 * mine:10.2f} ms{1e3 * first:10.2f} ms at first"
+        if seconds:
+            peer = min(seconds, key=seconds.__getitem__)
+            table[job]["ratio"] = seconds[peer] / mine
+            line += f"{seconds[peer] / mine:8.2f}x {peer}"
+        print(line, *(f"{name} {q:.4f}" for name, q in modularities.items()), sep="  ", flush=True)
     return table
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", help="generators, or files below SPARSUM_DATA")
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--jobs", nargs="+", choices=BASICS + ANALYSES, default=BASICS + ANALYSES)
+    parser.add_argument("--gap", type=Path, help="the folder with the GAP suite's programs")
+    parser.add_argument("--only-gap", action="store_true", help="leave out the other peers")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()
     print(
-        f"SciPy {scipy.__version__}, NetworKit {nk.__version__}, GraphBLAS "
-        f"{graphblas_graphs.VERSION}; {sps.thread_count()} threads of {sps.Device().model}"
+        f"SciPy {scipy.__version__}, NetworKit {peers.nk.__version__}, "
+        f"igraph {peers.igraph.__version__}, GraphBLAS {graphblas_graphs.VERSION}; "
+        f"{sps.thread_count()} threads of {sps.Device().model}"
     )
     graphs = arguments.graphs or [
         name for name in GRAPHS if ":" in name or "SPARSUM_DATA" in os.environ
     ]
-    report = {name: measure(name, arguments.jobs, arguments.rounds) for name in graphs}
+    with tempfile.TemporaryDirectory() as folder:
+        report = {name: measure(name, arguments, Path(folder)) for name in graphs}
     for job in arguments.jobs:
-        ratios = [table[job]["ratio"] for table in report.values()]
-        mean = statistics.geometric_mean(ratios)
-        print(f"{job}: geometric mean {mean:.2f}, worst {min(ratios):.2f}")
+        if ratios := [table[job]["ratio"] for table in report.values() if "ratio" in table[job]]:
+            mean = statistics.geometric_mean(ratios)
+            print(f"{job}: geometric mean {mean:.2f}, worst {min(ratios):.2f}")
     if arguments.json:
         arguments.json.write_text(json.dumps(report, indent=1))
 

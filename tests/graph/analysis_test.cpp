@@ -86,6 +86,10 @@ TEST_P(GraphAnalyses, WideOffsets) {
 }
 
 TEST_P(GraphAnalyses, LargeOnes) {
+  // A simulated GPU is slow.
+  const auto sized = [&](int32_t large, int32_t small) {
+    return device() == Device() || is_thorough() ? test::sized(large, small) : small;
+  };
   for (const HostGraph& host : {random_graph(sized(20'000, 3000), sized(150'000, 20'000), 2, true),
                                 random_graph(sized(60'000, 5000), sized(90'000, 8000), 1, false),
                                 grid_graph(sized(250, 40), sized(200, 30))}) {
