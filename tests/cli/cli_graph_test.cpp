@@ -74,6 +74,28 @@ TEST_P(CliGraph, EachCommandAnswersInTheUsersIds) {
                                          {"component": "xi", "size": 2}]})"_json,
         "vertex,component\n\"Doe, J\",\"Doe, J\"\nann,\"Doe, J\"\nbob,\"Doe, J\"\ncy,\"Doe, J\"\n"
         "xi,xi\nyu,xi\n");
+  check("sssp --source ann --source xi --parents", {{"source", {"ann", "xi"}}, {"reached", 6}},
+        "vertex,distance,parent\n\"Doe, "
+        "J\",1.5,bob\nann,0,ann\nbob,1,cy\ncy,5,ann\nxi,0,xi\nyu,1,xi\n");
+  check("distances --source xi --source 'Doe, J'", {{"dtype", "float64"}},
+        "vertex,xi,\"Doe, J\"\n\"Doe, "
+        "J\",inf,0\nann,inf,inf\nbob,inf,inf\ncy,inf,inf\nxi,0,inf\nyu,1,inf\n");
+  check("forest", {{"trees", 2}, {"sum", -0.5}},
+        "source,target,weight\n\"Doe, J\",bob,0.5\nann,bob,2\nbob,cy,-4\nxi,yu,1\n");
+  check("components --strong", {{"components", 6}},
+        "vertex,component\n\"Doe, J\",\"Doe, J\"\nann,ann\nbob,bob\ncy,cy\nxi,xi\nyu,yu\n");
+  check("cores", {{"max_core", 2}, {"max_core_size", 3}},
+        "vertex,core\n\"Doe, J\",1\nann,2\nbob,2\ncy,2\nxi,1\nyu,1\n");
+  check("clustering", Json::object(),
+        "vertex,clustering\n\"Doe, J\",0\nann,0.5\nbob,0.16666666666666666\ncy,0.5\nxi,0\nyu,0\n");
+  check("betweenness --top 1",
+        R"({"sources": 6, "top": [{"vertex": "bob", "betweenness": 2}]})"_json,
+        "vertex,betweenness\n\"Doe, J\",0\nann,0\nbob,2\ncy,0\nxi,0\nyu,0\n");
+  check("communities --unweighted --resolution 0", {{"communities", 2}, {"modularity", 1}},
+        "vertex,community\n\"Doe, J\",\"Doe, J\"\nann,\"Doe, J\"\nbob,\"Doe, J\"\ncy,\"Doe, "
+        "J\"\nxi,xi\nyu,xi\n");
+  check("label-propagation --iterations 1", {{"communities", 5}},
+        "vertex,community\n\"Doe, J\",bob\nann,bob\nbob,\"Doe, J\"\ncy,ann\nxi,yu\nyu,xi\n");
   shell.write("p.csv", "ann,1\n");
   check("pagerank --personalization p.csv --damping 0 --top 0", {{"top", Json::array()}},
         "vertex,rank\n\"Doe, J\",0\nann,1\nbob,0\ncy,0\nxi,0\nyu,0\n");
@@ -104,6 +126,10 @@ TEST(CliGraphs, TakeGeneratorsAndEmptyGraphs) {
   shell.write("none.mtx", "coordinate pattern", "0 0 0\n");
   EXPECT_EQ(shell.json("components none.mtx --relabel")["components"], 0);
   EXPECT_EQ(table_of(shell, "pagerank none.mtx"), "vertex,rank\n");
+  for (const std::string command :
+       {"forest", "betweenness", "cores", "clustering", "communities", "label-propagation"}) {
+    EXPECT_EQ(std::ranges::count(table_of(shell, command + " none.mtx"), '\n'), 1) << command;
+  }
 }
 
 TEST(CliGraphs, LongIdsSurviveJson) {
@@ -183,6 +209,8 @@ TEST(CliGraphs, BadInputExitsWithOne) {
 TEST(CliGraphs, BadUsageExitsWithTwo) {
   const Shell shell;
   shell.expect_failure(2, "bfs g.csv", "--source is required");
+  shell.expect_failure(2, "bfs g.csv --source 0 --source 1", "--source");
+  shell.expect_failure(2, "betweenness g.csv --source 0 --samples 1", "excludes");
   shell.expect_failure(2, "pagerank g.csv --damping nan", "is not a number from 0 to 1");
   shell.expect_failure(2, "pagerank g.csv --tolerance 0", "is not a number above 0");
   shell.expect_failure(2, "pagerank g.csv --top -1", "is not a whole number of 0 or more");

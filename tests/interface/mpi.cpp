@@ -63,6 +63,9 @@ void operations() {
                             .alpha = 2, .memory_limit = 1 << 30, .top_k = 1, .threshold = 9}),
             {0, 0, 0, 18}));
   assert(is(mpi::pagerank(a, {.damping = 0}), {0.5, 0.5}));
+  const mpi::BfsResult search = mpi::bfs(a, 1, {.parents = true});
+  assert(is(search.levels, {1, 0}) && is(*search.parents, {1, 1}) &&
+         is(mpi::components(a), {0, 0}));
 
   assert(!mpi::prepare(a, DType::float32).empty() && mpi::SpgemmPlan::count(a, a) == 3);
   const mpi::SpgemmPlan square(a, a);

@@ -68,6 +68,10 @@ SPECTRUM = "device dtype method converged iterations values residuals seconds"
 EIGEN = f"{SPECTRUM} preconditioner"
 ORDERED = "bandwidth_before bandwidth_after seconds"
 SEARCHED = "device seconds vertices edges"
+PATHS = "source reached farthest max_distance"
+CENTRAL = f"{SEARCHED} sources {inside('top', 'vertex betweenness')}"
+CONNECTED = f"{SEARCHED} components {inside('largest', 'component size')}"
+DIVIDED = f"{SEARCHED} communities modularity weighted {inside('largest', 'community size')}"
 RANKED = f"{SEARCHED} dtype {inside('top', 'vertex rank')}"
 LAUNCHES = inside(
     "launches", "number operation kernel device model groups group_size bytes finished"
@@ -83,7 +87,18 @@ DESCRIBED = (
     f"{inside('row_lengths', 'min max rows')} "
     + inside("file", "format separator header columns ignored base layout repeats vector")
 )
-GRAPH_COMMANDS = ("bfs --source 0", "sssp --source 0", "pagerank", "triangles", "components")
+GRAPH_COMMANDS = (
+    *(f"{search} --source 0" for search in ("bfs", "sssp", "distances")),
+    "pagerank",
+    "components",
+    "forest",
+    "betweenness",
+    "cores",
+    "triangles",
+    "clustering",
+    "communities",
+    "label-propagation",
+)
 RANKS = f"ranks {inside('most_per_rank', 'nnz halo_size resident_bytes')}"
 
 # Each call with its keys. None stands for one that is understood, and then fails.
@@ -142,26 +157,38 @@ ALONE: dict[str, str | None] = {
     f"order {A} --method amd --output out --output-format npy --matrix-output o.mtx": ORDERED,
     f"order {EDGES} --bipartite": ORDERED,
     f"bfs {GRAPH} --source 0 --parents": f"{SEARCHED} source reached max_level level_sizes",
-    f"sssp {GRAPH} --source 0 --combine max --dtype float32": f"{SEARCHED} dtype source "
-    "reached farthest max_distance",
+    f"sssp {GRAPH} --source 0 --parents --combine max --dtype float32": f"{SEARCHED} dtype {PATHS}",
+    f"distances {GRAPH} --source 0 --combine max --dtype float32": f"{SEARCHED} dtype "
+    f"{inside('searches', PATHS)}",
+    f"forest {GRAPH} --combine max --top 1": f"{SEARCHED} trees forest_edges sum "
+    f"{inside('top', 'source target weight')}",
     f"pagerank {GRAPH} {WALK} --combine plus --tolerance 1e-3": RANKED,
     "pagerank a.mtx --device cpu --iterations 1": RANKED,
-    f"triangles {GRAPH}": f"{SEARCHED} triangles",
-    f"components {GRAPH}": f"{SEARCHED} components {inside('largest', 'component size')}",
+    f"betweenness {GRAPH} --source 0 --normalized --top 1": CENTRAL,
+    "betweenness a.mtx --device cpu --samples 1 --seed 1": CENTRAL,
+    f"cores {GRAPH} --top 1": f"{SEARCHED} max_core max_core_size {inside('top', 'vertex core')}",
+    f"triangles {GRAPH} --top 1": f"{SEARCHED} triangles {inside('top', 'vertex triangles')}",
+    f"clustering {GRAPH} --top 1": f"{SEARCHED} mean {inside('top', 'vertex clustering')}",
+    f"components {GRAPH} --top 1": CONNECTED,
+    "components a.mtx --device cpu --strong": CONNECTED,
+    f"communities {GRAPH} --combine max --resolution 2 --seed 1 --top 1": DIVIDED,
+    "communities a.mtx --device cpu --unweighted": DIVIDED,
+    f"label-propagation {GRAPH} --iterations 1 --top 1": DIVIDED,
     "replay h100-spgemm": f"{LAUNCHES} stopped",
     "replay h100-spgemm --launch 1 --emit text --arch 90 --output out": "",
     "replay h100-spgemm --launch 1 --kernel wrong.cl --repeat 1 --device opencl:0": REPLAYED,
     "replay h100-spgemm --all --device opencl:99": None,
 }
 
+GRAPHS_ON_RANKS = ("pagerank", "bfs", "components")
 ON_RANKS: dict[str, str | None] = {
     use: f"{keys} {RANKS}"
     for use, keys in ALONE.items()
     if keys
-    and use.split()[0] in ("spmv", "spgemm", "solve", "eigs", "svd", "pagerank")
+    and use.split()[0] in ("spmv", "spgemm", "solve", "eigs", "svd", *GRAPHS_ON_RANKS)
     and "imaginary_parts" not in keys
-    and not re.search("--triangle|--near-null|--coordinates", use)
-} | {use: None for use, keys in ALONE.items() if use.startswith("pagerank") and keys is None}
+    and not re.search("--triangle|--near-null|--coordinates|--strong", use)
+} | {use: None for use, keys in ALONE.items() if use.startswith(GRAPHS_ON_RANKS) and keys is None}
 
 
 def keys_of(value: Any, prefix: str = "") -> Iterator[str]:
@@ -191,7 +218,7 @@ def differences(tool: list[str], uses: dict[str, str | None], folder: Path) -> I
         ):
             yield f"{use}\nhas gained or lost the keys {sorted(odd)}"
 
-    commands = re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z][\w-]+)  ", run("--help").stdout, re.MULTILINE)
     if odd := set(commands) ^ {use.split()[0] for use in uses}:
         yield f"the commands {sorted(odd)} have no use, or no help"
     for command in commands:

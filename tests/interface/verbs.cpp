@@ -194,6 +194,26 @@ void graphs() {
   assert(found.total == 0 && is(*found.per_vertex, {0, 0}));
 }
 
+void graph_analyses() {
+  const SparseMatrix a = sample();
+  const graph::ShortestPathsResult paths =
+      graph::shortest_paths(a, {1}, graph::ShortestPathsOptions{.parents = true, .dtype = real});
+  assert(is(paths.distances, {1, 0}) && is(*paths.parents, {1, 1}));
+  assert(is(graph::distances(a, {1}, graph::SsspOptions{}), {1, 0}));
+  assert(is(graph::components(a, graph::ComponentsOptions{.strong = true}), {0, 1}));
+  assert(is(graph::core_numbers(a), {1, 1}) && is(graph::clustering(a), {0, 0}));
+  assert(is(
+      graph::betweenness(
+          a, graph::BetweennessOptions{.sources = {}, .samples = 1, .seed = 1, .normalized = true}),
+      {0, 0}));
+  assert(is(graph::spanning_forest(a), {0, 1, 0, 0}));
+  assert(is(graph::label_propagation(a, graph::LabelPropagationOptions{.iterations = 1}), {1, 0}));
+  const Array labels = graph::communities(
+      a, graph::CommunitiesOptions{.resolution = 0, .weighted = true, .seed = 1});
+  assert(graph::modularity(a, labels,
+                           graph::ModularityOptions{.resolution = 0, .weighted = false}) == 1);
+}
+
 void solvers() {
   const SparseMatrix a = from_diagonal(reals({2, 4}));
   const Array b = reals({2, 8});
@@ -291,5 +311,6 @@ void solver_parts() {
 int main() {
   namespace use = sparsum::test;
   return use::run({use::algebra, use::products, use::plans, use::elementwise, use::reductions,
-                   use::statistics, use::structure, use::graphs, use::solvers, use::solver_parts});
+                   use::statistics, use::structure, use::graphs, use::graph_analyses, use::solvers,
+                   use::solver_parts});
 }

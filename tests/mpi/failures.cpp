@@ -173,6 +173,8 @@ TEST(Failures, OfEachAllocation) {
       [&](const auto& a) { mpi::SpgemmPlan(a, a)(a, a); },
       [&](const auto& a) { mpi::solve(a, x, {.preconditioner = Jacobi()}, {.max_iterations = 2}); },
       [&](const auto& a) { mpi::pagerank(a, {.iterations = 2}); },
+      [&](const auto& a) { mpi::bfs(a, 0, {.parents = true}); },
+      [&](const auto& a) { mpi::components(a); },
   };
   for (const auto& job : jobs) {
     int failures = 0;

@@ -129,5 +129,35 @@ TEST_P(Iterations, PagerankAgreesWithOneProcess) {
   }
 }
 
+/// A path through all vertices that jumps between the ranks, and is cut after every 100 edges.
+SparseMatrix scattered_paths() {
+  constexpr int32_t vertices = 331;
+  std::vector<int32_t> from;
+  std::vector<int32_t> to;
+  for (int32_t step = 1; step < vertices; ++step) {
+    if (step % 100 == 0) continue;
+    from.push_back((step - 1) * 127 % vertices);
+    to.push_back(step * 127 % vertices);
+  }
+  return SparseMatrix::from_coo({vertices, vertices}, Array(from), Array(to));
+}
+
+TEST_P(Iterations, SearchesAndComponentsAgreeWithOneProcess) {
+  for (const SparseMatrix& whole :
+       {generate("rmat:0"), generate("rmat:8"), generate("uniform:300:1"), generate("poisson:5"),
+        scattered_paths()}) {
+    const DistributedMatrix stored = spread(whole, GetParam());
+    for (const auto& [a, same] : {std::pair(stored, whole), {stored.T(), whole.T()}}) {
+      EXPECT_TRUE(is_part_of(mpi::components(a), graph::components(same).astype(DType::int64)));
+      const int64_t source = a.rows() / 2;
+      const mpi::BfsResult found = mpi::bfs(a, source, {.parents = true});
+      const graph::BfsResult wanted = graph::bfs(same, source, {.parents = true});
+      EXPECT_TRUE(is_part_of(found.levels, wanted.levels.astype(DType::int64)));
+      EXPECT_TRUE(is_part_of(found.parents.value(), wanted.parents.value().astype(DType::int64)));
+    }
+    EXPECT_ERROR(mpi::bfs(stored, whole.rows()), index, "bfs: the source");
+  }
+}
+
 }  // namespace
 }  // namespace sparsum::test

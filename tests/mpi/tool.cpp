@@ -61,6 +61,18 @@ TEST(CliMpi, IterationsMatchOneProcess) {
   EXPECT_EQ(std::ranges::count(shell.text("ranks.csv"), '\n'), 129);
 }
 
+TEST(CliMpi, SearchesAndComponentsMatchOneProcess) {
+  const Shell shell;
+  shell.write("g.csv", "from,to\nann,bob\nann,cy\ncy,di\nbob,di\nxi,yu\nzed,cy\n");
+  for (const char* const job :
+       {"bfs g.csv --relabel --source ann --parents", "components g.csv --relabel"}) {
+    auto [ours, theirs] = both(shell, job, "csv");
+    theirs.erase("seconds");
+    for (const auto& item : theirs.items()) EXPECT_EQ(ours[item.key()], item.value());
+    EXPECT_EQ(shell.text("ranks.csv"), shell.text("one.csv"));
+  }
+}
+
 TEST(CliMpi, TakeTheSameFilesAndOptions) {
   const Shell shell;
   shell.write("g.csv", "from|to|km\nann|bob|2\nann|bob|1\nann|cy|5\ncy|ann|5\n");
@@ -98,6 +110,7 @@ TEST(CliMpi, AFailureIsToldOnce) {
         {"spmv a.mtx --x c.mtx", 1, "length 3"},
         {"solve gen:poisson:9 --max-iterations 2", 1, "did not converge"},
         {"pagerank a.mtx --header yes", 1, "--header does not apply"},
+        {"bfs a.mtx --source 9", 1, "the source 9 is no vertex"},
         {"pagerank two.txt", 1, "marks a bipartite list"},
         {"spmv a.mtx -o a.mtx", 1, "is an input"}}) {
     const Outcome outcome = on_three_ranks(shell, arguments);

@@ -281,6 +281,12 @@ def use_files_and_graphs():
     assert same(graph.bfs(cube, source=0), graph.sssp(cube, source=0))
     assert np.allclose(graph.pagerank(cube), 1 / 8)
     assert graph.triangles(cube) == graph.components(cube).max() == 0
+    assert same(graph.distances(cube, sources=[0])[0], graph.bfs(cube, source=0))
+    assert same(graph.core_numbers(cube), [3] * 8)
+    assert same(graph.clustering(cube), graph.label_propagation(cube, iterations=0) * 0)
+    assert np.allclose(graph.betweenness(cube), 5)
+    assert graph.spanning_forest(cube).nnz == 7
+    assert graph.modularity(cube, graph.communities(cube)) > 0
 
 
 def use_one_rank():
@@ -300,6 +306,8 @@ def use_one_rank():
     assert mpi.solve(A, x, method="gmres").converged
     assert all([mpi.eigs(A, 1), mpi.eigsh(A + A.T, 1), mpi.svds(A, 1)])
     assert same(mpi.pagerank(A, damping=0).local, [0.5, 0.5])
+    assert same(mpi.bfs(A, source=1).local, [1, 0])
+    assert same(mpi.components(A).local, [0, 0])
     with tempfile.TemporaryDirectory() as folder:
         mpi.write(path := Path(folder, "a.mtx"), mpi.generate("poisson:2"))
         assert mpi.read(path).nnz == 32

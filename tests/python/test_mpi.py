@@ -102,6 +102,10 @@ def check_operations(comm, folder):
     np.testing.assert_array_equal(out.local, whole[out.local_range])
     ranks = mpi.pagerank(A)
     np.testing.assert_allclose(ranks.local, sps.graph.pagerank(S)[ranks.local_range])
+    found = *mpi.bfs(A, 1, parents=True), mpi.components(A)
+    wanted = *sps.graph.bfs(S, 1, parents=True), sps.graph.components(S)
+    for part, whole in zip(found, wanted, strict=True):
+        np.testing.assert_array_equal(part.local, whole[part.local_range])
 
 
 def check_failures(comm):

@@ -230,6 +230,12 @@ std::vector<Call> calls_for(Device device) {
       CALL(all_of(graph::triangles(in.b, {.per_vertex = true}))),
       SAMPLED(number(graph::triangles(in.b).total)),
       SAMPLED(graph::components(in.b)),
+      CALL(graph::shortest_paths(in.b, {0, 1}, {.parents = true}).parents.value()),
+      CALL(graph::distances(in.b, {0, 1})),
+      CALL(graph::components(in.b, {.strong = true}), graph::core_numbers(in.b)),
+      CALL(graph::clustering(in.b), graph::betweenness(in.b, {.samples = 2})),
+      CALL(graph::spanning_forest(in.tile)),
+      CALL(graph::label_propagation(in.b, {.iterations = 2})),
 
       // Solvers.
       CALL(solution(in, in.a, {.method = cg, .preconditioner = Jacobi()})),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import graphlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -28,11 +29,6 @@ __all__ = [
 ]
 
 
-def _components(G: Any, strong: bool) -> Iterator[set[Any]]:
-    edges = Edges.of(G)
-    yield from edges.groups(graph.components(edges.pattern, strong=strong))
-
-
 def _count(G: Any, strong: bool) -> int:
     labels = graph.components(Edges.of(G).pattern, strong=strong)
     return int(np.count_nonzero(labels == np.arange(len(labels))))
@@ -45,7 +41,8 @@ def _is_one(G: Any, strong: bool) -> bool:
 
 
 def connected_components(G: Any) -> Iterator[set[Any]]:
-    return _components(G, strong=False)
+    edges = Edges.of(G)
+    yield from edges.groups(graph.components(edges.pattern)).values()
 
 
 def number_connected_components(G: Any) -> int:
@@ -62,7 +59,15 @@ is_weakly_connected = is_connected
 
 
 def strongly_connected_components(G: Any) -> Iterator[set[Any]]:
-    return _components(G, strong=True)
+    """As in NetworkX, a component comes after all those that it has an edge to."""
+    edges = Edges.of(G)
+    labels = graph.components(edges.pattern, strong=True)
+    groups = edges.groups(labels)
+    order = graphlib.TopologicalSorter[int](dict.fromkeys(groups, ()))
+    links = labels[np.column_stack([edges.sources, edges.targets])]
+    for source, target in links[links[:, 0] != links[:, 1]].tolist():
+        order.add(source, target)
+    yield from map(groups.__getitem__, order.static_order())
 
 
 def number_strongly_connected_components(G: Any) -> int:
@@ -84,7 +89,8 @@ def leiden_communities(
     require(max_level is None, "max_level")
     edges = Edges.of(G)
     a = edges.summed(weight)
-    return edges.groups(graph.communities(a, resolution=resolution, seed=seed.getrandbits(63)))
+    labels = graph.communities(a, resolution=resolution, seed=seed.getrandbits(63))
+    return list(edges.groups(labels).values())
 
 
 def modularity(

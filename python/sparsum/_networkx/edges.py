@@ -31,7 +31,8 @@ class Edges:
         adjacency = dict(G.adjacency())
         self.nodes = list(adjacency)
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
-        rows = adjacency.values()
+        # The rows of a filtered view may misreport their lengths.
+        rows = [row if type(row) is dict else dict(row.items()) for row in adjacency.values()]
         n = len(rows)
         self.sources = np.repeat(np.arange(n), np.fromiter(map(len, rows), np.int64, n))
         targets = map(self.numbers.__getitem__, chain.from_iterable(rows))
@@ -105,9 +106,9 @@ class Edges:
     def by_node(self, values: NDArray[Any]) -> dict[Any, Any]:
         return dict(zip(self.nodes, values.tolist(), strict=True))
 
-    def groups(self, labels: NDArray[Any]) -> list[set[Any]]:
-        """Returns the nodes with each label, which is the first of them."""
+    def groups(self, labels: NDArray[Any]) -> dict[int, set[Any]]:
+        """Returns the nodes with each label, in ascending order of the labels."""
         groups: dict[int, set[Any]] = {label: set() for label in np.unique(labels).tolist()}
         for node, label in zip(self.nodes, labels.tolist(), strict=True):
             groups[label].add(node)
-        return list(groups.values())
+        return groups
