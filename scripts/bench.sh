@@ -20,7 +20,9 @@ for suite in real large columns; do
   .venv/bin/python bench/python/solve_suite.py $suite --json "$1/solve-$suite-cpu.json"
 done
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
-for suite in everyday graphs files top_k tall_arrays; do
+# GAP names a folder with the programs of the GAP benchmark suite, if it is set.
+PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py ${GAP:+--gap "$GAP"} --json "$1/graphs-cpu.json"
+for suite in everyday files top_k tall_arrays; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
 for suite in times pyamg; do

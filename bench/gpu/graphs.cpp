@@ -46,7 +46,25 @@ std::vector<std::pair<std::string, Job>> jobs_from(const std::vector<int64_t>& s
           {"per vertex", [](const auto& a) { return *graph::triangles(a, {true}).per_vertex; }}};
 }
 
-/// Only ranks may differ, and only by rounding.
+/// These are compared with the CPU.
+std::vector<std::pair<std::string, Job>> analyses_from(const std::vector<int64_t>& sources) {
+  return {
+      {"parents",
+       [=](const auto& a) { return *graph::shortest_paths(a, sources, {true}).parents; }},
+      {"distances", [=](const auto& a) { return graph::distances(a, sources); }},
+      {"strong", [](const auto& a) { return graph::components(a, {.strong = true}); }},
+      {"cores", graph::core_numbers},
+      {"clustering", graph::clustering},
+      {"betweenness", [=](const auto& a) { return graph::betweenness(a, {.sources = sources}); }},
+      {"forest", [](const auto& a) { return graph::spanning_forest(a).indices(); }},
+      {"propagation", [](const auto& a) { return graph::label_propagation(a); }},
+      {"communities", [](const auto& a) { return graph::communities(a); }}};
+}
+
+/// Keeps about three in five of the edges, so that the graph has many strong components.
+SparseMatrix one_way(const SparseMatrix& a) { return select(a, "(i * 7 + j * 3 + x) % 5 < 3"); }
+
+/// Only ranks and betweenness may differ, and only by rounding.
 bool agree(const Array& found, const Array& wanted) {
   const Array same = multiply(found.to({}), wanted, {.op = "x == y or abs(x - y) < 1e-12 * y"});
   return reduce(same, {.op = "and"}).item<bool>();
@@ -91,6 +109,8 @@ Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
   suite.figures = graph_figures();
   suite.comparisons = {{"triangles", "sparsum triangles", "cpu triangles"},
                        {"per vertex", "sparsum per vertex", "cpu per vertex"}};
+  for (const auto& [name, job] : analyses_from({}))
+    suite.comparisons.push_back({name, "sparsum " + name, "cpu " + name});
   suite.enter = [opencl, cuda = suite.device](const Problem& given, Field& field, Json& notes) {
     const auto problem = std::make_shared<const Problem>(graph_of(given.a), false);
     const SparseMatrix& host = problem->a;
@@ -105,14 +125,19 @@ Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
                                                                 {"cpu ", host}};
     if (opencl) copies.emplace_back("opencl ", host.to(*opencl));
     enter_cusparse_csr(*problem, copies[0].second, field);
-    for (const auto& [name, job] : jobs_from(sources)) {
+    auto jobs = jobs_from(sources);
+    std::ranges::copy(analyses_from(sources), std::back_inserter(jobs));
+    for (const auto& [name, job] : jobs) {
+      const bool is_directed = name == "strong";
       const auto wanted = std::make_shared<std::optional<Array>>();
-      for (const auto& [prefix, a] : copies) {
+      for (const auto& [prefix, whole] : copies) {
+        const SparseMatrix a = is_directed ? one_way(whole) : whole;
         const auto found =
             a.device() == Device() ? wanted : std::make_shared<std::optional<Array>>();
-        field.push_back({prefix + name, [found, job = job, a = a] { *found = job(a); }, a.device(),
+        field.push_back({prefix + name, [found, job = job, a] { *found = job(a); }, a.device(),
                          [=, job = job] {
-                           if (!*wanted) *wanted = job(problem->a);
+                           if (!*wanted)
+                             *wanted = job(is_directed ? one_way(problem->a) : problem->a);
                            return agree(found->value(), wanted->value());
                          }});
       }

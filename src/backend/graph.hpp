@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/csr.hpp"
+#include "backend/structure.hpp"
 #include "core/function_ref.hpp"
 
 namespace sparsum {
@@ -158,6 +158,15 @@ struct Relabelling {
   /// Each rise of a score is multiplied by this and truncated. The sweep returns their sum.
   double gain_scale = 0;
   Buffer bounds{};  ///< int32, for `refinement`.
+};
+
+/// Makes one vertex of each group, for the CPU. The result is Pᵀ·A·P without its diagonal, where P
+/// maps vertices to groups. Its rows are not sorted, so it suits only this step and `Relabelling`.
+struct Contraction {
+  const Csr& edges;
+  Buffer weights;      ///< int64. Absent if all are one.
+  Buffer groups;       ///< int32, for each vertex.
+  const Csr& members;  ///< The vertices of each group.
 };
 
 }  // namespace sparsum

@@ -16,6 +16,26 @@ class Leiden {
  public:
   explicit Leiden(const CommunitiesOptions& options) : options_(options) {}
 
+  /// Each pass starts from the communities of the last. Passes go on while they add 1% to the gain.
+  Dense divide(const WeighedGraph& graph, Dense labels) {
+    for (int pass = 0; pass < most_passes; ++pass) {
+      const double before = gain_;
+      labels = improve(graph, labels);
+      if (gain_ - before <= gain_ / 100) break;
+    }
+    return labels;
+  }
+
+ private:
+  using Goal = Relabelling::Goal;
+
+  /// The units of a rise in modularity.
+  static constexpr double gain_unit = 0x1p-40;
+  /// Moves end after a sweep that raises the modularity by less than this, or after `most_sweeps`.
+  static constexpr double least_gain = 1e-4;
+  static constexpr int most_sweeps = 16;
+  static constexpr int most_passes = 5;
+
   /// Returns better communities than `labels`, which it overwrites.
   Dense improve(WeighedGraph graph, Dense labels) {
     Runtime& runtime = graph.runtime();
@@ -42,15 +62,6 @@ class Leiden {
     return smallest_members(labels);
   }
 
- private:
-  using Goal = Relabelling::Goal;
-
-  /// The units of a rise in modularity.
-  static constexpr double gain_unit = 0x1p-40;
-  /// Moves end after a sweep that raises the modularity by less than this, or after `most_sweeps`.
-  static constexpr double least_gain = 2e-4;
-  static constexpr int most_sweeps = 20;
-
   void move_vertices(const WeighedGraph& graph, const Dense& labels) {
     const int64_t n = graph.vertices();
     const Dense totals = graph.totals_by(labels, n);
@@ -58,7 +69,9 @@ class Leiden {
     for (int done = 0; done < most_sweeps; ++done) {
       const Dense is_due =
           std::exchange(is_unsettled, filled(graph.runtime(), {n}, DType::int32, 0));
-      if (sweep(graph, each(is_due) > 0, labels, totals, is_unsettled) < least_gain) return;
+      const double gain = sweep(graph, each(is_due) > 0, labels, totals, is_unsettled);
+      gain_ += gain;
+      if (gain < least_gain) return;
     }
   }
 
@@ -76,7 +89,7 @@ class Leiden {
                const Dense& totals, const Dense& is_unsettled, const Buffer& bounds = {}) {
     // Neighbours that choose in the same turn may undo each other's gain, but each turn is a pass
     // over the graph's memory.
-    const int32_t turn_count = graph.edges.csr.nnz < 1 << 20 ? 32 : 8;
+    const int32_t turn_count = graph.vertices() < 1 << 16 ? 32 : 8;
     const Expr salt = scrambled(Expr::scalar(options_.seed)) + Expr::scalar(++sweeps_ << 32);
     const Expr draw = call("shift_right", {scrambled(salt + position()), 48});
     const Expr turn = call("band", {draw, Expr::scalar(turn_count - 1)}) + 1;
@@ -101,6 +114,7 @@ class Leiden {
 
   const CommunitiesOptions& options_;
   int64_t sweeps_ = 0;
+  double gain_ = 0;  ///< The rise in modularity that all moves have expected.
 };
 
 }  // namespace
@@ -112,8 +126,7 @@ Array communities(const SparseMatrix& a, const CommunitiesOptions& options) {
     const WeighedGraph graph = WeighedGraph::of(view, options.weighted);
     Dense labels = evaluated(graph.runtime(), graph.vertices(), position().as(DType::int32));
     if (graph.total == 0) return wrap(labels);
-    Leiden leiden(options);
-    for (int pass = 0; pass < 2; ++pass) labels = leiden.improve(graph, labels);
+    labels = Leiden(options).divide(graph, labels);
     // Splitting a community into its connected parts never lowers the modularity.
     return wrap(component_labels(graph.within(labels), true));
   });

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "ops/base/backend.hpp"
+#include "ops/graph/graph_steps.hpp"
 #include "ops/primitives/combine.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/structure/compressed.hpp"
@@ -95,10 +96,18 @@ Dense WeighedGraph::totals_by(const Dense& labels, int64_t count) const {
 
 WeighedGraph WeighedGraph::contracted(const Dense& groups, int64_t count) const {
   const SparseMatrix p = wrap(csr_of(count, iota(runtime(), vertices() + 1), groups), std::nullopt);
-  const SparseMatmulOptions counting{.dtype = DType::int64};
-  const SparseMatrix product =
-      matmul(transpose(p), matmul(wrap(edges.csr, edges.values), p, counting), counting);
-  return {arranged(unwrap(product), false, DType::int64), totals_by(groups, count), total};
+  const SparseMatrix members = transpose(p);
+  const auto product = [&] {
+    if (runtime().is_cpu()) {
+      return run(Contraction{edges.csr, edges.values ? edges.values->buffer : Buffer{},
+                             groups.buffer, unwrap(members).pattern->csr()});
+    }
+    const SparseMatmulOptions counting{.dtype = DType::int64};
+    return arranged(
+        unwrap(matmul(members, matmul(wrap(edges.csr, edges.values), p, counting), counting)),
+        false, DType::int64);
+  };
+  return {product(), totals_by(groups, count), total};
 }
 
 Csr WeighedGraph::within(const Dense& labels) const {
@@ -129,8 +138,8 @@ double modularity(const SparseMatrix& a, const Array& labels, const ModularityOp
     const Expr share = each(graph.totals_by(communities, graph.vertices())) / Expr::scalar(total);
     const Dense expected =
         reduced(runtime, graph.vertices(), binary("plus", DType::float64), share * share);
-    return static_cast<double>(inside) / total -
-           options.resolution * fetch<double>(expected.buffer);
+    const long double share_inside = static_cast<long double>(inside) / graph.total;
+    return static_cast<double>(share_inside - options.resolution * fetch<double>(expected.buffer));
   });
 }
 

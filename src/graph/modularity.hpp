@@ -16,7 +16,7 @@ struct WeighedGraph {
   /// For each int32 label below `count`, the sum of the degrees with that label.
   Dense totals_by(const Dense& labels, int64_t count) const;
   /// The graph with one vertex for each of `count` groups. Only the degrees of the result are right
-  /// about self loops.
+  /// about self loops, and its rows may be unsorted.
   WeighedGraph contracted(const Dense& groups, int64_t count) const;
   /// The pattern of the edges whose ends have the same label.
   Csr within(const Dense& labels) const;

@@ -17,6 +17,7 @@ from sparsum._networkx.edges import Edges
 
 # The modules of NetworkX that test what the back end serves.
 THEIR_TESTS = """
+    approximation.tests.test_kcomponents centrality.tests.test_betweenness_centrality_subset
     centrality.tests.test_betweenness_centrality community.tests.test_leiden
     community.tests.test_quality components link_analysis.tests.test_pagerank
     shortest_paths.tests.test_unweighted shortest_paths.tests.test_weighted tests.test_cluster

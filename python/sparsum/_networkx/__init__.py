@@ -9,6 +9,8 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
+import networkx as nx
+
 from sparsum._networkx.components import *  # noqa: F403
 from sparsum._networkx.forests import *  # noqa: F403
 from sparsum._networkx.paths import *  # noqa: F403
@@ -35,11 +37,13 @@ def _arguments(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    """Declines the options that a later NetworkX may have."""
+    """Declines the options that a later NetworkX may have, and classes that redefine the edges."""
     try:
-        _arguments(name, args, kwargs)
+        kind = type(_arguments(name, args, kwargs)["G"])
     except TypeError as error:
         return str(error)
+    if kind.adjacency is not nx.Graph.adjacency or kind.__getitem__ is not nx.Graph.__getitem__:
+        return f"{kind.__name__} has its own definition of neighbours"
     return True
 
 

@@ -75,11 +75,16 @@ def betweenness_centrality(
     if k is not None and k != n:
         require(k > 0, "this k")
         sources = [edges.numbers[node] for node in seed.sample(list(G), k)]
-    shares = graph.betweenness(edges.pattern, sources, normalized=True)
-    if sources is not None and k == 1 and n > 2:
-        shares[sources] = np.nan  # No path from the only source passes through it.
-    pairs = (n - 1) * max(n - 2, 0) / (1 if G.is_directed() else 2)
-    return edges.by_node(shares if normalized else shares * pairs)
+    sums = graph.betweenness(edges.pattern, sources)
+    if n <= 2:
+        return edges.by_node(sums)
+    # The paths through a node start at the sources other than itself.
+    starts = np.full(n, n - 1 if sources is None else len(sources), np.float64)
+    if sources is not None:
+        starts[sources] = len(sources) - 1 or np.nan
+    ways = 1 if G.is_directed() else 2
+    scales = 1 / (starts * (n - 2)) if normalized else (n - 1) / (starts * ways)
+    return edges.by_node(sums * scales)
 
 
 def _simple(G: Any) -> Edges:

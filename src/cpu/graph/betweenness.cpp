@@ -273,14 +273,16 @@ int64_t sources_at_once(const Dependencies& job) {
 void sum_dependencies(const Dependencies& job) {
   const int64_t lanes = sources_at_once(job);
   const int64_t threads = lanes > 1 ? 1 : threads_for(job.outgoing);
-  std::vector<std::vector<ExactSum>> sums(lanes);
+  const int64_t vertices = job.outgoing.rows;
+  const Buffer memory = job.outgoing.runtime().allocate<ExactSum>(lanes * vertices);
+  auto* const sums = memory.as<ExactSum>();
   int64_t next = 0;
   parallel_for(lanes, [&](int64_t lane) {
-    sums[lane].resize(job.outgoing.rows);
+    std::uninitialized_fill_n(sums + lane * vertices, vertices, ExactSum());
     int64_t source = add_to<int64_t>(next, 1);
     const auto go_on_with = [&](auto brandes) {
       while (source < std::ssize(job.sources) &&
-             brandes.add_dependencies(job.sources[source], sums[lane].data())) {
+             brandes.add_dependencies(job.sources[source], sums + lane * vertices)) {
         source = add_to<int64_t>(next, 1);
       }
     };
@@ -292,10 +294,10 @@ void sum_dependencies(const Dependencies& job) {
       throw;
     }
   });
-  parallel_ranges(job.outgoing.rows, default_grain / 4, [&](int64_t begin, int64_t end) {
+  parallel_ranges(vertices, default_grain / 4, [&](int64_t begin, int64_t end) {
     for (int64_t vertex = begin; vertex < end; ++vertex) {
       ExactSum sum;
-      for (const std::vector<ExactSum>& part : sums) sum.add(part[vertex]);
+      for (int64_t lane = 0; lane < lanes; ++lane) sum.add(sums[lane * vertices + vertex]);
       job.sums.as<double>()[vertex] = sum.value();
     }
   });

@@ -14,7 +14,7 @@ class Peeler {
   explicit Peeler(const Peeling& job)
       : out_(job.edges),
         mean_degree_(job.edges.nnz / job.edges.rows + 1),
-        is_alone_(threads_for(job.edges) == 1),
+        is_alone_(thread_count() == 1 || job.edges.rows < few_vertices),
         degrees_(job.degrees.buffer.as<int32_t>()),
         remaining_(ceil_div(job.edges.rows, piece_size)),
         queue_(job.edges) {
@@ -31,16 +31,20 @@ class Peeler {
         Interrupts::poll();
         const std::span front = queue_.from(std::exchange(begin, queue_.size()));
         const int64_t grain = ceil_div(edges_in_a_task, std::max<int64_t>(k_, mean_degree_));
-        const bool is_alone = is_alone_ || std::ssize(front) <= grain;
+        if (is_alone_ || std::ssize(front) <= grain) {
+          remove<true>(front);
+          continue;
+        }
         parallel_ranges(std::ssize(front), grain, [&](int64_t first, int64_t end) {
-          const std::span part = front.subspan(first, end - first);
-          is_alone ? remove<true>(part) : remove<false>(part);
+          remove<false>(front.subspan(first, end - first));
         });
       }
     }
   }
 
  private:
+  /// With fewer vertices, threads would spend their time taking the degrees from each other.
+  static constexpr int64_t few_vertices = 1 << 16;
   static constexpr int64_t piece_size = 1 << 13;
   static constexpr int64_t edges_in_a_task = 1 << 12;
 
@@ -90,8 +94,10 @@ class Peeler {
       out.fetch_after(vertices, n);
       const std::span row = out[vertices[n]];
       edges += std::ssize(row);
-      if (!Alone && n + 1 < vertices.size()) {
-        for (const int32_t to : out[vertices[n + 1]]) __builtin_prefetch(degrees + to, 1);
+      if (n + 2 < vertices.size()) {
+        const std::span later = out[vertices[n + 2]];
+        for (const int32_t to : later.first(std::min<size_t>(later.size(), 64)))
+          __builtin_prefetch(degrees + to);
       }
       for (const int32_t to : row) {
         int32_t degree = peek(degrees[to]);

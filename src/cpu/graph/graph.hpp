@@ -12,5 +12,6 @@ void count_triangles(const TriangleCount& job);
 void peel(const Peeling& job);
 void sum_dependencies(const Dependencies& job);
 int64_t relabel(const Relabelling& job);
+Compressed contract(const Contraction& job);
 
 }  // namespace sparsum::cpu

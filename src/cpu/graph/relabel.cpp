@@ -4,51 +4,14 @@
 
 #include "core/interrupt.hpp"
 #include "cpu/graph/graph.hpp"
+#include "cpu/graph/label_weights.hpp"
 #include "cpu/graph/traversal.hpp"
 #include "cpu/primitives/values.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
-/// Sums the weights of one row by label, in a hash table that is sized for the row.
-class LabelWeights {
- public:
-  struct Sum {
-    int64_t weight;
-    int32_t label;
-    uint32_t slot;
-  };
-
-  /// Forgets the sums, and makes room for `most` labels.
-  void restart(int64_t most) {
-    for (const Sum& sum : sums()) places_[sum.slot] = 0;
-    count_ = 0;
-    const int bits = std::min(bit_width(most) + 2, 31);
-    shift_ = 32 - bits;
-    if (std::ssize(sums_) <= most) sums_.resize(most + 1);
-    if (places_.size() < size_t{1} << bits) places_.resize(size_t{1} << bits);
-  }
-
-  /// Whether a label is new cannot be predicted, so only a collision takes a branch.
-  [[gnu::always_inline]] void add(int32_t label, int64_t weight) {
-    sums_[0].label = label;
-    uint32_t slot = static_cast<uint32_t>(label) * 0x9e3779b1U >> shift_;
-    while (sums_[places_[slot]].label != label) slot = (slot + 1) & (UINT32_MAX >> shift_);
-    const uint32_t known = places_[slot];
-    count_ += uint32_t{known == 0};
-    const uint32_t place = known == 0 ? count_ : known;
-    places_[slot] = place;
-    sums_[place] = {sums_[known].weight + weight, label, slot};
-  }
-
-  std::span<const Sum> sums() const { return std::span(sums_).subspan(1, count_); }
-
- private:
-  std::vector<Sum> sums_{1};      ///< The first is a sum of zero, at which all empty slots point.
-  std::vector<uint32_t> places_;  ///< For each slot, its place in `sums_`.
-  uint32_t count_ = 0;
-  int shift_ = 0;
-};
+using Sums = std::span<const LabelWeights::Sum>;
 
 class Relabeller {
  public:
@@ -121,7 +84,7 @@ class Relabeller {
     const std::span vertices = piece.of_turn(turn);
     piece.choices.clear();
     if (vertices.empty()) return;
-    LabelWeights table;
+    LabelWeights& table = LabelWeights::of_this_thread();
     for (size_t n = 0; n < vertices.size(); ++n) {
       out.fetch_after(vertices, n);
       if (n + 2 < vertices.size()) fetch_labels(vertices[n + 2]);
@@ -129,9 +92,9 @@ class Relabeller {
       const int32_t own = labels_[vertex];
       piece.choices.push_back(own);
       if (job_.goal == Goal::refinement && !is_alone(vertex)) continue;
-      tally(table, vertex, weights + out.first_edge(vertex));
+      const Sums sums = tally(table, vertex, weights + out.first_edge(vertex));
       const auto [rise, label] =
-          job_.goal == Goal::majority ? majority(table, own) : best_move(table, vertex, turn);
+          job_.goal == Goal::majority ? majority(sums, own) : best_move(sums, vertex, turn);
       if (label == own) continue;
       piece.choices.back() = label;
       piece.gain += static_cast<int64_t>(rise * job_.gain_scale);
@@ -152,30 +115,31 @@ class Relabeller {
   }
 
   template <class Weights>
-  void tally(LabelWeights& table, int32_t vertex, Weights weights) const {
+  Sums tally(LabelWeights& table, int32_t vertex, Weights weights) const {
     const std::span row = out_[vertex];
     const int32_t* const labels = labels_;
     const int32_t* const bounds = bounds_;
-    table.restart(std::ssize(row));
-    for (int64_t n = 0; n < std::ssize(row); ++n) {
-      const int32_t to = row[n];
-      if (to != vertex && (bounds == nullptr || bounds[to] == bounds[vertex]))
-        table.add(labels[to], weights[n]);
-    }
+    return table.sums_of(std::ssize(row), [&](const auto& add) {
+      for (int64_t n = 0; n < std::ssize(row); ++n) {
+        const int32_t to = row[n];
+        if (to != vertex && (bounds == nullptr || bounds[to] == bounds[vertex]))
+          add(labels[to], weights[n]);
+      }
+    });
   }
 
-  static Choice majority(const LabelWeights& table, int32_t own) {
+  static Choice majority(Sums sums, int32_t own) {
     std::pair<int64_t, int32_t> best = {0, -own};
-    for (const auto& sum : table.sums()) best = std::max(best, {sum.weight, -sum.label});
+    for (const auto& sum : sums) best = std::max(best, {sum.weight, -sum.label});
     return {1, -best.second};
   }
 
   /// Returns the best label, with the rise of the score.
-  Choice best_move(const LabelWeights& table, int32_t vertex, int32_t turn) const {
+  Choice best_move(Sums sums, int32_t vertex, int32_t turn) const {
     const int32_t own = labels_[vertex];
     const double cost = job_.penalty * static_cast<double>(degrees_[vertex]);
     int64_t inside = 0;
-    for (const auto& sum : table.sums()) {
+    for (const auto& sum : sums) {
       __builtin_prefetch(totals_ + sum.label);
       inside += sum.label == own ? sum.weight : 0;
     }
@@ -183,7 +147,7 @@ class Relabeller {
         static_cast<double>(inside) - cost * static_cast<double>(totals_[own] - degrees_[vertex]);
     // No label is below -1, so a move must beat staying.
     Choice best = staying < 0 && totals_[vertex] == 0 ? Choice{0, vertex} : Choice{staying, -1};
-    for (const auto& [weight, label, slot] : table.sums()) {
+    for (const auto& [weight, label] : sums) {
       const double score = static_cast<double>(weight) - cost * static_cast<double>(totals_[label]);
       if (score < best.score || (score == best.score && label > best.label) || label == own)
         continue;

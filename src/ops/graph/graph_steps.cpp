@@ -20,6 +20,8 @@ void run(const Dependencies& job) { ON_BACKEND(job.outgoing.runtime(), sum_depen
 
 int64_t run(const Relabelling& job) { return ON_BACKEND(job.edges.runtime(), relabel(job)); }
 
+Compressed run(const Contraction& job) { return cpu::contract(job); }
+
 Dense component_labels(const Csr& edges, bool is_symmetric) {
   Dense labels = Dense::allocate(edges.runtime(), {edges.rows}, DType::int32);
   ON_BACKEND(edges.runtime(), label_components(WeakComponents{edges, is_symmetric, labels.buffer}));

@@ -12,6 +12,7 @@ void run(const TriangleCount& job);
 void run(const Peeling& job);
 void run(const Dependencies& job);
 int64_t run(const Relabelling& job);
+Compressed run(const Contraction& job);
 
 /// Runs `WeakComponents`, and returns the labels.
 Dense component_labels(const Csr& edges, bool is_symmetric = false);
