@@ -153,7 +153,8 @@ Suite on_graphs() {
 }
 
 Suite graphs_suite() {
-  const Suite suite = on_graphs();
+  Suite suite = on_graphs();
+  suite.matrices.emplace_back("graphs/luxembourg_osm.mtx.gz*60000000");
   return graph_suite(suite, opencl_twin(suite.device));
 }
 
