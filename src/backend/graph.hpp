@@ -120,7 +120,7 @@ struct Dependencies {
   static constexpr int exponent_bits = 512;
 
   const Csr& outgoing;
-  const Csr& incoming;
+  const Csr& incoming;  ///< Its offsets have the same type.
   std::span<const int32_t> sources;
   Buffer sums;  ///< float64, for each vertex. They start at zero.
 };

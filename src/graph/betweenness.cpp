@@ -7,6 +7,7 @@
 #include "ops/graph/graph_steps.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/primitives/indexing.hpp"
+#include "ops/structure/compressed.hpp"
 #include "sparsum/graph.hpp"
 
 namespace sparsum::graph {
@@ -42,8 +43,10 @@ Array betweenness(const SparseMatrix& a, const BetweennessOptions& options) {
     const std::vector<int32_t> sources = chosen_sources(graph, options);
     const Dense sums = filled(runtime, {n}, real_result(DType::float64, runtime), 0);
     if (sources.empty() || a.nnz() == 0) return wrap(sums);
-    const Csr& incoming = graph.is_symmetric() ? graph.stored() : graph.incoming();
-    run(Dependencies{graph.outgoing(), incoming, sources, sums.buffer});
+    const Csr& outgoing = graph.outgoing();
+    const Csr incoming =
+        with_offsets(graph.is_symmetric() ? outgoing : graph.incoming(), outgoing.offset_type);
+    run(Dependencies{outgoing, incoming, sources, sums.buffer});
     if (!options.normalized) return wrap(sums);
 
     // No pair that a vertex lies between starts at that vertex.

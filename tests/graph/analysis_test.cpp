@@ -85,6 +85,16 @@ TEST_P(GraphAnalyses, WideOffsets) {
   check_leiden(host, host.matrix(device()));
 }
 
+TEST_P(GraphAnalyses, BorrowedOffsetsMayBeWiderThanThoseOfTheTranspose) {
+  const HostGraph host = random_graph(500, 4000, 3, false);
+  const SparseMatrix a = host.matrix(device());
+  const SparseMatrix borrowed = SparseMatrix::from_csr(a.shape(), a.offsets().astype(DType::int64),
+                                                       a.indices(), a.values(), {.copy = false});
+  ASSERT_EQ(borrowed.offsets().dtype(), DType::int64);
+  check_analyses(host, borrowed);
+  check_leiden(host, borrowed);
+}
+
 TEST_P(GraphAnalyses, LargeOnes) {
   // A simulated GPU is slow.
   const auto sized = [&](int32_t large, int32_t small) {

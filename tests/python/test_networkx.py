@@ -1,6 +1,7 @@
 """The NetworkX back end, against NetworkX's own code and its own tests."""
 
 import copy
+import functools
 import os
 import pickle
 import subprocess
@@ -118,6 +119,28 @@ def test_a_conversion_is_reused_but_no_change_is_missed():
     assert distances(G) == distances(view) == distances(twin) == {"a": 0, "b": 1, "c": 1}
 
 
+def test_edges_count_while_they_are_being_added():
+    G = nx.empty_graph(3)
+    pairs = [(0, 1), (1, 2), (0, 2)]
+    component = functools.partial(nx.node_connected_component, G, backend="sparsum")
+    G.add_edges_from((u, v) for u, v in pairs if v not in component(u))
+    assert list(G.edges) == pairs[:2]
+
+
+def test_pagerank_stops_where_networkx_does():
+    G = nx.gnm_random_graph(3000, 6000, seed=1, directed=True)
+    for option in ("personalization", "nstart", "dangling"):
+        found = nx.pagerank(G, backend="sparsum", **{option: {5: 1, 6: 3}})
+        assert found == pytest.approx(nx.pagerank(G, **{option: {5: 1, 6: 3}}), 1e-11)
+
+
+def test_small_searches_stay_with_networkx():
+    G = nx.path_graph(100, nx.DiGraph)
+    for name, small, large in ("descendants", 97, 3), ("ancestors", 3, 97):
+        assert _networkx.should_run(name, (G, large), {}) is True
+        assert "only a part" in _networkx.should_run(name, (G, small), {})
+
+
 def test_a_saved_graph_holds_nothing_of_ours():
     G = sample(nx.Graph)
     ranks = nx.pagerank(G, backend="sparsum")
@@ -126,7 +149,7 @@ def test_a_saved_graph_holds_nothing_of_ours():
     assert nx.pagerank(pickle.loads(saved), backend="sparsum") == ranks
 
 
-@pytest.mark.parametrize("weight", [Fraction(1, 3), None, "2", 2**60, np.inf, -1, [1, 2]])
+@pytest.mark.parametrize("weight", [Fraction(1, 3), None, "2", 2**60, 2**70, np.inf, -1, [1, 2]])
 def test_unusual_weights_are_declined(weight):
     G = nx.DiGraph([(0, 1, {"weight": weight}), (1, 2, {"weight": 1})])
     with pytest.raises(NotImplementedError):

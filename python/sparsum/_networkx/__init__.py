@@ -7,6 +7,7 @@ NetworkX then runs its own code, unless the caller has asked for this back end b
 from __future__ import annotations
 
 import inspect
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import networkx as nx
@@ -47,8 +48,31 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | 
     return True
 
 
+def _stays_local(G: Any, sources: Iterable[Any], backwards: bool) -> bool:
+    """Whether a search ends before it has reached a sixteenth of the graph."""
+    neighbours = G.predecessors if backwards and G.is_directed() else G.neighbors
+    waiting = [node for node in sources if node in G]
+    seen, most = set(waiting), len(G) // 16
+    while waiting and len(seen) < most:
+        found = set(neighbours(waiting.pop())) - seen
+        seen |= found
+        waiting += found
+    return len(seen) < most
+
+
 def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    arguments = _arguments(name, args, kwargs)
-    if any(arguments.get(option) is not None for option in ("cutoff", "target", "nodes")):
-        return "NetworkX visits only a part of the graph for this call"
+    """A call here costs time for the whole graph, and NetworkX pays only for what it visits."""
+    given = _arguments(name, args, kwargs)
+    reason = "NetworkX visits only a part of the graph for this call"
+    backwards = name in ("ancestors", "single_target_shortest_path_length")
+    limits = ("cutoff", "nodes") if backwards else ("cutoff", "nodes", "target")
+    if any(given.get(option) is not None for option in limits):
+        return reason
+    sources = given.get("sources", [given[x] for x in ("source", "target", "n") if x in given])
+    if (
+        isinstance(sources, Collection)
+        and len(sources) > 0
+        and _stays_local(given["G"], sources, backwards)
+    ):
+        return reason
     return True

@@ -39,6 +39,7 @@ class Edges:
         self.targets = np.fromiter(targets, np.int64, len(self.sources))
         self.pattern = SparseMatrix.from_coo(self.sources, self.targets, shape=(n, n))
         self.attributes = list(chain.from_iterable(row.values() for row in rows))
+        self.size: tuple[int, int] | None = None
         self.keys: list[Any] | None = None
         if G.is_multigraph():
             bundles = self.attributes
@@ -56,7 +57,11 @@ class Edges:
         cache = getattr(G, "__networkx_cache__", None)
         if cache is None or nx.is_frozen(G) or not nx.config.cache_converted_graphs:
             return Edges(G)
-        edges: Edges = cache.get("sparsum") or Edges(G)
+        # NetworkX drops it only at the end of a call such as `add_edges_from`.
+        size = len(G), G.number_of_edges()
+        kept: Edges | None = cache.get("sparsum")
+        edges = kept if kept is not None and kept.size == size else Edges(G)
+        edges.size = size
         cache["sparsum"] = edges
         return edges
 
@@ -74,6 +79,9 @@ class Edges:
         except ValueError:
             weights = np.array([None])
         require(weights.ndim == 1 and weights.dtype.kind in "biuf", "weights that are not numbers")
+        if weights.dtype.kind == "f" and (np.abs(weights[np.isfinite(weights)]) >= 2**53).any():
+            kinds = {type(attributes.get(name, 1.0)) for attributes in self.attributes}
+            require(len(kinds) == 1 and int not in kinds, "large weights of mixed types")
         return weights
 
     def matrix(self, weights: NDArray[Any], combine: np.ufunc) -> SparseMatrix:

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from sparsum import graph
+from sparsum import graph, matmul
 from sparsum._networkx.edges import Edges, require
 
 __all__ = [
@@ -22,6 +22,13 @@ __all__ = [
 ]
 
 
+def _distribution(edges: Edges, weights: Any) -> NDArray[np.float64]:
+    shares = np.ones(len(edges.nodes))
+    if weights is not None:
+        shares[:] = [weights.get(node, 0) for node in edges.nodes]
+    return shares * (1 / float(shares.sum()))
+
+
 def pagerank(
     G: Any,
     alpha: float = 0.85,
@@ -32,31 +39,23 @@ def pagerank(
     weight: Any = "weight",
     dangling: Any = None,
 ) -> dict[Any, float]:
-    require(nstart is None and dangling is None, "nstart or dangling")
-    require(0 <= alpha < 1, "this alpha")
+    """Takes NetworkX's own steps, because its tolerance stops them far from their limit."""
     if len(G) == 0:
         return {}
     edges = Edges.of(G)
     a = edges.summed(weight)
-    jumps = None
-    if personalization is not None:
-        jumps = np.array([personalization.get(node, 0) for node in edges.nodes], np.float64)
-        require(np.isfinite(jumps).all() and (jumps >= 0).all(), "this personalization")
-        if not jumps.any():
-            raise ZeroDivisionError("the personalization adds up to zero")
-
-    def ranks(**ending: Any) -> Any:
-        return graph.pagerank(a, damping=alpha, personalization=jumps, weighted=True, **ending)
-
-    # The ranks change by at most 2 in the first iteration, and by a factor of alpha less in each
-    # later one. Only if that bound is not enough can the iteration fail.
-    tolerance = len(G) * tol
-    if max_iter >= 1:
-        if 2 * alpha ** (max_iter - 1) < tolerance:
-            return edges.by_node(ranks(tolerance=tolerance))
-        last = ranks(iterations=max_iter)
-        if np.abs(last - ranks(iterations=max_iter - 1)).sum() < tolerance:
-            return edges.by_node(last)
+    outflows = matmul(a, np.ones(len(G)))
+    dead_ends = np.flatnonzero(outflows == 0)
+    outflows[dead_ends] = 1
+    jumps = _distribution(edges, personalization)
+    escapes = jumps if dangling is None else _distribution(edges, dangling)
+    ranks = _distribution(edges, nstart)
+    for _ in range(max_iter):
+        last = ranks
+        inflows = matmul(a.T, last / outflows) + last[dead_ends].sum() * escapes
+        ranks = alpha * inflows + (1 - alpha) * jumps
+        if np.abs(ranks - last).sum() < len(G) * tol:
+            return edges.by_node(ranks)
     raise nx.PowerIterationFailedConvergence(max_iter)
 
 

@@ -156,13 +156,15 @@ class Settler {
     const int32_t* const targets = out.targets();
     T* const distances = distances_;
     const bool has_long_rows = job_.edges.nnz > 8 * job_.edges.rows;
+    // Fewer distances stay in the cache, and need no prefetching.
+    const bool are_distances_far = job_.edges.rows > 1 << 16;
     constexpr int64_t ahead = 6;
     int64_t edges = 0;
     int64_t arrivals = 0;
     for (int64_t n = -ahead, count = std::ssize(offers); n < count; ++n) {
       if (n + ahead < count) fetch_edges(out.first_edge(offers[n + ahead].vertex), has_long_rows);
       if (n < 0) continue;
-      if (has_long_rows && n + 1 < count) {
+      if (has_long_rows && are_distances_far && n + 1 < count) {
         const std::span next = out[offers[n + 1].vertex];
         for (const int32_t to : next.first(std::min<size_t>(next.size(), 32))) {
           __builtin_prefetch(distances + to);
@@ -170,9 +172,10 @@ class Settler {
       }
       const auto [distance, from] = offers[n];
       const int64_t stop = out.first_edge(from + 1);
+      const int64_t last_fetch = are_distances_far ? stop - 32 : 0;
       edges += stop - out.first_edge(from);
       for (int64_t edge = out.first_edge(from); edge < stop; ++edge) {
-        if (edge + 32 < stop) __builtin_prefetch(distances + targets[edge + 32]);
+        if (edge < last_fetch) __builtin_prefetch(distances + targets[edge + 32]);
         const Offer offer = {distance + static_cast<T>(weights[edge]), targets[edge]};
         const T known = peek(distances[offer.vertex]);
         if (known <= offer.distance || !lower<Alone>(distances[offer.vertex], offer.distance))
