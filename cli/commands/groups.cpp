@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "graph_commands.hpp"
+#include "sparsum/reduce.hpp"
 
 namespace sparsum::cli {
 namespace {
@@ -9,7 +10,10 @@ namespace {
 Report finish_communities(const GraphJob& job, const Array& labels, int64_t top,
                           const graph::ModularityOptions& options) {
   const double modularity = graph::modularity(job.matrix(), labels, options);
-  const bool is_weighted = options.weighted && job.matrix().dtype();
+  // A file without weights is read with the number of times that it lists each edge.
+  const std::optional<Array> weights = job.matrix().values();
+  const auto extreme = [&](const char* op) { return reduce(*weights, {.op = op}).item<double>(); };
+  const bool is_weighted = weights && weights->size() > 0 && extreme("min") < extreme("max");
   Findings findings = group_findings(job.vertices(), labels, top, "community", "communities");
   findings.report.append(
       {.json = {{"modularity", modularity}, {"weighted", is_weighted}},

@@ -45,7 +45,8 @@ class _Search:
     def __init__(self, G: Any, weight: Any, cutoff: Any = None, *, signed: bool = False) -> None:
         self.G = G
         self.edges = Edges.of(G)
-        self.cutoff = math.inf if cutoff is None else max(cutoff, 0)
+        self.cutoff = math.inf if cutoff is None else cutoff
+        require(self.cutoff >= 0, "a negative cutoff")
         self.matrix = self.edges.pattern
         self.is_whole = True
         if weight is not None:
@@ -196,6 +197,8 @@ def all_pairs_dijkstra_path_length(
 def single_source_bellman_ford(
     G: Any, source: Any, target: Any = None, weight: Any = "weight"
 ) -> tuple[Any, Any]:
+    if source == target and source in G:
+        return 0, [source]
     return _Search(G, weight, signed=True).paths([source], target)
 
 
