@@ -70,6 +70,25 @@ bool agree(const Array& found, const Array& wanted) {
   return reduce(same, {.op = "and"}).item<bool>();
 }
 
+/// A graph on each device, with the start of its contenders' names.
+using Copies = std::vector<std::pair<std::string, SparseMatrix>>;
+
+void enter_job(const std::string& name, const Job& job, const SparseMatrix& host,
+               const Copies& copies, Field& field) {
+  const auto input = [&](const SparseMatrix& a) { return name == "strong" ? one_way(a) : a; };
+  const SparseMatrix reference = input(host);
+  const auto wanted = std::make_shared<std::optional<Array>>();
+  for (const auto& [prefix, whole] : copies) {
+    const SparseMatrix a = input(whole);
+    const auto found = a.device() == Device() ? wanted : std::make_shared<std::optional<Array>>();
+    field.push_back({prefix + name, [=] { *found = job(a); }, a.device(),
+                     [=] {
+                       if (!*wanted) *wanted = job(reference);
+                       return agree(found->value(), wanted->value());
+                     }});
+  }
+}
+
 double seconds(const Json& graph, const std::string& contender) {
   return graph["seconds"].value(contender, double{NAN});
 }
@@ -121,27 +140,12 @@ Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
     }
     notes["levels"] = levels;
 
-    std::vector<std::pair<std::string, SparseMatrix>> copies = {{"sparsum ", host.to(cuda)},
-                                                                {"cpu ", host}};
+    Copies copies = {{"sparsum ", host.to(cuda)}, {"cpu ", host}};
     if (opencl) copies.emplace_back("opencl ", host.to(*opencl));
     enter_cusparse_csr(*problem, copies[0].second, field);
     auto jobs = jobs_from(sources);
     std::ranges::copy(analyses_from(sources), std::back_inserter(jobs));
-    for (const auto& [name, job] : jobs) {
-      const bool is_directed = name == "strong";
-      const auto wanted = std::make_shared<std::optional<Array>>();
-      for (const auto& [prefix, whole] : copies) {
-        const SparseMatrix a = is_directed ? one_way(whole) : whole;
-        const auto found =
-            a.device() == Device() ? wanted : std::make_shared<std::optional<Array>>();
-        field.push_back({prefix + name, [found, job = job, a] { *found = job(a); }, a.device(),
-                         [=, job = job] {
-                           if (!*wanted)
-                             *wanted = job(is_directed ? one_way(problem->a) : problem->a);
-                           return agree(found->value(), wanted->value());
-                         }});
-      }
-    }
+    for (const auto& [name, job] : jobs) enter_job(name, job, host, copies, field);
   };
   return suite;
 }

@@ -35,8 +35,8 @@ class Program(Contender):
 
 def write_graph(path: Path, S: Any, entries: Any) -> None:
     with path.open("wb") as file:
-        for array in np.uint8(0), np.int64([S.nnz, S.shape[0]]), S.indptr.astype(np.int64):
-            file.write(array.tobytes())
+        file.write(b"\0")  # The graph is undirected.
+        file.write(np.r_[S.nnz, S.shape[0], S.indptr].astype(np.int64).tobytes())
         file.write(entries.astype(np.int32).tobytes())
 
 

@@ -62,7 +62,7 @@ def graph_of(specification: str) -> sps.SparseMatrix:
 
 
 def one_way(S: Any) -> Any:
-    """Keeps three in five of the entries, which leaves one large and many small strong components."""
+    """Keeps three in five of the entries, which leaves many strong components."""
     directed = S.copy()
     directed.data *= np.random.default_rng(2).random(S.nnz) < 0.6
     directed.eliminate_zeros()
@@ -91,7 +91,7 @@ def ours(job: str, A: sps.SparseMatrix, sources: list[int]) -> Contender:
 
 def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[str, Any]:
     """Samples the contenders in turn, and returns their first results. Sparsum comes first."""
-    results = {}
+    results: dict[str, Any] = {}
     for lap in range(rounds):
         best = min((min(other.samples, default=0) for other in contenders[1:]), default=0)
         for contender in contenders:
@@ -148,7 +148,8 @@ def measure(specification: str, arguments: argparse.Namespace, folder: Path) -> 
         seconds = {other.name: statistics.median(other.samples) for other in contenders}
         mine = seconds.pop("sparsum")
         table[job] = {"seconds": mine, "first": first, "peers": seconds, "modularity": modularities}
-        line = f"{specification[-24:]:<25}{job:<12}{1e3 * mine:10.2f} ms{1e3 * first:10.2f} ms at first"
+        line = f"{specification[-24:]:<25}{job:<12}"
+        line += f"{1e3 * mine:10.2f} ms{1e3 * first:10.2f} ms at first"
         if seconds:
             peer = min(seconds, key=seconds.__getitem__)
             table[job]["ratio"] = seconds[peer] / mine

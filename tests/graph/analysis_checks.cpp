@@ -35,6 +35,30 @@ void descend(const Lists& lists, int32_t root, std::vector<bool>& is_seen,
   }
 }
 
+/// Pushes along the edges, in a type whose range holds the numbers of paths.
+void add_dependencies(const Lists& lists, int64_t source, std::vector<long double>& sums) {
+  std::vector<int32_t> levels(lists.size(), -1);
+  std::vector<long double> paths(lists.size());
+  std::vector order{source};
+  levels[source] = 0;
+  paths[source] = 1;
+  for (size_t n = 0; n < order.size(); ++n) {
+    const int64_t from = order[n];
+    for (const int32_t to : lists[from]) {
+      if (levels[to] < 0) levels[order.emplace_back(to)] = levels[from] + 1;
+      if (levels[to] == levels[from] + 1) paths[to] += paths[from];
+    }
+  }
+  std::vector<long double> shares(lists.size());
+  for (const int64_t from : std::views::reverse(order)) {
+    for (const int32_t to : lists[from]) {
+      if (levels[to] == levels[from] + 1)
+        shares[from] += paths[from] / paths[to] * (1 + shares[to]);
+    }
+    if (from != source) sums[from] += shares[from];
+  }
+}
+
 void expect_near(const Array& found, const std::vector<long double>& wanted) {
   ASSERT_EQ(found.dtype(), DType::float64);
   const auto values = found.to_vector<double>();
@@ -101,33 +125,12 @@ void check_clustering(const HostGraph& graph, const Array& coefficients) {
   expect_near(coefficients, wanted);
 }
 
-// Pushes along the edges, in a type whose range holds the numbers of paths.
 void check_betweenness(const HostGraph& graph, const std::vector<int64_t>& sources,
                        const Array& sums) {
   const Lists lists = graph.successors();
   std::vector<long double> wanted(graph.vertices);
-  for (const int64_t source : std::set(sources.begin(), sources.end())) {
-    std::vector<int32_t> levels(graph.vertices, -1);
-    std::vector<long double> paths(graph.vertices);
-    std::vector order{source};
-    levels[source] = 0;
-    paths[source] = 1;
-    for (size_t n = 0; n < order.size(); ++n) {
-      const int64_t from = order[n];
-      for (const int32_t to : lists[from]) {
-        if (levels[to] < 0) levels[order.emplace_back(to)] = levels[from] + 1;
-        if (levels[to] == levels[from] + 1) paths[to] += paths[from];
-      }
-    }
-    std::vector<long double> shares(graph.vertices);
-    for (const int64_t from : std::views::reverse(order)) {
-      for (const int32_t to : lists[from]) {
-        if (levels[to] == levels[from] + 1)
-          shares[from] += paths[from] / paths[to] * (1 + shares[to]);
-      }
-      if (from != source) wanted[from] += shares[from];
-    }
-  }
+  for (const int64_t source : std::set(sources.begin(), sources.end()))
+    add_dependencies(lists, source, wanted);
   expect_near(sums, wanted);
 }
 
@@ -136,6 +139,7 @@ void check_spanning_forest(const HostGraph& graph, const SparseMatrix& forest) {
   using Edge = std::tuple<double, int32_t, int32_t>;
   const auto sorted_edges = [](const HostGraph& of) {
     std::vector<Edge> edges;
+    edges.reserve(of.edges.size());
     for (const auto& [from, to, weight] : of.edges)
       edges.emplace_back(weight, std::min(from, to), std::max(from, to));
     std::ranges::sort(edges);

@@ -131,7 +131,8 @@ class Brandes {
       }
       push(begin, end, edges);
       for_each_place(end, order_.size(), in_, [&](int64_t place, int32_t vertex) {
-        if (!normalise(counts_[place] = sum_over(in_[vertex]))) poke(fits, false);
+        counts_[place] = sum_over(in_[vertex]);
+        if (!normalise(counts_[place])) poke(fits, false);
       });
     }
     return fits;
@@ -144,8 +145,8 @@ class Brandes {
     const std::span front = order_.from(begin);
     if (threads_ == 1 || edges < edges_in_a_task) {
       int32_t* last = order_.data() + end;
-      for (size_t n = 0; n < front.size(); ++n) {
-        for (const int32_t to : out[front[n]]) {
+      for (const int32_t from : front) {
+        for (const int32_t to : out[from]) {
           if (is_seen[to] != 0) continue;
           is_seen[to] = 1;
           *last++ = to;
@@ -178,7 +179,8 @@ class Brandes {
         for (int64_t vertex = first; vertex < std::min(first + std::ssize(found), end); ++vertex) {
           if (is_seen_[vertex] != 0) continue;
           found[count] = static_cast<int32_t>(vertex);
-          if (!normalise(counts[count] = sum_over(in_[vertex]))) poke(fits, false);
+          counts[count] = sum_over(in_[vertex]);
+          if (!normalise(counts[count])) poke(fits, false);
           is_seen_[vertex] = uint8_t{!is_zero(counts[count])};
           count += is_seen_[vertex];
         }

@@ -103,7 +103,7 @@ class Counter {
   const std::span mine = out[u];
   int64_t count = 0;
   // The middle corner v follows the smallest corner w in the row.
-  for (size_t n = 1; n < mine.size() && !(only_below && mine[n] >= u); ++n) {
+  for (size_t n = 1; n < mine.size() && (!only_below || mine[n] < u); ++n) {
     const int32_t v = mine[n];
     if (v == u) continue;
     const int32_t* candidate = mine.data();
