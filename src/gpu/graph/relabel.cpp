@@ -25,7 +25,7 @@ int64_t relabel(const Relabelling& job) {
       device.load(program.constant("LONG_ROW", 16).parameters("TURN_PARAMETERS", turn_parameters));
   const auto zeros = [&](int64_t count, DType dtype) {
     Dense items = Dense::allocate(device, {count}, dtype);
-    fill(items, Element::of(int64_t{0}));
+    fill(items, Element::from(0, dtype));
     return items;
   };
   const Grid each_vertex = threads(edges.rows);
