@@ -110,7 +110,7 @@ TEST(CliMpi, AFailureIsToldOnce) {
         {"spmv a.mtx --x c.mtx", 1, "length 3"},
         {"solve gen:poisson:9 --max-iterations 2", 1, "did not converge"},
         {"pagerank a.mtx --header yes", 1, "--header does not apply"},
-        {"bfs a.mtx --source 9", 1, "the source 9 is no vertex"},
+        {"bfs gen:rmat:3 --source 9", 1, "the source 9 is no vertex"},
         {"pagerank two.txt", 1, "marks a bipartite list"},
         {"spmv a.mtx -o a.mtx", 1, "is an input"}}) {
     const Outcome outcome = on_three_ranks(shell, arguments);
