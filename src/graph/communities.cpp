@@ -45,11 +45,15 @@ class Leiden {
       const int64_t n = graph.vertices();
       move_vertices(graph, labels);
       Dense groups = refined(graph, labels);
-      if (!first_without(runtime, n, same(each(groups), position()))) {
+      const auto founders_of = [&](const Dense& of) {
+        return subset_where(runtime, n, same(each(of), position()));
+      };
+      Subset founders = founders_of(groups);
+      if (founders.members == n) {
         // Vertices that choose in the same turn cannot join each other.
         groups = smallest_members(labels);
+        founders = founders_of(groups);
       }
-      const Subset founders = subset_where(runtime, n, same(each(groups), position()));
       if (founders.members == n) break;
       levels.push_back(evaluated(runtime, n, rank_in(founders, each(groups)).as(DType::int32)));
       // A community takes the number of its first group.

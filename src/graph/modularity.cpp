@@ -25,7 +25,7 @@ Compressed integer_weights(const View& graph) {
   Runtime& runtime = graph.runtime();
   const Csr& edges = graph.stored();
   const Expr weight = graph.weight().as(DType::float64);
-  graph.require_weights(both(weight >= 0, Expr(INFINITY) > weight), "finite and not negative");
+  graph.require_weights(is_weight(weight), "finite and not negative");
   const auto over_edges = [&](std::string_view op, const Expr& expr) {
     return wrap(reduced(runtime, edges.nnz, binary(op, DType::float64), expr)).item<double>();
   };

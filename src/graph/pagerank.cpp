@@ -47,8 +47,6 @@ double most_iterations(const PagerankOptions& options) {
   return 1 + std::min(std::log2(tolerance) - 1, 0.0) / std::log2(options.damping);
 }
 
-Expr is_weight(const Expr& x) { return both(x >= 0, Expr(INFINITY) > x); }
-
 /// Sums `expr` over `count` local positions and over all other processes, into one element.
 Dense sum_of(const View& graph, const Spread* spread, int64_t count, const Expr& expr) {
   Dense sum = count > 0 ? reduced(graph.runtime(), count, binary("plus", expr.dtype()), expr)

@@ -93,10 +93,7 @@ Compressed joining_edges(const Compressed& upper, const std::optional<Dense>& tr
 class Candidates {
  public:
   explicit Candidates(const View& graph)
-      : edges_(graph.stored()),
-        rows_(rows_of(edges_)),
-        dtype_(graph.matrix().dtype().value_or(DType::boolean)),
-        weights_(unwrap(graph.matrix()).values) {}
+      : edges_(graph.stored()), rows_(rows_of(edges_)), weights_(unwrap(graph.matrix()).values) {}
 
   Expr low(const Expr& entry = position()) const {
     return call("min", {read(rows_, entry), column(entry)});
@@ -106,7 +103,7 @@ class Candidates {
   }
   Expr weight(const Expr& entry = position()) const {
     const Expr value = weights_ ? read(*weights_, entry) : Expr(true);
-    return dtype_ == DType::boolean ? value.as(DType::int32) : value;
+    return value.dtype() == DType::boolean ? value.as(DType::int32) : value;
   }
 
   /// Holds for about `count` of the entries, which come before all others in the order of edges.
@@ -144,7 +141,6 @@ class Candidates {
 
   const Csr& edges_;
   Dense rows_;
-  DType dtype_;
   std::optional<Dense> weights_;
 };
 

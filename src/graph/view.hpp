@@ -68,6 +68,9 @@ inline Expr neighbours_in(const Csr& edges) {
   return (degree_in(edges) - (locate(edges, position(), position()) >= 0)).as(DType::int32);
 }
 
+/// Whether a number is finite and not negative.
+inline Expr is_weight(const Expr& x) { return both(x >= 0, Expr(INFINITY) > x); }
+
 inline Expr same(const Expr& a, const Expr& b) { return call("eq", {a, b}); }
 
 /// Scrambles an int64, so that the high bits of the result look random.

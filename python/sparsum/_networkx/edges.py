@@ -37,7 +37,7 @@ class Edges:
         self.sources = np.repeat(np.arange(n), np.fromiter(map(len, rows), np.int64, n))
         targets = map(self.numbers.__getitem__, chain.from_iterable(rows))
         self.targets = np.fromiter(targets, np.int64, len(self.sources))
-        self.pattern = SparseMatrix.from_coo(self.sources, self.targets, shape=(n, n))
+        self.shape = n, n
         self.attributes = list(chain.from_iterable(row.values() for row in rows))
         self.size: tuple[int, int] | None = None
         self.keys: list[Any] | None = None
@@ -100,6 +100,10 @@ class Edges:
         weights = self.weights(name)
         require(not (weights < 0).any(), "negative weights")
         return self.matrix(weights, np.add)
+
+    @functools.cached_property
+    def pattern(self) -> SparseMatrix:
+        return SparseMatrix.from_coo(self.sources, self.targets, shape=self.shape)
 
     @functools.cached_property
     def _entries(self) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -36,7 +36,7 @@ def _forest(
         order = order[::-1]
     ends = edges.sources[order], edges.targets[order]
     places = np.arange(len(order))
-    ranked = SparseMatrix.from_coo(*ends, places, shape=edges.pattern.shape, combine="min")
+    ranked = SparseMatrix.from_coo(*ends, places, shape=edges.shape, combine="min")
     chosen = order[np.sort(graph.spanning_forest(ranked).values)]
 
     columns = [edges.named(edges.sources[chosen]), edges.named(edges.targets[chosen])]

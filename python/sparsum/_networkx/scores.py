@@ -50,9 +50,10 @@ def pagerank(
     jumps = _distribution(edges, personalization)
     escapes = jumps if dangling is None else _distribution(edges, dangling)
     ranks = _distribution(edges, nstart)
+    incoming = a.T
     for _ in range(max_iter):
         last = ranks
-        inflows = matmul(a.T, last / outflows) + last[dead_ends].sum() * escapes
+        inflows = matmul(incoming, last / outflows) + last[dead_ends].sum() * escapes
         ranks = alpha * inflows + (1 - alpha) * jumps
         if np.abs(ranks - last).sum() < len(G) * tol:
             return edges.by_node(ranks)
