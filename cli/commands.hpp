@@ -74,9 +74,10 @@ Report spgemm_heading(const SpgemmArguments& arguments, std::string a, std::stri
                       DType dtype);
 
 struct PreconditionerArguments {
-  /// Reads the files of multigrid, if there are any. Returns nothing if no option is set.
-  std::optional<NamedPreconditioner> named_preconditioner(const std::string& command,
-                                                          int64_t rows) const;
+  /// Reads the files of multigrid, if there are any. Returns nothing if no option is set. The
+  /// arrays are cut down to `own`, which are this process's among the matrix's `rows`.
+  std::optional<NamedPreconditioner> named_preconditioner(const std::string& command, int64_t rows,
+                                                          std::pair<int64_t, int64_t> own) const;
 
   std::optional<std::string> preconditioner;
   Input near_null;

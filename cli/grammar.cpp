@@ -218,11 +218,12 @@ class Grammar {
     add_system(command, solve_);
     add_method_options(command, solve_);
     add_iteration_options(command, solve_);
-    if (!tool_.has_others) return;
-    add_triangle_options(command, solve_);
+    if (tool_.has_others) add_triangle_options(command, solve_);
     add_multigrid_options(command, solve_);
-    for (const char* const name : {"--near-null", "--coordinates"})
-      command.get_option(name)->excludes("--jacobi", "--block-jacobi", "--triangle");
+    for (const char* const name : {"--near-null", "--coordinates"}) {
+      command.get_option(name)->excludes("--jacobi", "--block-jacobi");
+      if (tool_.has_others) command.get_option(name)->excludes("--triangle");
+    }
   }
 
   void add_spectra() {
@@ -231,7 +232,7 @@ class Grammar {
                     "stiffness.mtx --mass mass.mtx --which smallest -k 10 -o modes.npy",
                     [this] { return tool_.eigs(eigs_); });
     add_eigs_options(eigs, eigs_);
-    if (tool_.has_others) add_multigrid_options(eigs, eigs_);
+    add_multigrid_options(eigs, eigs_);
     add_svd_options(add_command("svd", "Find the largest singular values, or principal components",
                                 "counts.mtx --center -k 50 --scores-output cells.csv",
                                 [this] { return tool_.svd(svd_); }),

@@ -78,11 +78,12 @@ void write_values(Report& report, const Output& output, const SpectrumRun& run,
 
 }  // namespace
 
-EigenOptions EigsArguments::options_for(DType type, int64_t rows) const {
+EigenOptions EigsArguments::options_for(DType type, int64_t rows,
+                                        std::pair<int64_t, int64_t> own) const {
   EigenOptions result = options;
   result.dtype = type;
   if (near) result.near = *near;
-  if (const auto named = named_preconditioner("eigs", rows)) result.preconditioner = *named;
+  if (const auto named = named_preconditioner("eigs", rows, own)) result.preconditioner = *named;
   return result;
 }
 
@@ -142,7 +143,7 @@ Report eigenvalues(const EigsArguments& arguments) {
   if (!takes_eigsh || is_complex(run.dtype)) arguments.output.reserve(Form::complex_dense);
   if (!takes_eigsh) arguments.values_output.reserve(Form::complex_dense);
   const SparseMatrix a = ready_on(device, given, run.dtype);
-  EigenOptions options = arguments.options_for(run.dtype, a.rows());
+  EigenOptions options = arguments.options_for(run.dtype, a.rows(), {0, a.rows()});
   if (mass) options.mass = ready_on(device, *mass, run.dtype);
 
   std::optional<EigenResult> result;

@@ -13,7 +13,7 @@ struct SpectrumArguments : ResultArguments {
 struct EigsArguments : SpectrumArguments, PreconditionerArguments {
   std::vector<const Output*> outputs() const { return {&output, &values_output}; }
   /// The options without the mass matrix.
-  EigenOptions options_for(DType type, int64_t rows) const;
+  EigenOptions options_for(DType type, int64_t rows, std::pair<int64_t, int64_t> own) const;
 
   Input mass;
   std::optional<double> near;

@@ -84,7 +84,10 @@ def race(
     samples = [
         [timeit.timeit(run, rest, number=1) for run in (ours, theirs)] for _ in range(rounds)
     ]
-    mine, peer = (statistics.median(column) for column in zip(*samples, strict=True))
+    return compared(name, *(statistics.median(column) for column in zip(*samples, strict=True)))
+
+
+def compared(name: str, mine: float, peer: float) -> dict[str, float]:
     print(f"{name:<22}{1e3 * mine:10.3f} ms{1e3 * peer:10.3f} ms{peer / mine:8.2f}x", flush=True)
     return {"sparsum": mine, "peer": peer}
 

@@ -11,16 +11,19 @@ import contextlib
 import importlib
 import json
 import math
+import signal
+import statistics
 import time
+import timeit
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
-from benchmark import race, summarised
+from benchmark import compared, race, summarised
 from multigrid import rigid_motions
 from spectra import LARGE, SMALL, Problem, centred
 
@@ -30,15 +33,17 @@ RTOL = 1e-8
 # SciPy's sparse LU is not tried on larger matrices, where it would take minutes.
 MOST_ROWS_TO_FACTOR = 50_000
 
-# A peer returns values and vectors. It passes each operator through its argument.
-Peer = Callable[[Callable[[Any], Any]], tuple[Any, Any]]
+# A peer that takes longer than so many seconds is sampled only once.
+SLOW = 2
+
+Peer = Callable[[], tuple[Any, Any]]  # It returns values and vectors.
 
 
 def right_triplets(found: tuple[Any, Any, Any]) -> tuple[Any, Any]:
     return found[1], found[2].T
 
 
-def lobpcg_with_pyamg(problem: Problem, tolerance: float, timed: Any) -> Any:
+def lobpcg_with_pyamg(problem: Problem, tolerance: float) -> Any:
     pyamg, S = importlib.import_module("pyamg"), sp.csr_matrix(problem.matrix)
     if problem.nodes is None:
         levels = pyamg.smoothed_aggregation_solver(S)
@@ -46,28 +51,28 @@ def lobpcg_with_pyamg(problem: Problem, tolerance: float, timed: Any) -> Any:
         levels = pyamg.smoothed_aggregation_solver(S.tobsr((3, 3)), B=rigid_motions(problem.nodes))
     start = np.random.default_rng(0).normal(size=(S.shape[0], problem.k))
     inverse = levels.aspreconditioner()
-    return spla.lobpcg(timed(S), start, M=inverse, tol=tolerance, largest=False, maxiter=2000)
+    return spla.lobpcg(S, start, M=inverse, tol=tolerance, largest=False, maxiter=2000)
 
 
 def cpu_peers(problem: Problem, tolerance: float) -> dict[str, Peer]:
     S, k = problem.matrix, problem.k
     if problem.kind == "largest":
-        return {"ARPACK": lambda timed: spla.eigsh(timed(S), k, which="LA", tol=RTOL, rng=0)}
+        return {"ARPACK": lambda: spla.eigsh(S, k, which="LA", tol=RTOL, rng=0)}
     if problem.kind == "smallest":
         factored: dict[str, Peer] = {
-            "ARPACK, shift-invert": lambda _: spla.eigsh(S.tocsc(), k, sigma=0, tol=RTOL, rng=0)
+            "ARPACK, shift-invert": lambda: spla.eigsh(S.tocsc(), k, sigma=0, tol=RTOL, rng=0)
         }
         return (factored if S.shape[0] <= MOST_ROWS_TO_FACTOR else {}) | {
-            "LOBPCG with PyAMG": lambda timed: lobpcg_with_pyamg(problem, tolerance, timed),
+            "LOBPCG with PyAMG": lambda: lobpcg_with_pyamg(problem, tolerance),
             # A vector that has met the tolerance is left alone, and may then drift above it.
-            "LOBPCG, tight": lambda timed: lobpcg_with_pyamg(problem, tolerance / 10, timed),
-            "ARPACK": lambda timed: spla.eigsh(timed(S), k, which="SA", tol=RTOL, rng=0),
+            "LOBPCG, tight": lambda: lobpcg_with_pyamg(problem, tolerance / 10),
+            "ARPACK": lambda: spla.eigsh(S, k, which="SA", tol=RTOL, rng=0),
         }
 
     def by_svds(solver: str, tol: float) -> Peer:
-        return lambda _: right_triplets(spla.svds(centred(S), k, tol=tol, solver=solver, rng=0))
+        return lambda: right_triplets(spla.svds(centred(S), k, tol=tol, solver=solver, rng=0))
 
-    def by_scikit_learn(_: Any) -> tuple[Any, Any]:
+    def by_scikit_learn() -> tuple[Any, Any]:
         pca = importlib.import_module("sklearn.decomposition").PCA
         fitted = pca(k, svd_solver="arpack", tol=math.sqrt(RTOL), random_state=0).fit(S)
         return fitted.singular_values_, fitted.components_.T
@@ -87,30 +92,28 @@ def cuda_peers(problem: Problem, tolerance: float) -> dict[str, Peer]:
     S, k = importlib.import_module("cupyx.scipy.sparse").csr_matrix(problem.matrix), problem.k
     if problem.kind == "pca":
         operator = centred(S, linalg.LinearOperator)
-        return {"svds": lambda _: right_triplets(linalg.svds(operator, k, tol=tolerance))}
+        return {"svds": lambda: right_triplets(linalg.svds(operator, k, tol=tolerance))}
     is_largest = problem.kind == "largest"
     start = cupy.random.default_rng(0).standard_normal((S.shape[0], k))
     return {
-        "eigsh": lambda _: linalg.eigsh(S, k, which="LA" if is_largest else "SA", tol=tolerance),
-        "lobpcg": lambda _: linalg.lobpcg(
-            S, start, tol=tolerance, largest=is_largest, maxiter=3000
-        ),
+        "eigsh": lambda: linalg.eigsh(S, k, which="LA" if is_largest else "SA", tol=tolerance),
+        "lobpcg": lambda: linalg.lobpcg(S, start, tol=tolerance, largest=is_largest, maxiter=3000),
     }
 
 
-def within(seconds: float) -> Callable[[Any], Any]:
-    """Wraps a matrix in an operator that ends its solver after so many seconds."""
-    deadline = time.perf_counter() + seconds
+@contextlib.contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in the block after so many seconds, unless those are zero."""
 
-    def wrapped(matrix: Any) -> Any:
-        def times(x: Any) -> Any:
-            if time.perf_counter() > deadline:
-                raise TimeoutError
-            return matrix @ x
+    def expire(*_: object) -> None:
+        raise TimeoutError
 
-        return spla.LinearOperator(matrix.shape, times, matmat=times, dtype=matrix.dtype)
-
-    return wrapped
+    signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def run(specification: str, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -139,22 +142,32 @@ def run(specification: str, arguments: argparse.Namespace) -> dict[str, Any]:
     tolerance = RTOL * size ** (2 if problem.kind == "pca" else 1)
     peers = (cpu_peers if device.kind == "cpu" else cuda_peers)(problem, tolerance)
 
+    mine = statistics.median(timeit.repeat(ours, number=1, repeat=arguments.rounds))
+    limit = max(arguments.patience * mine, SLOW)
     seconds: dict[str, float] = {}
     for peer, find in peers.items():
         start = time.perf_counter()
-        with contextlib.suppress(TimeoutError, RuntimeError, np.linalg.LinAlgError):
-            theirs = on_host(find(within(min(seconds.values(), default=math.inf))))
-            taken = time.perf_counter() - start
-            agrees = np.allclose(np.sort(theirs[0]), np.sort(values), rtol=1e-6, atol=0)
-            if agrees and problem.residuals(*theirs).max() <= 2 * RTOL:
-                seconds[peer] = taken
+        try:
+            # PROPACK cannot pass on an exception, so it runs to its end.
+            with within(0 if "PROPACK" in peer else min([limit, *seconds.values()])):
+                theirs = on_host(find())
+        except TimeoutError:
+            seconds.setdefault("stopped", limit)
+            continue
+        except (RuntimeError, np.linalg.LinAlgError):
+            continue
+        taken = time.perf_counter() - start
+        agrees = np.allclose(np.sort(theirs[0]), np.sort(values), rtol=1e-6, atol=0)
+        if agrees and problem.residuals(*theirs).max() <= 2 * RTOL:
+            seconds[peer] = taken
     if not seconds:
         print(f"{name:<22}only Sparsum finds these values")
         return {}
     best = min(seconds, key=seconds.__getitem__)
     print(", ".join(f"{peer} {taken:.3g} s" for peer, taken in seconds.items()))
-    row = race(name, ours, lambda: peers[best](lambda matrix: matrix), arguments.rounds, pause=0.3)
-    return row | {"against": best}
+    if seconds[best] < SLOW:
+        return race(name, ours, peers[best], arguments.rounds, pause=0.3) | {"against": best}
+    return compared(name, mine, seconds[best]) | {"against": best}
 
 
 def main() -> None:
@@ -163,6 +176,9 @@ def main() -> None:
     parser.add_argument("--small", action="store_true", help="run the small class")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--patience", type=float, default=100, help="stop a peer at this many times Sparsum's time"
+    )
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)  # LOBPCG warns where it stops early.

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import statistics
 import tempfile
 import time
@@ -41,6 +42,7 @@ SOURCES = 4
 # that takes more than so many seconds.
 HOPELESS = 2
 PATIENCE = 5
+BRIEF = 0.1
 
 
 def graph_of(specification: str) -> sps.SparseMatrix:
@@ -99,6 +101,12 @@ def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[s
             if is_slow and contender is not contenders[0]:
                 continue
             time.sleep(0.05)  # The libraries have their own threads, which spin for a while.
+            # GAP's second trial finds its threads awake, so a short run gets one before it too.
+            if (
+                not isinstance(contender, gap_suite.Program)
+                and min(contender.samples, default=1) < BRIEF
+            ):
+                contender.run(sources[-1])
             results.setdefault(contender.name, contender.lap(sources))
     return results
 
@@ -135,6 +143,7 @@ def measure(specification: str, arguments: argparse.Namespace, folder: Path) -> 
     everyone = [] if arguments.only_gap else list(packages(S, directed, arguments.jobs))
     if arguments.gap:
         everyone += gap_suite.programs(arguments.gap, S, sources, folder)
+    everyone = [c for c in everyone if not re.fullmatch(arguments.without, f"{c.name} {c.job}")]
     table = {}
     for job in arguments.jobs:
         A = sps.from_scipy(directed if job == "strong" else S)
@@ -164,6 +173,7 @@ def main() -> None:
     parser.add_argument("--jobs", nargs="+", choices=BASICS + ANALYSES, default=BASICS + ANALYSES)
     parser.add_argument("--gap", type=Path, help="the folder with the GAP suite's programs")
     parser.add_argument("--only-gap", action="store_true", help="leave out the other peers")
+    parser.add_argument("--without", default="", help="a regular expression for 'PEER JOB'")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()

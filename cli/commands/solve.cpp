@@ -61,12 +61,18 @@ SolveResult substituted(const SolveArguments& arguments, const SparseMatrix& a, 
 }  // namespace
 
 std::optional<NamedPreconditioner> PreconditionerArguments::named_preconditioner(
-    const std::string& command, int64_t rows) const {
+    const std::string& command, int64_t rows, std::pair<int64_t, int64_t> own) const {
   if (!preconditioner && near_null.name.empty() && coordinates.name.empty()) return std::nullopt;
   NamedPreconditioner named{preconditioner.value_or("multigrid")};
+  const auto [begin, end] = own;
   if (!near_null.name.empty())
-    named.near_null = load_columns(command + ": near-null", near_null, rows);
-  if (!coordinates.name.empty()) named.coordinates = load_table(coordinates);
+    named.near_null = load_columns(command + ": near-null", near_null, rows).slice(begin, end);
+  if (coordinates.name.empty()) return named;
+  const Array table = load_table(coordinates);
+  // A table that fits no nodes stays whole, and multigrid says what is wrong with it.
+  const int64_t nodes = table.shape()[0];
+  const int64_t size = nodes > 0 && rows % nodes == 0 ? rows / nodes : 0;
+  named.coordinates = size > 0 ? table.slice(begin / size, (end + size - 1) / size) : table;
   return named;
 }
 
@@ -174,7 +180,7 @@ Report solve(const SolveArguments& arguments) {
   if (!arguments.guess.name.empty()) {
     job.options.guess = load_columns(command + ": the guess", arguments.guess, a.cols()).to(device);
   }
-  if (const auto named = arguments.named_preconditioner(command, a.rows()))
+  if (const auto named = arguments.named_preconditioner(command, a.rows(), {0, a.rows()}))
     job.how.preconditioner = *named;
 
   std::optional<SolveResult> result;

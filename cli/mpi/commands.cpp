@@ -140,6 +140,9 @@ Report solve(const mpi::Communicator& ranks, const SolveArguments& arguments) {
     const auto guess = job.vector("solve: the guess", arguments.guess, a.rows(), a.local_rows());
     solver.options.guess = job.ready(guess, guess.local().dtype(), a.local_rows()).local();
   }
+  const auto [begin, end] = a.local_rows();
+  if (const auto named = arguments.named_preconditioner("solve", a.rows(), {begin, end}))
+    solver.how.preconditioner = *named;
 
   std::optional<mpi::SolveResult> result;
   const double seconds = job.timed([&] { result = mpi::solve(a, b, solver.how, solver.options); });

@@ -36,7 +36,8 @@ Report eigenvalues(const mpi::Communicator& ranks, const EigsArguments& argument
       arguments.type_for("eigs", has_complex_values(a) || (mass && has_complex_values(*mass)));
   a = job.ready(a, dtype);
   if (mass) mass = job.ready(*mass, dtype);
-  const EigenOptions options = arguments.options_for(dtype, a.rows());
+  const auto [begin, end] = a.local_rows();
+  const EigenOptions options = arguments.options_for(dtype, a.rows(), {begin, end});
 
   SpectrumRun run = run_of(ranks, job, a, dtype);
   std::optional<EigenResult> result;

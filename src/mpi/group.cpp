@@ -197,15 +197,34 @@ void Group::require_same(std::string_view what, int64_t mine) {
 }
 
 void Group::exchange(Messages receives, Messages sends, FunctionRef<void()> meanwhile) {
-  vote(Step::exchange);
+  if (!is_in_series_) vote(Step::exchange);
   transport_->start(receives, sends);
   try {
-    meanwhile();
+    attempt(meanwhile);
   } catch (...) {
     transport_->wait();
     throw;
   }
   transport_->wait();
+}
+
+void Group::in_series(FunctionRef<void()> series) {
+  vote(Step::exchange);
+  const auto end = [](Group* group) {
+    group->is_in_series_ = false;
+    group->failure_in_series_ = nullptr;
+  };
+  is_in_series_ = true;
+  const std::unique_ptr<Group, decltype(end)> scope(this);
+  series();
+  if (failure_in_series_) std::rethrow_exception(failure_in_series_);
+}
+
+void Group::attempt(FunctionRef<void()> work) try {
+  if (!failure_in_series_) work();
+} catch (...) {
+  if (!is_in_series_) throw;
+  failure_in_series_ = std::current_exception();
 }
 
 }  // namespace sparsum::detail

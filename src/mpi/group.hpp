@@ -1,10 +1,10 @@
 // The ranks of a communicator, and the protocol that makes them all fail together.
 //
 // A vote is a small all-reduce that tells every rank whether any rank has failed. Ranks vote before
-// every exchange and at the end of every collective call. A rank that throws unwinds to the
-// enclosing collective call and votes its error. The other ranks receive the error at their next
-// vote, and all ranks throw it. Operations therefore need no error handling of their own, and no
-// rank waits for a message that will not come.
+// every exchange or series of exchanges, and at the end of every collective call. A rank that
+// throws unwinds to the enclosing collective call and votes its error. The other ranks receive the
+// error at their next vote, and all ranks throw it. Operations therefore need no error handling of
+// their own, and no rank waits for a message that will not come.
 //
 // Calls may nest. The call that fails is the outermost one that any rank has unwound to. Until that
 // call ends, further votes only rethrow the error. If the caller's own code throws, the rank votes
@@ -69,6 +69,13 @@ class detail::Group : public std::enable_shared_from_this<Group> {
   /// Runs `meanwhile` while the messages travel.
   void exchange(Messages receives, Messages sends, FunctionRef<void()> meanwhile);
 
+  /// Runs a series of exchanges after a single vote, so that each rank waits only for its
+  /// neighbours. All else that may fail within `series` must go through `attempt`.
+  void in_series(FunctionRef<void()> series);
+  /// Runs local work. Within a series, a failure is kept until the series ends. The rank skips its
+  /// work from then on, but still sends its messages.
+  void attempt(FunctionRef<void()> work);
+
   const int rank;
   const int size;
 
@@ -93,6 +100,8 @@ class detail::Group : public std::enable_shared_from_this<Group> {
   int depth_ = 0;      ///< The nesting depth of collective calls on this rank.
   std::optional<Error> verdict_;
   int verdict_depth_ = 0;
+  bool is_in_series_ = false;
+  std::exception_ptr failure_in_series_;
 };
 
 namespace mpi {

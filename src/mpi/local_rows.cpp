@@ -10,10 +10,6 @@ namespace {
 using krylov::LocalRows;
 using krylov::Rows;
 
-/// With fewer rows than this, a rank spends longer on its messages than on its arithmetic. It is
-/// also the most rows that a dense coarsest level may have, so one rank holds such a level.
-constexpr int64_t least_share = 2048;
-
 LocalRows::Place place_of(const MatrixView& a) {
   const Layout& layout = *a.part->layout;
   int holders = 0;
@@ -78,6 +74,7 @@ class RankRows final : public LocalRows {
 
   std::vector<int64_t> gather(int64_t own) const override { return group().all_gather(own); }
   void join(const Dense& sums) const override { group().sum(sums); }
+  void in_series(FunctionRef<void()> products) const override { group().in_series(products); }
 
   Dense with_ghosts(const Dense& x) const override {
     const Halo& halo = layout().halo(csr());
@@ -106,12 +103,11 @@ class RankRows final : public LocalRows {
         view_of(group(), view_.rows(), layout().columns, wrap(entries.csr, entries.values)));
   }
 
-  Rows with_columns(const Dense& offsets, const Dense& columns, int64_t own_groups,
-                    int64_t width) const override {
-    const Partition groups =
-        Partition::of_lengths(group(), own_groups).merged(group(), least_share, width);
+  Rows with_columns(const Dense& offsets, const Dense& columns,
+                    int64_t own_columns) const override {
+    const Partition owners = Partition::of_lengths(group(), own_columns);
     const Array used = wrap(columns).to(Device());
-    auto [local_columns, numbers] = Columns::with(groups, used.span<const int64_t>());
+    auto [local_columns, numbers] = Columns::with(owners, used.span<const int64_t>());
     const Csr pattern = csr_of(local_columns.count(), offsets, unwrap(numbers.to(local.device())));
     return local_rows_of(
         view_of(group(), view_.rows(), std::move(local_columns), wrap(pattern, {})));

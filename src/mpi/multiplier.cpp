@@ -81,16 +81,20 @@ void Multiplier::operator()(const SpmvVectors& vectors) const {
   const auto run = [](const SpmvPlan& plan, const SpmvVectors& operands) {
     if (plan.shape().rows > 0) layout_of(plan).run(operands);
   };
-  run(pack_, {Scaling::of({}, {}, dtype), vectors.x, transfer_.items().buffer});
+  Group& group = transfer_.group();
+  group.attempt(
+      [&] { run(pack_, {Scaling::of({}, {}, dtype), vectors.x, transfer_.items().buffer}); });
   transfer_.run([&] { run(local_, vectors); });
   if (transfer_.arrivals().size() == 0) return;
 
-  const Dense y = Dense::vector(vectors.y, local_.shape().rows, dtype);
-  if (busy_rows_) take_into(busy_part_, y, *busy_rows_);
-  run(unpack_, {{vectors.alpha, vectors.beta, vectors.scales, OldValue::added},
-                transfer_.arrivals().buffer,
-                busy_rows_ ? busy_part_.buffer : y.buffer});
-  if (busy_rows_) put(y, *busy_rows_, busy_part_);
+  group.attempt([&] {
+    const Dense y = Dense::vector(vectors.y, local_.shape().rows, dtype);
+    if (busy_rows_) take_into(busy_part_, y, *busy_rows_);
+    run(unpack_, {{vectors.alpha, vectors.beta, vectors.scales, OldValue::added},
+                  transfer_.arrivals().buffer,
+                  busy_rows_ ? busy_part_.buffer : y.buffer});
+    if (busy_rows_) put(y, *busy_rows_, busy_part_);
+  });
 }
 
 }  // namespace sparsum::mpi

@@ -44,16 +44,6 @@ Partition Partition::of_lengths(Group& group, int64_t mine) {
   return {group, starts};
 }
 
-Partition Partition::merged(const Group& group, int64_t least, int64_t width) const {
-  int64_t run = 1;
-  while (run < group.size && size() < least * ceil_div(int64_t{group.size}, run)) run *= 2;
-  std::vector<int64_t> starts;
-  for (int64_t rank = 0; rank <= group.size; ++rank) {
-    starts.push_back(starts_[std::min<int64_t>(round_up(rank, run), group.size)] * width);
-  }
-  return {group, starts};
-}
-
 /// All cuts are found at once, by bisection on the cost of the rows before them.
 Partition Partition::balanced(Group& group, int64_t size, std::span<const int64_t> rows) {
   const int64_t count = std::ssize(rows);

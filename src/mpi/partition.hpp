@@ -16,10 +16,6 @@ class Partition {
   /// of the entries that it holds. Collective.
   static Partition balanced(Group& group, int64_t size, std::span<const int64_t> rows);
 
-  /// Joins the blocks of each run of 2^k ranks on the first of them, with the least k that gives
-  /// them `least` items on average. Each item then becomes `width` items.
-  Partition merged(const Group& group, int64_t least, int64_t width) const;
-
   int64_t size() const { return starts_.back(); }
   Range block(int rank) const { return {starts_[rank], starts_[rank + 1]}; }
   Range own() const { return block(rank_); }

@@ -72,14 +72,16 @@ Transfer::Transfer(Group& group, const Route& route, const Dense& items)
 
 void Transfer::run(FunctionRef<void()> meanwhile) const {
   Runtime& device = items_.runtime();
-  if (!device.is_cpu() && !sends_.empty()) {
+  group_->attempt([&] {
+    if (device.is_cpu() || sends_.empty()) return;
     device.download(host_items_.buffer.as<void>(), items_.buffer, items_.bytes());
-  }
+  });
   group_->insist_on(items_.dtype);
   group_->exchange(receives_, sends_, meanwhile);
-  if (!device.is_cpu() && !receives_.empty()) {
+  group_->attempt([&] {
+    if (device.is_cpu() || receives_.empty()) return;
     device.upload(arrivals_.buffer, host_arrivals_.buffer.as<void>(), arrivals_.bytes());
-  }
+  });
 }
 
 Array moved(Group& group, const Route& route, const Array& items) {

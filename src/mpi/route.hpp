@@ -29,6 +29,7 @@ class Transfer {
 
   void run(FunctionRef<void()> meanwhile = [] {}) const;
 
+  Group& group() const { return *group_; }
   const Dense& items() const { return items_; }
   /// On the items' device.
   const Dense& arrivals() const { return arrivals_; }

@@ -18,6 +18,7 @@ class AllRows final : public LocalRows {
 
   std::vector<int64_t> gather(int64_t own) const override { return {own}; }
   void join(const Dense& /*sums*/) const override {}
+  void in_series(FunctionRef<void()> products) const override { products(); }
   Dense with_ghosts(const Dense& x) const override { return x; }
 
   Rows with_values(const std::optional<Dense>& values) const override {
@@ -28,9 +29,9 @@ class AllRows final : public LocalRows {
     return all_rows_of(wrap(entries.csr, entries.values));
   }
 
-  Rows with_columns(const Dense& offsets, const Dense& columns, int64_t own_groups,
-                    int64_t width) const override {
-    return with_entries({csr_of(own_groups * width, offsets, columns)});
+  Rows with_columns(const Dense& offsets, const Dense& columns,
+                    int64_t own_columns) const override {
+    return with_entries({csr_of(own_columns, offsets, columns)});
   }
 
   Rows times(const LocalRows& b) const override { return all_rows_of(matmul(local, b.local)); }

@@ -46,16 +46,19 @@ class LocalRows {
   virtual std::vector<int64_t> gather(int64_t own) const = 0;
   /// As `System::join`.
   virtual void join(const Dense& sums) const = 0;
+  /// Calls a function that does nothing but run planned products. The processes then need not agree
+  /// before each one.
+  virtual void in_series(FunctionRef<void()> products) const = 0;
   /// Returns a vector with an element for each local column.
   virtual Dense with_ghosts(const Dense& x) const = 0;
 
   virtual Rows with_values(const std::optional<Dense>& values) const = 0;
   /// The entries must be in the same local columns.
   virtual Rows with_entries(const Compressed& entries) const = 0;
-  /// A pattern on the same rows, whose global int64 columns come in groups of `width`. This process
-  /// made `own_groups` of them. If they are few, fewer processes own them.
-  virtual Rows with_columns(const Dense& offsets, const Dense& columns, int64_t own_groups,
-                            int64_t width) const = 0;
+  /// A pattern on the same rows, with global int64 columns. This process owns `own_columns` of
+  /// them.
+  virtual Rows with_columns(const Dense& offsets, const Dense& columns,
+                            int64_t own_columns) const = 0;
   virtual Rows times(const LocalRows& b) const = 0;
   virtual Rows transposed(bool conjugate) const = 0;
   /// For each entry (i, j) of a square matrix, the value at (j, i), or zero.

@@ -187,7 +187,7 @@ ON_RANKS: dict[str, str | None] = {
     if keys
     and use.split()[0] in ("spmv", "spgemm", "solve", "eigs", "svd", *GRAPHS_ON_RANKS)
     and "imaginary_parts" not in keys
-    and not re.search("--triangle|--near-null|--coordinates|--strong", use)
+    and not re.search("--triangle|--strong", use)
 } | {use: None for use, keys in ALONE.items() if use.startswith(GRAPHS_ON_RANKS) and keys is None}
 
 

@@ -1,6 +1,7 @@
 // What fails on one rank is the same error on all, after which they can go on.
 #include <fmt/core.h>
 
+#include "mpi/group.hpp"
 #include "ranks.hpp"
 
 namespace sparsum::test {
@@ -117,6 +118,29 @@ TEST(Failures, OfAPlanLeaveItsResultWhole) {
   EXPECT_THAT(verdict([&] { plan(a, is_last() ? c : a, {.out = c}); }),
               HasSubstr("another pattern"));
   EXPECT_TRUE(is_part_of(matmul(c, x), matmul(matmul(whole, whole), ramp(64)), 1e-9));
+}
+
+TEST(Failures, WithinASeriesLeaveNoRankWaiting) {
+  mpi::Group& group = mpi::unwrap(world());
+  const auto pass_around = [&](int failing_step) {
+    int token = group.rank;
+    group.in_series([&] {
+      for (int step = 0; step < group.size; ++step) {
+        int sent = -1;
+        group.attempt([&] {
+          if (is_last() && step == failing_step) throw Own("no token");
+          sent = token;
+        });
+        const std::array<detail::Transport::Message, 2> messages{
+            {{(group.rank + group.size - 1) % group.size, &token, sizeof token},
+             {(group.rank + 1) % group.size, &sent, sizeof sent}}};
+        group.exchange({messages.data(), 1}, {&messages[1], 1}, [] {});
+      }
+    });
+    return token;
+  };
+  expect_own("no token", [&] { world().together([&] { pass_around(0); }); });
+  world().together([&] { EXPECT_EQ(pass_around(-1), group.rank); });
 }
 
 TEST(Ranks, OneRanksCallbackSetsThePaceOfAll) {

@@ -1,4 +1,5 @@
 // sparsum-mpi, beside the tool for one process.
+#include "../../examples/beam.hpp"
 #include "cli/cli_shell.hpp"
 
 namespace sparsum::test {
@@ -59,6 +60,23 @@ TEST(CliMpi, IterationsMatchOneProcess) {
     EXPECT_NEAR(ranked["top"][n]["rank"], wanted["top"][n]["rank"], 1e-12);
   }
   EXPECT_EQ(std::ranges::count(shell.text("ranks.csv"), '\n'), 129);
+}
+
+TEST(CliMpi, MultigridTakesTheFilesOfOneProcess) {
+  const Shell shell;
+  const Beam beam(17, 3);
+  write(shell.path("k.npz"), beam.stiffness());
+  write(shell.path("nodes.npy"), beam.coordinates());
+  write(shell.path("scaled.npz"), apply(generate("poisson:12"), "x * (1 + i % 7) * (1 + j % 7)"));
+  write(shell.path("null.npy"), apply(Array::full({1728}, 1, DType::float64), "x / (1 + i % 7)"));
+  for (const std::string files :
+       {"k.npz --coordinates nodes.npy", "scaled.npz --near-null null.npy"}) {
+    const auto [solved, expected] = both(shell, "solve " + files, "npy");
+    EXPECT_NEAR(solved["iterations"], expected["iterations"], 2) << files;
+  }
+  const auto [found, expected] =
+      both(shell, "eigs k.npz -k 1 --which smallest --coordinates nodes.npy", "npy");
+  EXPECT_NEAR(found["values"][0], expected["values"][0], 1e-10);
 }
 
 TEST(CliMpi, SearchesAndComponentsMatchOneProcess) {

@@ -8,16 +8,27 @@
 #include "core/parallel.hpp"
 #include "cpu/primitives/bits.hpp"
 #include "cpu/primitives/simd.hpp"
+#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
 constexpr int64_t batch = Interpreter::batch;
 
+/// The positions of one task, in whole batches. The fewer a task has, the more threads can share a
+/// short array, but each task builds an interpreter. So only long expressions get short tasks.
+int64_t grain_for(int64_t size, const Expr& expr) {
+  constexpr int64_t least = default_grain / 16;
+  if (size <= least || thread_count() == 1) return default_grain;
+  const int64_t worthwhile = default_grain / std::ssize(steps_of(expr));
+  const int64_t grain = std::max(worthwhile, size / (4 * int64_t{thread_count()}));
+  return round_up(std::clamp(grain, least, default_grain), batch);
+}
+
 /// Calls `visit(interpreter, first, count)` for batches of the positions below `size`.
 void for_each_batch(int64_t size, const Expr& expr,
                     FunctionRef<void(Interpreter&, int64_t, int64_t)> visit) {
-  parallel_ranges(size, default_grain, [&](int64_t begin, int64_t end) {
+  parallel_ranges(size, grain_for(size, expr), [&](int64_t begin, int64_t end) {
     Interpreter interpreter(expr, std::min(batch, end - begin));
     for (; begin < end; begin += batch) visit(interpreter, begin, std::min(batch, end - begin));
   });
@@ -56,7 +67,7 @@ void evaluate(const Dense& to, const Expr& expr) {
   const int64_t down = to.strides[0];
   const int64_t height = std::min(batch, rows);
   // All columns of one range of rows are done in succession, since they may share cache lines.
-  parallel_ranges(ceil_div(rows, height) * cols, default_grain / height,
+  parallel_ranges(ceil_div(rows, height) * cols, grain_for(to.size(), expr) / height,
                   [&](int64_t begin, int64_t end) {
                     Interpreter interpreter(expr, height);
                     for (int64_t piece = begin; piece < end; ++piece) {
@@ -87,7 +98,7 @@ void mark(const Subset& subset, const Expr& expr) {
 
 int64_t count_where(int64_t size, const Expr& expr) {
   std::atomic<int64_t> total = 0;
-  parallel_ranges(size, default_grain, [&](int64_t begin, int64_t end) {
+  parallel_ranges(size, grain_for(size, expr), [&](int64_t begin, int64_t end) {
     Interpreter interpreter(expr, std::min(batch, end - begin));
     int64_t own = 0;
     for (; begin < end; begin += batch) {

@@ -1,6 +1,7 @@
 // The CPU's SpMV plan. It chooses a block format, encodes the blocks, and runs them in parallel.
 #include <fmt/core.h>
 
+#include <atomic>
 #include <bitset>
 
 #include "algebra/compiled.hpp"
@@ -22,15 +23,15 @@ bool scatters(const Csr& a, DType dtype) {
   constexpr int64_t line_bytes = 64;
   const int64_t samples = std::min<int64_t>(16, a.nnz / sample_length);
   if (samples == 0 || a.cols * size_of(dtype) <= cached_bytes) return false;
-  const int64_t per_line = line_bytes / size_of(dtype);
-  int64_t lines = 0;
-  for (int64_t sample = 0; sample < samples; ++sample) {
+  const int shift = bit_width(line_bytes / size_of(dtype) - 1);
+  std::atomic<int64_t> lines = 0;
+  parallel_for(samples, [&](int64_t sample) {
     const std::span columns(a.columns.as<const int32_t>() + a.nnz / samples * sample,
                             sample_length);
     std::bitset<1 << 18> seen;
-    for (const int32_t column : columns) seen[column / per_line % seen.size()] = true;
+    for (const int32_t column : columns) seen[(column >> shift) % seen.size()] = true;
     lines += static_cast<int64_t>(seen.count());
-  }
+  });
   return lines * line_bytes > samples * cached_bytes * 3 / 2;
 }
 

@@ -25,25 +25,6 @@ FUNCTION Huge huge_sum(Huge a, Huge b) {
 
 DEFINE_COLLECTIVES(paths, Huge, huge_sum, huge(0, 0))
 
-// The vertices are sorted by this key. It is 0 if the vertex is not reached, and otherwise
-// 1 + 2 * level, plus 1 if the vertex has a long row.
-KERNEL find_keys(GLOBAL const Offset* outgoing, GLOBAL const Offset* incoming, i32 rows,
-                 i64 vertices, GLOBAL const i32* levels, GLOBAL i64* keys) {
-  const i64 vertex = global_index();
-  if (vertex >= vertices) return;
-  const i32 row = (i32)vertex % rows;
-  const bool is_long =
-      max(outgoing[row + 1] - outgoing[row], incoming[row + 1] - incoming[row]) > LONG_ROW;
-  keys[vertex] = levels[vertex] < 0 ? 0 : 1 + 2 * (i64)levels[vertex] + is_long;
-}
-
-KERNEL find_starts(GLOBAL const i64* keys, i64 vertices, GLOBAL i32* starts, i64 count) {
-  const i64 key = global_index();
-  if (key >= count) return;
-  PARTITION_POINT(start, i64, p, 0, vertices, keys[p] < key)
-  starts[key] = (i32)start;
-}
-
 // Each vertex of one level sums the values of its neighbours at the next level in the `direction`.
 // On the way out, a value is a number of paths. On the way back it is (1 + dependency) / paths. The
 // first `long_count` warps take one long row each, and the others one short row for each lane.

@@ -22,11 +22,11 @@ Frontier::Frontier(const Csr& edges, Program program, int64_t copies)
                   .load(program.type("Offset", edges.offset_type)
                             .parameters("FRONTIER_PARAMETERS", parameters)
                             .parameters("FLOOD_PARAMETERS",
-                                        "GLOBAL i32* stamps, i32 step, i64 thin_edges")
+                                        "GLOBAL i32* stamps, i32 step, i64 most_flooded_edges")
                             .constant("FEW_EDGES", few_edges)
                             .registers(registers))),
       // Long enough that there are at most two pieces for each vertex.
-      piece_length_(static_cast<int32_t>(std::max<int64_t>(256, edges.nnz / edges.rows))),
+      piece_length_(static_cast<int32_t>(std::max<int64_t>(64, edges.nnz / edges.rows))),
       tallies_(edges.runtime().allocate<Tally>(tally_count)) {
   const Traits& traits = device_of(edges.offsets).traits();
   groups_ = ceil_div(std::min(traits.compute_units * resident_threads, copies * edges.nnz + 1),

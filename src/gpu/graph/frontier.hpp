@@ -51,7 +51,7 @@ class Frontier {
     do {
       run = std::min<int64_t>(run + run / 4 + 2, longest_run - 1);
       for (int64_t n = 0; n < run; ++n)
-        step(kernel, each_edge(), stamps(), steps_ + 1, thin_edges(), args...);
+        step(kernel, each_edge(), stamps(), steps_ + 1, 8 * thin_edges(), args...);
     } while (wait());
   }
 

@@ -1,6 +1,7 @@
 // The turns of a `Relabelling`: see backend/graph.hpp. A thread takes a short row, and compares its
-// labels with each other. A warp takes a long row, and sums its weights in a hash table with two
-// slots for each edge. The host defines the type Offset, and LONG_ROW.
+// labels with each other. A warp takes a long row, and a work-group takes a hub. Those sum their
+// weights in a hash table with two slots for each edge. The host defines the type Offset, and
+// LONG_ROW.
 
 #define MAJORITY 0
 #define REFINEMENT 2
@@ -19,10 +20,6 @@ typedef struct {
   i32 goal;
   i32 turn;
 } Turn;
-
-#define USE_TURN                                                           \
-  const Turn t = {offsets, targets, weights, turns,       labels, degrees, \
-                  totals,  bounds,  penalty, has_weights, goal,   turn}
 
 typedef struct {
   double score;
@@ -82,106 +79,122 @@ FUNCTION Choice decide(const Turn* t, i32 vertex, Choice best, i64 inside) {
                                                  : choice_of(0, own);
 }
 
-// `lanes` threads call this for one vertex.
-FUNCTION void announce(const Turn* t, i32 vertex, Choice choice, i32 lane, i32 lanes,
-                       GLOBAL Choice* choices, GLOBAL i32* is_unsettled) {
-  if (lane == 0) choices[vertex] = choice;
-  if (choice.label == t->labels[vertex] || t->goal == REFINEMENT) return;
-  if (lane == 0) atomic_max(is_unsettled + vertex, t->turn);
-  for (i64 edge = (i64)t->offsets[vertex] + lane; edge < t->offsets[vertex + 1]; edge += lanes) {
-    const i32 to = t->targets[edge];
-    if (t->labels[to] != choice.label) atomic_max(is_unsettled + to, t->turn);
+// The threads that share a vertex.
+typedef struct {
+  i32 vertex;  // -1 if they have none.
+  i32 lane;
+  i32 lanes;
+} Team;
+
+// `listed` has the turn's short rows, long rows and hubs. The hubs get the first work-groups, since
+// they take longest.
+FUNCTION Team team_for(GLOBAL const i32* listed, i32 shorts, i32 longs, i32 hubs) {
+  const i64 past_hubs = group_index() - hubs;
+  const i64 past_longs = past_hubs - (longs + GROUP_WARPS - 1) / GROUP_WARPS;
+  Team team = {-1, 0, 1};
+  if (past_hubs < 0) {
+    team.vertex = listed[shorts + longs + group_index()];
+    team.lanes = GROUP_SIZE;
+  } else if (past_longs < 0) {
+    const i64 n = past_hubs * GROUP_WARPS + warp_in_group();
+    if (n < longs) team.vertex = listed[shorts + n];
+    team.lanes = WARP_SIZE;
+  } else if (past_longs * GROUP_SIZE + thread_index() < shorts) {
+    team.vertex = listed[past_longs * GROUP_SIZE + thread_index()];
   }
+  team.lane = thread_index() & (team.lanes - 1);
+  return team;
 }
 
-// @unordered long_rows
-KERNEL list_long_rows(GLOBAL const Offset* offsets, i64 vertices, GLOBAL const i32* turns,
-                      GLOBAL i32* long_rows, GLOBAL i32* count) {
-  const i64 vertex = global_index();
-  if (vertex < vertices && turns[vertex] > 0 && offsets[vertex + 1] - offsets[vertex] > LONG_ROW) {
-    long_rows[atomic_add(count, 1)] = (i32)vertex;
-  }
-}
-
-KERNEL choose_in_short_rows(TURN_PARAMETERS, i64 vertices, GLOBAL Choice* choices,
-                            GLOBAL i32* is_unsettled) {
-  USE_TURN;
-  if (global_index() >= vertices || turns[global_index()] != turn) return;
-  const i32 vertex = (i32)global_index();
-  // This also covers a long row that may not move.
-  choices[vertex] = choice_of(0, labels[vertex]);
-  const i64 first = offsets[vertex];
-  const i64 degree = offsets[vertex + 1] - first;
-  if (degree > LONG_ROW || !may_move(&t, vertex)) return;
+FUNCTION Choice best_in_short_row(const Turn* t, i32 vertex, i64 first, i32 degree, i64* inside) {
   i32 around[LONG_ROW];
-  for (i32 n = 0; n < degree; ++n) around[n] = label_across(&t, vertex, first + n);
+  for (i32 n = 0; n < degree; ++n) around[n] = label_across(t, vertex, first + n);
   Choice best = choice_of(0, -1);
-  i64 inside = 0;
   for (i32 n = 0; n < degree; ++n) {
     const i32 label = around[n];
     if (label < 0) continue;
     i64 weight = 0;
     for (i32 other = n; other < degree; ++other) {
       if (around[other] != label) continue;
-      weight += weight_of(&t, first + other);
+      weight += weight_of(t, first + other);
       around[other] = -1;
     }
-    if (label == labels[vertex]) inside = weight;
-    best = better(best, consider(&t, vertex, label, weight));
+    if (label == t->labels[vertex]) *inside = weight;
+    best = better(best, consider(t, vertex, label, weight));
   }
-  announce(&t, vertex, decide(&t, vertex, best, inside), 0, 1, choices, is_unsettled);
+  return best;
 }
 
-// A key is a label plus one, so that the tables start as zeros.
 // @racy keys sums
-KERNEL tally_long_rows(TURN_PARAMETERS, GLOBAL const i32* long_rows, i32 count, GLOBAL i32* keys,
-                       GLOBAL Bits* sums) {
-  USE_TURN;
-  if (global_index() / WARP_SIZE >= count) return;
-  const i32 vertex = long_rows[global_index() / WARP_SIZE];
-  if (!may_move(&t, vertex)) return;
-  const i64 first = offsets[vertex];
-  const i64 end = offsets[vertex + 1];
-  for (i64 edge = first + lane_index(); edge < end; edge += WARP_SIZE) {
-    const i32 key = label_across(&t, vertex, edge) + 1;
-    if (key == 0) continue;
-    i64 slot = 2 * first + mul_hi((u32)key * 0x9e3779b1u, (u32)(2 * (end - first)));
-    for (i32 known; (known = atomic_cmpxchg(keys + slot, 0, key)) != 0 && known != key;) {
+KERNEL choose(GLOBAL const Offset* offsets, GLOBAL const i32* targets, GLOBAL const i64* weights,
+              GLOBAL const i32* turns, GLOBAL const i32* labels, GLOBAL const i64* degrees,
+              GLOBAL const i64* totals, GLOBAL const i32* bounds, double penalty, i32 has_weights,
+              i32 goal, i32 turn, GLOBAL const i32* listed, i32 shorts, i32 longs, i32 hubs,
+              GLOBAL i32* keys, GLOBAL Bits* sums, GLOBAL Choice* choices,
+              GLOBAL i32* is_unsettled) {
+  USE_COLLECTIVES;
+  SHARED Choice warp_bests[GROUP_WARPS];
+  SHARED i64 warp_insides[GROUP_WARPS];
+  const Turn t = {offsets, targets, weights, turns,       labels, degrees,
+                  totals,  bounds,  penalty, has_weights, goal,   turn};
+  const Team team = team_for(listed, shorts, longs, hubs);
+  const i32 vertex = team.vertex;
+  const bool is_due = vertex >= 0 && may_move(&t, vertex);
+  const i64 first = is_due ? offsets[vertex] : 0;
+  const i64 end = is_due ? offsets[vertex + 1] : 0;
+
+  const i64 hashed_end = team.lanes > 1 ? end : first;
+  for (i64 slot = 2 * first + team.lane; slot < 2 * hashed_end; slot += team.lanes) {
+    keys[slot] = -1;
+    sums[slot] = 0;
+  }
+  group_sync_global();
+  for (i64 edge = first + team.lane; edge < hashed_end; edge += team.lanes) {
+    const i32 label = label_across(&t, vertex, edge);
+    if (label < 0) continue;
+    i64 slot = 2 * first + mul_hi((u32)label * 0x9e3779b1u, (u32)(2 * (end - first)));
+    for (i32 known; (known = atomic_cmpxchg(keys + slot, -1, label)) >= 0 && known != label;) {
       slot = slot + 1 < 2 * end ? slot + 1 : 2 * first;
     }
     add_bits(sums + slot, (Bits)weight_of(&t, edge));
   }
-}
-
-WARP_KERNEL choose_in_long_rows(TURN_PARAMETERS, GLOBAL const i32* long_rows, i32 count,
-                                GLOBAL const i32* keys, GLOBAL const i64* sums,
-                                GLOBAL Choice* choices, GLOBAL i32* is_unsettled) {
-  USE_COLLECTIVES;
-  USE_TURN;
-  const i32 vertex = long_rows[min(warp_index(), (i64)count - 1)];
-  const bool is_due = warp_index() < count && may_move(&t, vertex);
+  group_sync_global();
   Choice best = choice_of(0, -1);
   i64 inside = 0;
-  const i64 end = is_due ? 2 * (i64)offsets[vertex + 1] : 0;
-  for (i64 slot = 2 * (i64)offsets[vertex] + lane_index(); slot < end; slot += WARP_SIZE) {
-    const i32 label = keys[slot] - 1;
-    if (label == labels[vertex]) inside = sums[slot];
-    if (label >= 0) best = better(best, consider(&t, vertex, label, sums[slot]));
+  for (i64 slot = 2 * first + team.lane; slot < 2 * hashed_end; slot += team.lanes) {
+    const i32 label = keys[slot];
+    if (label == labels[vertex]) inside = (i64)sums[slot];
+    if (label >= 0) best = better(best, consider(&t, vertex, label, (i64)sums[slot]));
   }
   best = warp_reduce_choice(temp, best);
   inside = warp_reduce_weight(temp, inside);
-  if (is_due) {
-    announce(&t, vertex, decide(&t, vertex, best, inside), lane_index(), WARP_SIZE, choices,
-             is_unsettled);
+  if (lane_index() == 0) {
+    warp_bests[warp_in_group()] = best;
+    warp_insides[warp_in_group()] = inside;
+  }
+  group_sync();
+  for (i32 warp = 0; team.lanes > WARP_SIZE && warp < GROUP_WARPS; ++warp) {
+    best = better(best, warp_bests[warp]);
+    inside = max(inside, warp_insides[warp]);
+  }
+  if (vertex < 0) return;
+  if (team.lanes == 1) best = best_in_short_row(&t, vertex, first, (i32)(end - first), &inside);
+
+  const Choice choice = is_due ? decide(&t, vertex, best, inside) : choice_of(0, labels[vertex]);
+  if (team.lane == 0) choices[vertex] = choice;
+  if (choice.label == labels[vertex] || goal == REFINEMENT) return;
+  if (team.lane == 0) atomic_max(is_unsettled + vertex, turn);
+  for (i64 edge = first + team.lane; edge < end; edge += team.lanes) {
+    if (labels[targets[edge]] != choice.label) atomic_max(is_unsettled + targets[edge], turn);
   }
 }
 
-KERNEL make_moves(i64 vertices, GLOBAL const i32* turns, i32 turn, i32 goal,
+KERNEL make_moves(GLOBAL const i32* listed, i32 count, i32 turn, i32 goal,
                   GLOBAL const Choice* choices, GLOBAL const i64* degrees, double gain_scale,
                   GLOBAL i32* labels, GLOBAL Bits* totals, GLOBAL i32* is_unsettled,
                   GLOBAL i64* gains) {
-  const i64 vertex = global_index();
-  if (vertex >= vertices || turns[vertex] != turn) return;
+  if (global_index() >= count) return;
+  const i32 vertex = listed[global_index()];
   // The vertex has seen the moves of earlier turns.
   if (is_unsettled[vertex] != turn) is_unsettled[vertex] = 0;
   const Choice choice = choices[vertex];

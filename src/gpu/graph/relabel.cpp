@@ -1,17 +1,27 @@
 #include "core/interrupt.hpp"
+#include "core/math.hpp"
 #include "gpu/elementwise/reduce.hpp"
 #include "gpu/graph/graph.hpp"
+#include "gpu/graph/key_order.hpp"
 #include "gpu/primitives/copy.hpp"
 #include "gpu/primitives/wide_atomics.hpp"
 
 namespace sparsum::gpu {
 namespace {
 
-constexpr std::string_view turn_parameters =
-    "GLOBAL const Offset* offsets, GLOBAL const i32* targets, GLOBAL const i64* weights, "
-    "GLOBAL const i32* turns, GLOBAL const i32* labels, GLOBAL const i64* degrees, "
-    "GLOBAL const i64* totals, GLOBAL const i32* bounds, double penalty, i32 has_weights, "
-    "i32 goal, i32 turn";
+/// A row with more edges than these gets a warp, or a work-group.
+constexpr int32_t long_row = 16;
+constexpr int32_t hub_row = 256;
+
+/// Each turn has three keys, for its short rows, its long rows and its hubs.
+KeyOrder by_turn(const Relabelling& job) {
+  const int64_t rows = job.edges.rows;
+  const Dense offsets = job.edges.offset_array();
+  const Expr degree = each(offsets.slice(1, rows + 1)) - each(offsets.slice(0, rows));
+  const Expr size = where(degree > hub_row, 2, where(degree > long_row, 1, 0));
+  const Expr turn = each(Dense::vector(job.turns, rows, DType::int32));
+  return {offsets.runtime(), rows, 3 * turn + size, 3 * (int64_t{job.turn_count} + 1)};
+}
 
 }  // namespace
 
@@ -21,40 +31,32 @@ int64_t relabel(const Relabelling& job) {
   device.require(DType::float64);
   Program program{"wide_atomics", "relabel"};
   with_atomics(program, job.labels, DType::int64).type("Offset", edges.offset_type);
-  Module& module =
-      device.load(program.constant("LONG_ROW", 16).parameters("TURN_PARAMETERS", turn_parameters));
-  const auto zeros = [&](int64_t count, DType dtype) {
-    Dense items = Dense::allocate(device, {count}, dtype);
-    fill(items, Element::from(0, dtype));
-    return items;
-  };
-  const Grid each_vertex = threads(edges.rows);
-
-  const Buffer long_rows = device.allocate<int32_t>(edges.rows);
-  const Buffer tally = to_device(device, int32_t{0});
-  module.launch("list_long_rows", each_vertex, edges.offsets, edges.rows, job.turns, long_rows,
-                tally);
-  const auto count = fetch<int32_t>(tally);
-  const Dense keys = zeros(count > 0 ? 2 * edges.nnz : 1, DType::int32);
-  const Dense sums = zeros(keys.size(), DType::int64);
-  const Dense gains = zeros(edges.rows, DType::int64);
+  Module& module = device.load(program.constant("LONG_ROW", long_row));
+  const KeyOrder order = by_turn(job);
+  bool has_tables = false;
+  for (int64_t turn = 1; turn <= job.turn_count; ++turn)
+    has_tables = has_tables || order.count_of(3 * turn + 1) + order.count_of(3 * turn + 2) > 0;
+  const Buffer keys = device.allocate<int32_t>(has_tables ? 2 * edges.nnz : 1);
+  const Buffer sums = device.allocate<int64_t>(has_tables ? 2 * edges.nnz : 1);
   const Buffer choices = device.allocate(16 * edges.rows);
+  const Dense gains = Dense::allocate(device, {edges.rows}, DType::int64);
+  fill(gains, Element::of(int64_t{0}));
 
+  const int64_t group_size = device.traits().group_size;
   for (int32_t turn = 1; turn <= job.turn_count; ++turn) {
     Interrupts::poll();
-    const auto launch = [&](const char* kernel, Grid grid, const auto&... more) {
-      module.launch(kernel, grid, edges.offsets, edges.columns, job.weights, job.turns, job.labels,
-                    job.degrees, job.totals, job.bounds, job.penalty,
-                    static_cast<bool>(job.weights), job.goal, turn, more...);
-    };
-    launch("choose_in_short_rows", each_vertex, edges.rows, choices, job.is_unsettled);
-    if (count > 0) {
-      launch("tally_long_rows", threads(int64_t{count} * warp_size), long_rows, count, keys.buffer,
-             sums.buffer);
-      launch("choose_in_long_rows", warps(count), long_rows, count, keys.buffer, sums.buffer,
-             choices, job.is_unsettled);
-    }
-    module.launch("make_moves", each_vertex, edges.rows, job.turns, turn, job.goal, choices,
+    const int64_t key = 3 * int64_t{turn};
+    const int32_t shorts = order.count_of(key);
+    const int32_t longs = order.count_of(key + 1);
+    const int32_t hubs = order.count_of(key + 2);
+    const int32_t count = shorts + longs + hubs;
+    module.launch(
+        "choose",
+        groups(hubs + ceil_div(longs, group_size / warp_size) + ceil_div(shorts, group_size)),
+        edges.offsets, edges.columns, job.weights, job.turns, job.labels, job.degrees, job.totals,
+        job.bounds, job.penalty, static_cast<bool>(job.weights), job.goal, turn, order.from(key),
+        shorts, longs, hubs, keys, sums, choices, job.is_unsettled);
+    module.launch("make_moves", threads(count), order.from(key), count, turn, job.goal, choices,
                   job.degrees, job.gain_scale, job.labels, job.totals, job.is_unsettled,
                   gains.buffer);
   }

@@ -37,7 +37,8 @@ KERNEL relax(FRONTIER_PARAMETERS, FLOOD_PARAMETERS, GLOBAL const Weight* weights
     Offer offer;
     offer.bits = peek_bits(distances + share.from);
     offer.distance += HAS_WEIGHTS ? (Distance)weights[HAS_ORDER ? order[edge] : edge] : 1;
-    if (offer.bits < peek_bits(distances + to) &&
+    // A plain read saves most atomics, but a round is too short to wait for both.
+    if ((flood.round > 0 || offer.bits < peek_bits(distances + to)) &&
         offer.bits < lower_bits(distances + to, offer.bits) && offer.distance <= high) {
       revisit(&frontier, &flood, to);
     }

@@ -43,7 +43,7 @@ void settle_from(const ShortestPaths& job, T low) {
     steps = std::max(frontier.steps() - steps_before, 1);
     const int64_t edges = (frontier.all_edges() - edges_before) / steps;
     if (edges < frontier.thin_edges()) width *= 2;
-    if (edges > 8 * frontier.thin_edges()) width = std::max(width / 2, job.width);
+    if (edges > 4 * frontier.thin_edges()) width = std::max(width / 2, job.width);
   }
 }
 

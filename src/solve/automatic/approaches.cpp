@@ -64,9 +64,10 @@ double Approach::setup_cost(const Scale& scale) const {
     case Work::threshold_factors:
       return scale.nnz * scale.arithmetic * (1500 + 30 * mean_row);
     case Work::levels:
-      // On a GPU, the set-up also makes some 500 launches and waits 60 times.
-      return (scale.is_gpu ? 8e6 : 0) +
-             150 * levels_factor(method) * scale.of_passes(scale.nnz + 10 * scale.order);
+      // On a GPU, the set-up also makes some 500 launches and waits 50 times.
+      return levels_factor(method) *
+             ((scale.is_gpu ? 3e6 : 0) +
+              (scale.is_gpu ? 70 : 150) * scale.of_passes(scale.nnz + 10 * scale.order));
     default:
       return 0;
   }

@@ -51,7 +51,7 @@ Interpolation extended_interpolation(const Level& level, const Splitting& splitt
   const Rows picked =
       a.select(where(is_coarse_row, a.is_diagonal(), both(depends, is_coarse_column)), value);
   const Rows c = a.with_columns(picked->csr().offset_array(),
-                                picked->per_entry(picked->at_column(points.of_row)), points.own, 1)
+                                picked->per_entry(picked->at_column(points.of_row)), points.own)
                      ->with_values(picked->values());
   const Dense q = a.per_row(where(each(is_coarse), 0, each(c->reduce_rows("plus"))));
   const Expr q_of_column = a.at_column(q);

@@ -1,5 +1,8 @@
 #include "solve/multigrid/groups.hpp"
 
+#include <bit>
+#include <numeric>
+
 #include "core/math.hpp"
 #include "solve/multigrid/near_null.hpp"
 
@@ -28,6 +31,14 @@ Groups Groups::of_nodes(const LocalRows& a, int64_t size) {
           ceil_div(first + a.csr().rows, size) - ceil_div(first, size), a.whole.rows / size};
 }
 
+void Groups::concentrate(const LocalRows& a, int64_t holders) {
+  const std::vector<int64_t> all = a.gather(own);
+  const size_t run = std::bit_ceil(static_cast<size_t>(ceil_div(std::ssize(all), holders)));
+  const std::span later = std::span(all).subspan(a.whole.process);
+  const std::span taken = later.first(a.whole.process % run == 0 ? std::min(run, later.size()) : 0);
+  own = std::reduce(taken.begin(), taken.end());
+}
+
 Rows Groups::matrix(const LocalRows& a, int64_t width) const {
   Runtime& runtime = a.runtime();
   const Subset members = subset_where(runtime, of_row.size(), none > each(of_row));
@@ -38,7 +49,7 @@ Rows Groups::matrix(const LocalRows& a, int64_t width) const {
   }
   const Expr offset = rank_in(members, position()) * Expr::scalar(width);
   return a.with_columns(evaluated(runtime, of_row.size() + 1, offset),
-                        Dense::vector(columns.buffer, columns.size(), columns.dtype), own, width);
+                        Dense::vector(columns.buffer, columns.size(), columns.dtype), own * width);
 }
 
 }  // namespace sparsum::amg

@@ -27,11 +27,15 @@ struct Groups {
   /// The groups of `size` consecutive rows.
   static Groups of_nodes(const LocalRows& a, int64_t size);
 
+  /// Leaves the groups with at most `holders` processes. Each takes those of a run of 2^k
+  /// processes.
+  void concentrate(const LocalRows& a, int64_t holders);
+
   /// The pattern in which each row of `a` has `width` entries, in the columns of its group.
   Rows matrix(const LocalRows& a, int64_t width = 1) const;
 
   Dense of_row;   ///< The global int64 number of each row's group, or `none`.
-  int64_t own;    ///< The number of groups that this process founded.
+  int64_t own;    ///< The number of groups that this process holds.
   int64_t count;  ///< The number in all processes.
 };
 

@@ -1,6 +1,7 @@
 #include "solve/multigrid/hierarchy.hpp"
 
 #include "core/interrupt.hpp"
+#include "core/math.hpp"
 #include "solve/multigrid/coarsening.hpp"
 
 namespace sparsum::amg {
@@ -12,6 +13,9 @@ constexpr double most_kept_rows = 0.85;
 constexpr int64_t most_complexity = 8;
 /// A matrix with no more entries than this is cheap, however dense it is.
 constexpr int64_t few_entries = 1 << 14;
+/// The processes that hold a coarse level do the products that restrict to it. Each needs this many
+/// entries of the fine level, or it spends longer on its messages than on its arithmetic.
+constexpr int64_t least_entries_each = 1 << 12;
 
 /// Whether some region differs from its transpose by half, as it does from a cell Péclet number of
 /// about two. Each aggregation triples that number, and no smoother converges once it is large.
@@ -25,20 +29,25 @@ bool is_convective(const Level& level) {
 }
 
 std::optional<Interpolation> interpolation_to(Level& level, const NearNull& near_null,
-                                              bool is_classical, double threshold) {
-  const auto is_useful = [&](int64_t rows) {
+                                              const Recipe& recipe, bool is_classical,
+                                              double threshold) {
+  const LocalRows& a = *level.a;
+  // Returns false if the groups would not make a useful level.
+  const auto adopt = [&](Groups& groups) {
+    level.drop_scratch();
+    const int64_t rows = groups.count * std::ssize(near_null.vectors);
+    groups.concentrate(a,
+                       rows <= recipe.max_coarse ? 1 : ceil_div(a.whole.nnz, least_entries_each));
     return rows > 0 &&
-           static_cast<double>(rows) < most_kept_rows * static_cast<double>(level.a->whole.rows);
+           static_cast<double>(rows) < most_kept_rows * static_cast<double>(a.whole.rows);
   };
   if (is_classical) {
-    const Splitting splitting = split(level, threshold);
-    level.drop_scratch();
-    if (!is_useful(splitting.coarse_points.count)) return std::nullopt;
+    Splitting splitting = split(level, threshold);
+    if (!adopt(splitting.coarse_points)) return std::nullopt;
     return extended_interpolation(level, splitting);
   }
-  const Aggregates aggregates = aggregate(level, near_null.block_size, threshold);
-  level.drop_scratch();
-  if (!is_useful(aggregates.groups.count * std::ssize(near_null.vectors))) return std::nullopt;
+  Aggregates aggregates = aggregate(level, near_null.block_size, threshold);
+  if (!adopt(aggregates.groups)) return std::nullopt;
   return smoothed_interpolation(level, aggregates, near_null);
 }
 
@@ -86,7 +95,7 @@ std::vector<Level> coarsen(Level finest, NearNull near_null, Skeleton& skeleton)
     const bool is_classical = takes_classical(level, recipe);
     // Smoothing spreads an aggregate's links over many sizes, and so does the sum over a node.
     const bool has_even_links = is_classical || (links.empty() && near_null.block_size == 1);
-    auto interpolation = interpolation_to(level, near_null, is_classical,
+    auto interpolation = interpolation_to(level, near_null, recipe, is_classical,
                                           recipe.threshold.value_or(has_even_links ? 0.25 : 0.1));
     if (!interpolation) break;
 

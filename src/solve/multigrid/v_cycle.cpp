@@ -130,9 +130,14 @@ const Dense& VCycle::descend(size_t depth) const {
 void VCycle::operator()(const Dense& r, const Dense& z) const {
   const Dense& b = stages_.front().b;
   const Expr weighted = each(weights_) * each(r);
+  const auto solution = [&] {
+    const Dense* x = nullptr;
+    processes_->in_series([&] { x = &descend(0); });
+    return *x;
+  };
   if (dtype_ == weights_.dtype) {
     map_into(b, weighted);
-    return copy_into(z, descend(0));
+    return copy_into(z, solution());
   }
   // The narrow type has too small a range for every r, so b is scaled to a sum of one.
   Runtime& runtime = b.runtime();
@@ -142,7 +147,7 @@ void VCycle::operator()(const Dense& r, const Dense& z) const {
   processes_->join(sum);
   map_into(scale_, 1 / call("max", {each(sum), std::numeric_limits<double>::min()}));
   map_into(b, (krylov::number_in(scale_, 0) * weighted).as(dtype_));
-  map_into(z, krylov::number_in(sum, 0) * each(descend(0)).as(z.dtype));
+  map_into(z, krylov::number_in(sum, 0) * each(solution()).as(z.dtype));
 }
 
 }  // namespace sparsum::amg
