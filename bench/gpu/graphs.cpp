@@ -143,6 +143,9 @@ Suite graph_suite(Suite suite, const std::optional<Device>& opencl) {
     Copies copies = {{"sparsum ", host.to(cuda)}, {"cpu ", host}};
     if (opencl) copies.emplace_back("opencl ", host.to(*opencl));
     enter_cusparse_csr(*problem, copies[0].second, field);
+    // The checks refer to the problem's product, so they keep it alive.
+    for (Contender& product : field)
+      product.is_right = [problem, check = product.is_right] { return check(); };
     auto jobs = jobs_from(sources);
     std::ranges::copy(analyses_from(sources), std::back_inserter(jobs));
     for (const auto& [name, job] : jobs) enter_job(name, job, host, copies, field);

@@ -101,13 +101,12 @@ def race(contenders: list[Contender], sources: list[int], rounds: int) -> dict[s
             if is_slow and contender is not contenders[0]:
                 continue
             time.sleep(0.05)  # The libraries have their own threads, which spin for a while.
-            # GAP's second trial finds its threads awake, so a short run gets one before it too.
-            if (
-                not isinstance(contender, gap_suite.Program)
-                and min(contender.samples, default=1) < BRIEF
-            ):
-                contender.run(sources[-1])
             results.setdefault(contender.name, contender.lap(sources))
+            # GAP's second trial finds its threads awake, so the others' brief runs are repeated.
+            if not isinstance(contender, gap_suite.Program) and contender.samples[-1] < BRIEF:
+                contender.samples.pop()
+                for _ in range(3):
+                    contender.lap(sources)
     return results
 
 

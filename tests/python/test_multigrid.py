@@ -234,7 +234,9 @@ def test_scipy_takes_it_as_m():
 )
 def test_real_meshes(device, name, pyamg):
     def read(file):
-        return scipy.io.mmread(Path(os.environ["SPARSUM_DATA"], "jobs/fem", f"{file}.mtx.gz"))
+        return scipy.io.mmread(
+            Path(os.environ["SPARSUM_DATA"], "jobs/fem", f"{file}.mtx.gz"), spmatrix=False
+        )
 
     choices = [{}]
     if name == "bar":
