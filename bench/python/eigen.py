@@ -182,6 +182,10 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)  # LOBPCG warns where it stops early.
+    if arguments.device != "cpu":  # CuPy compiles its kernels at their first use.
+        for kind in ("largest", "pca"):
+            for find in cuda_peers(Problem.named(f"{kind},4,poisson:8"), 1e-3).values():
+                find()
     problems = arguments.problems or (SMALL if arguments.small else LARGE)
     table = {name: row for name in problems if (row := run(name, arguments))}
     summarised(f"eigenvalues with {sps.thread_count()} threads on {arguments.device}", table)

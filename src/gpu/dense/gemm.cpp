@@ -14,7 +14,9 @@ constexpr int64_t sum_bytes = 256;
 constexpr int64_t staging_bytes = 1 << 20;
 
 Program program_for(std::string_view file, const Gemm& gemm) {
-  return Program{"scaling", file}.over(Algebra(gemm.c.dtype));
+  return Program{"scaling", "terms", file}
+      .over(Algebra(gemm.c.dtype))
+      .constant("IS_REAL", kind_of(gemm.c.dtype) == Kind::real ? 1 : 0);
 }
 
 /// The size of the fewest equal blocks that cover `count`.

@@ -75,8 +75,8 @@ KERNEL sum_pieces(GLOBAL const Value* x, i64 x_down, i64 x_across, i32 x_cols, i
       UNROLL
       for (i32 n = 0; n < SIDE * SIDE; ++n) {
         const Value left = items[x_starts[n / SIDE]];
-        sums[n] = add(sums[n], VALUE(times_)(CONJUGATES ? VALUE(conj_)(left) : left,
-                                             items[y_starts[n % SIDE]]));
+        sums[n] = plus_product(sums[n], CONJUGATES ? VALUE(conj_)(left) : left,
+                               items[y_starts[n % SIDE]]);
       }
     }
     finish_copies();

@@ -13,18 +13,21 @@
 namespace sparsum::spectral {
 namespace {
 
-/// The statistics copy about this many entries at a time.
-constexpr int64_t panel_entries = 1 << 18;
+/// The statistics copy the entries a panel at a time. An entry then takes as much memory as up to
+/// 16 elements of a vector, so a panel fits where the basis will be.
+int64_t panel_entries(const SparseMatrix& a, int64_t vectors) {
+  return std::max<int64_t>(1 << 18, vectors * (a.rows() + a.cols()) / 16);
+}
 
 /// Sums over the stored entries of each column, after a centre is taken off each.
 struct Deviations {
-  Deviations(const SparseMatrix& a, const Dense& centres)
+  Deviations(const SparseMatrix& a, const Dense& centres, int64_t vectors)
       : counts(filled(centres.runtime(), {a.cols()}, real_type(centres.dtype), 0)),
         squares(copy_as(counts, counts.dtype)),
         sums(copy_as(counts, centres.dtype)) {
     const bool by_columns = unwrap(a).transposed;
     const SparseMatrix lines = by_columns ? a.T() : a;
-    const int64_t entries = std::max(panel_entries, 4 * lines.cols());
+    const int64_t entries = std::max(panel_entries(a, vectors), 4 * lines.cols());
     const int64_t height = std::max<int64_t>(lines.rows() / (a.nnz() / entries + 1), 1);
     in_runs(lines.rows(), height, [&](int64_t first, int64_t count) {
       const SparseMatrix part = extract(lines, {.rows = IndexRange{first, first + count}});
@@ -56,7 +59,7 @@ struct Deviations {
 
 /// Each column's mean, and its norm about that mean. Without `centres`, the means are zero. The
 /// second pass corrects the rounding of the first (Chan, Golub and LeVeque, 1983).
-std::pair<Dense, Dense> moments_of(const Rectangle& matrix, bool centres) {
+std::pair<Dense, Dense> moments_of(const Rectangle& matrix, bool centres, int64_t vectors) {
   Runtime& runtime = *matrix.right.runtime;
   const DType dtype = matrix.right.dtype;
   const DType wide = runtime.info().has_float64 ? promote(dtype, DType::float64) : dtype;
@@ -69,14 +72,15 @@ std::pair<Dense, Dense> moments_of(const Rectangle& matrix, bool centres) {
     return evaluated(runtime, a.cols(), krylov::shifted(x, exponent));
   };
   const Dense means = filled(runtime, {a.cols()}, wide, 0);
-  if (!centres) return {means, unscaled(call("sqrt", {each(Deviations(a, means).squares)}))};
+  if (!centres)
+    return {means, unscaled(call("sqrt", {each(Deviations(a, means, vectors).squares)}))};
 
   const Dense share = filled(runtime, {1}, dtype, 1 / static_cast<double>(matrix.left.order));
   const Dense conjugates = matrix.right.columns(1);
   matrix.adjoint({share.buffer, dtype, 2, {matrix.left.rows, 1}, {0, 0}}, conjugates);
   map_into(means, krylov::shifted(call("conj", {each(conjugates.column(0))}), -exponent));
 
-  const Deviations stored(a, means);
+  const Deviations stored(a, means, vectors);
   const Expr rows = Expr::scalar(matrix.left.order).as(real_type(wide));
   const Expr absent = rows - each(stored.counts);
   const Expr sum = each(stored.sums) - absent * each(means);
@@ -109,10 +113,10 @@ Apply minus_rank_one(Apply a, const Side& from, const Dense& readers, const Dens
 
 }  // namespace
 
-Standardized::Standardized(Rectangle given, const SvdOptions& options)
+Standardized::Standardized(Rectangle given, const SvdOptions& options, int64_t vectors)
     : Rectangle(std::move(given)) {
   if (!options.center && !options.scale) return;
-  const auto [wide_means, norms] = moments_of(*this, options.center);
+  const auto [wide_means, norms] = moments_of(*this, options.center, vectors);
   if (options.scale) scales = deviations_of(*this, wide_means, norms);
   if (options.center) {
     means = copy_as(wide_means, right.dtype);

@@ -20,7 +20,8 @@ struct Rectangle {
 /// (A − 1 μᵀ) D⁻¹, where μ has the columns' means and D their scales. Either part may be absent.
 struct Standardized : Rectangle {
   /// This call is collective.
-  Standardized(Rectangle given, const SvdOptions& options);
+  /// The scratch takes about as much memory as so many vectors.
+  Standardized(Rectangle given, const SvdOptions& options, int64_t vectors);
 
   std::optional<Dense> means{};
   std::optional<Dense> scales{};

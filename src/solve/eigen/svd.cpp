@@ -184,7 +184,7 @@ SvdResult result_of(const Standardized& matrix, const Triplets& triplets) {
 }  // namespace
 
 SvdResult singular_triplets(Rectangle given, const Request& request, const SvdOptions& options) {
-  const Standardized matrix(std::move(given), options);
+  const Standardized matrix(std::move(given), options, request.budget());
   const Tall b(matrix);
   const Found found = find_basis(b, matrix, request, options);
   const Triplets triplets(b, found.vectors, request);
