@@ -11,7 +11,20 @@
 
 namespace sparsum {
 
-enum class DType { boolean, int32, uint32, int64, float32, float64, complex64, complex128 };
+/// float16 and bfloat16 are only stored. They can be copied, converted, and multiplied in products
+/// with dense arrays, which sum them in float32.
+enum class DType {
+  boolean,
+  int32,
+  uint32,
+  int64,
+  float32,
+  float64,
+  complex64,
+  complex128,
+  float16,
+  bfloat16
+};
 
 /// Returns NumPy's name for the type: "bool", "int32", ... "complex128".
 SPARSUM_API std::string_view name_of(DType dtype);

@@ -5,6 +5,7 @@
 #include "sparsum/apply.hpp"
 #include "sparsum/array.hpp"
 #include "sparsum/assembly.hpp"
+#include "sparsum/attention.hpp"
 #include "sparsum/compare.hpp"
 #include "sparsum/convert.hpp"
 #include "sparsum/dense.hpp"

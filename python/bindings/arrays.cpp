@@ -11,14 +11,15 @@ namespace {
 
 nb::dlpack::dtype dlpack_type(const detail::TypeInfo& type) {
   using enum nb::dlpack::dtype_code;
+  if (type.dtype == DType::bfloat16) return {static_cast<uint8_t>(Bfloat), 16, 1};
   constexpr std::array codes = {Bool, Int, UInt, Float, Complex};
   return {static_cast<uint8_t>(codes.at(std::string_view("biufc").find(type.code))),
           static_cast<uint8_t>(8 * type.size), 1};
 }
 
 const std::vector<nb::dlpack::dtype> dlpack_types = [] {
-  std::vector<nb::dlpack::dtype> types(detail::value_types().size());
-  std::ranges::transform(detail::value_types(), types.begin(), dlpack_type);
+  std::vector<nb::dlpack::dtype> types(detail::stored_types().size());
+  std::ranges::transform(detail::stored_types(), types.begin(), dlpack_type);
   return types;
 }();
 
@@ -82,7 +83,13 @@ nb::any lend(nb::handle owner, bool writable, int device_type, int device_id) {
   return view.template operator()<>(nb::cast(Hold{detail::lend(array)}));
 }
 
+void require_numpy_type(const Array& array) {
+  if (array.dtype() == DType::bfloat16)
+    throw nb::type_error("NumPy has no bfloat16; use astype for float32, or to_torch");
+}
+
 nb::any to_numpy(nb::handle owner, bool writable) {
+  require_numpy_type(nb::cast<const Array&>(owner));
   const nb::any view = lend<nb::numpy>(owner, writable, nb::device::cpu::value, 0);
   // An int64 view arrives as NumPy's `longlong`, which equals `int64` but is a different class.
   const bool renames = nb::cast<const Array&>(owner).dtype() == DType::int64;
@@ -94,9 +101,10 @@ std::vector<nb::handle> scalar_classes;
 
 /// Returns the only element of an array on any device.
 nb::any to_numpy_scalar(const Array& array) {
+  require_numpy_type(array);
   const Scalar element = [&] {
     const Unlocked while_waiting;
-    const char code = detail::value_types()[static_cast<size_t>(array.dtype())].code;
+    const char code = detail::stored_types()[static_cast<size_t>(array.dtype())].code;
     const Array own = array.to(Device());
     if (code == 'c') return Scalar(own.item<std::complex<double>>());
     return code == 'f' ? Scalar(own.item<double>()) : Scalar(own.item<int64_t>());
@@ -118,11 +126,12 @@ SparseMatrix borrow_matrix(bool by_columns, MatrixShape shape, const HostArray& 
 
 void bind_arrays(nb::module_& module) {
   module.def("type_names", [] {
-    std::vector<std::string_view> names(detail::value_types().size());
-    std::ranges::transform(detail::value_types(), names.begin(), &detail::TypeInfo::name);
+    std::vector<std::string_view> names(detail::stored_types().size());
+    std::ranges::transform(detail::stored_types(), names.begin(), &detail::TypeInfo::name);
     return names;
   });
-  for (const detail::TypeInfo& type : detail::value_types()) {
+  for (const detail::TypeInfo& type : detail::stored_types()) {
+    if (type.dtype == DType::bfloat16) break;
     nb::object scalar = nb::module_::import_("numpy").attr("dtype")(type.name).attr("type");
     scalar_classes.push_back(scalar.release());
   }

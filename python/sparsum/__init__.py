@@ -56,7 +56,7 @@ from sparsum._precondition import (
     Jacobi,
     Multigrid,
 )
-from sparsum._products import matmul
+from sparsum._products import attention, matmul
 from sparsum._reductions import count_different, dot, norm, normalize, reduce
 from sparsum._solve import Solver, SolveResult, lstsq, solve
 from sparsum._streams import stream
@@ -119,6 +119,7 @@ __all__ = [
     "apply",
     "asarray",
     "assign",
+    "attention",
     "block_array",
     "block_diag",
     "column_norms",

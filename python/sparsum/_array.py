@@ -276,7 +276,7 @@ def dense_out(out: Any) -> _core.Array | None:
 def dense_result(handle: _core.Array, out: Any = None) -> Any:
     if out is not None:
         return out
-    if not handle.on_cpu():
+    if not handle.on_cpu() or handle.dtype() == "bfloat16":
         return Array(handle)
     if not handle.read_only():
         return handle.numpy(False)

@@ -39,6 +39,12 @@ def borrow_numpy(
     return borrow_numpy(np.array(x, dtype), may_copy=False)
 
 
+def _required(handle: _core.Array | None, x: Any) -> _core.Array:
+    if handle is None:
+        raise TypeError(f"Sparsum has no type {x.dtype}; it has {', '.join(DTYPES)}")
+    return handle
+
+
 def borrow(x: Any, *, may_copy: bool = True) -> _core.Array:
     """Returns a view of any array that has `__dlpack__`, ready for use on the current stream."""
     adapter = adapter_of(x.__class__)
@@ -52,6 +58,8 @@ def borrow(x: Any, *, may_copy: bool = True) -> _core.Array:
             raise ValueError(
                 f"only CPU and CUDA memory can be borrowed, not DLPack's kind {device_type}"
             )
+        if _KINDS[device_type] == "cpu" and "bfloat16" in str(getattr(x, "dtype", "")):
+            return _required(_core.Array.borrow(x.__dlpack__(), _device.CPU, on_write), x)
         if _KINDS[device_type] == "cpu":
             return borrow_numpy(np.from_dlpack(x), may_copy=may_copy, on_write=on_write)
     # An array of another class may wrap one of any library.
@@ -62,9 +70,7 @@ def borrow(x: Any, *, may_copy: bool = True) -> _core.Array:
             capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:  # An older producer rejects max_version.
             capsule = x.__dlpack__(stream=stream)
-    handle = _core.Array.borrow(capsule, _streams.cuda_device(index), on_write)
-    if handle is None:
-        raise TypeError(f"Sparsum has no type {x.dtype}; it has {', '.join(DTYPES)}")
+    handle = _required(_core.Array.borrow(capsule, _streams.cuda_device(index), on_write), x)
     handle.share(libraries, None, None)
     return handle
 

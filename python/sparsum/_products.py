@@ -20,7 +20,15 @@ from sparsum._array import dense_handle, dense_out, dense_result
 from sparsum._exchange import is_sparse, sparse_handle, sparse_out, sparse_result
 from sparsum._matrix import SparseMatrix
 from sparsum._operands import result_of
-from sparsum._types import byte_count, choice, number, optional_integer, optional_type_name
+from sparsum._types import (
+    byte_count,
+    choice,
+    integer,
+    number,
+    optional_integer,
+    optional_real,
+    optional_type_name,
+)
 from sparsum._vector import SparseVector, vector_handle
 
 # The options of every kind of product: semiring, mask, alpha, beta, accumulate and dtype.
@@ -146,6 +154,24 @@ def matmul(
     ks = dense_out(given) or _core.Array.empty(shape, "int32", left.device())
     array = multiply(left, right, *rules, number(fill), dense_out(out), ks)
     return dense_result(array, out), dense_result(ks, given)
+
+
+def attention(
+    pattern: Any, q: Any, k: Any, v: Any, /, *, heads: int = 1, scale: float | None = None
+) -> Any:
+    """Returns softmax(scale · Q Kᵀ) V, where the softmax runs over each row's entries in `pattern`.
+
+    The arrays have one real type, which may have 16 bits. Their columns fall into `heads` equal
+    runs, which attend separately. `scale` defaults to one over the square root of a head's width in
+    `q`. An empty row gives zeros. `sparsum.torch.attention` has gradients and more options.
+
+    >>> S = scipy.sparse.csr_array([[1.0, 1.0]])
+    >>> sps.attention(S, np.zeros((1, 1)), np.zeros((2, 1)), np.array([[2.0], [4.0]]))
+    array([[3.]])
+    """
+    arrays = dense_handle(q), dense_handle(k), dense_handle(v)
+    options = integer("heads", heads), optional_real("scale", scale)
+    return dense_result(_core.attention(sparse_handle(pattern), *arrays, *options))
 
 
 def sparse_limits(

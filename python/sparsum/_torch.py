@@ -67,4 +67,4 @@ def count_writes(tensor: Any, memory: _core.Array) -> None:
 def pin(x: Any) -> None:
     """Makes PyTorch refuse to resize a CPU tensor whose memory Sparsum continues to use."""
     if x.device.type == "cpu" and not (x.is_neg() or x.is_conj()):
-        x.detach().numpy()
+        x.detach().as_strided((0,), (1,)).view(sys.modules["torch"].uint8).numpy()

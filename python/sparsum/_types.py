@@ -15,11 +15,17 @@ from sparsum import _core
 _NUMBERS = (int, float, complex, np.number, np.bool_)
 Choice = TypeVar("Choice", bound=enum.Enum)
 
-DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(name) for name in _core.type_names()}
+# NumPy has no bfloat16, so a record with one field of that name stands in for it.
+DTYPES: dict[str, np.dtype[Any]] = {
+    name: np.dtype([(name, "u2")] if name == "bfloat16" else name) for name in _core.type_names()
+}
 
 
 def type_name(dtype: DTypeLike) -> str:
-    name = np.dtype(dtype).name
+    if isinstance(dtype, str) and dtype in DTYPES:
+        return dtype
+    given = np.dtype(dtype)
+    name = "bfloat16" if given.names == ("bfloat16",) else given.name
     if name not in DTYPES:
         raise TypeError(f"Sparsum has no type {name}; it has {', '.join(DTYPES)}")
     return name

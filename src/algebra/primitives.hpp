@@ -19,7 +19,10 @@ struct Primitive {
     DType result = DType::boolean;
   };
 
-  const Instance& on(DType dtype) const { return instances.at(static_cast<size_t>(dtype)); }
+  const Instance& on(DType dtype) const {
+    require_arithmetic(dtype);
+    return instances.at(static_cast<size_t>(dtype));
+  }
 
   std::string_view name;
   size_t arity = 1;

@@ -114,6 +114,7 @@ Algebra::Algebra(DType dtype) : dtype(dtype) {
     }
     return all;
   }();
+  require_arithmetic(dtype);
   parts_ = ordinary.at(static_cast<size_t>(dtype)).parts_;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/dtype.hpp"
 #include "core/error.hpp"
 
 namespace sparsum {
@@ -29,7 +30,12 @@ Dense Dense::shaped(const Shape& shape, DType dtype) {
 }
 
 Dense Dense::allocate(Runtime& runtime, const Shape& shape, DType dtype) {
-  runtime.require(dtype);
+  require_arithmetic(dtype);
+  return allocate_any(runtime, shape, dtype);
+}
+
+Dense Dense::allocate_any(Runtime& runtime, const Shape& shape, DType dtype) {
+  runtime.require(widened(dtype));
   Dense dense = shaped(shape, dtype);
   dense.buffer = runtime.allocate(dense.bytes());
   return dense;

@@ -11,6 +11,8 @@ namespace sparsum {
 struct detail::Dense {
   /// Uninitialised and row-major.
   static Dense allocate(Runtime& runtime, const Shape& shape, DType dtype);
+  /// The same, for a type that may have 16 bits.
+  static Dense allocate_any(Runtime& runtime, const Shape& shape, DType dtype);
   static Dense vector(Buffer buffer, int64_t length, DType dtype) {
     return {.buffer = std::move(buffer), .dtype = dtype, .shape = {length, 1}};
   }

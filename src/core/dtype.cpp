@@ -47,8 +47,16 @@ constexpr TypeFacts facts_from(const ValueType<T>& row) {
           Limits::is_signed};
 }
 
-constexpr auto type_facts =
-    std::apply([](const auto&... rows) { return std::array{facts_from(rows)...}; }, type_table);
+constexpr TypeFacts narrow_facts(DType dtype, std::string_view name, int digits) {
+  return {{dtype, name, 'f', 2}, "u16", Kind::real, dtype, digits, true};
+}
+
+constexpr auto type_facts = std::apply(
+    [](const auto&... rows) {
+      return std::array{facts_from(rows)..., narrow_facts(DType::float16, "float16", 11),
+                        narrow_facts(DType::bfloat16, "bfloat16", 8)};
+    },
+    type_table);
 static_assert(std::ranges::all_of(type_facts, [](const TypeFacts& type) {
   return &type == &type_facts.at(static_cast<size_t>(type.dtype));
 }));
@@ -65,7 +73,7 @@ constexpr DType holding(Kind kind, const TypeFacts& a, const TypeFacts& b) {
                        (type.is_signed || !(a.is_signed || b.is_signed));
     return std::tuple(type.kind != kind, !holds, holds ? type.digits : -type.digits);
   };
-  return std::ranges::min(type_facts, {}, rank).dtype;
+  return std::ranges::min(std::span(type_facts).first(type_count), {}, rank).dtype;
 }
 
 constexpr auto promotions = [] {
@@ -83,7 +91,9 @@ Kind kind_of(const Scalar& scalar) { return static_cast<Kind>(scalar.value().ind
 
 }  // namespace
 
-std::span<const detail::TypeInfo> detail::value_types() {
+std::span<const detail::TypeInfo> detail::value_types() { return stored_types().first(type_count); }
+
+std::span<const detail::TypeInfo> detail::stored_types() {
   static constexpr auto types = std::apply(
       [](const auto&... facts) { return std::array{static_cast<const TypeInfo&>(facts)...}; },
       type_facts);
@@ -100,13 +110,21 @@ DType dtype_named(std::string_view name) {
   return operation("dtype_named", [&] {
     const auto* const found = std::ranges::find(type_facts, name, &TypeFacts::name);
     if (found != type_facts.end()) return found->dtype;
-    std::array<std::string_view, type_count> names;
+    std::array<std::string_view, type_facts.size()> names;
     std::ranges::transform(type_facts, names.begin(), &TypeFacts::name);
     fail(ErrorKind::type, "unknown type '{}'; the types are {}", name, fmt::join(names, ", "));
   });
 }
 
+void refuse_narrow(DType dtype) {
+  fail(ErrorKind::type,
+       "{} is only for copies, conversions, attention and plain products with dense arrays; use "
+       "astype for float32",
+       name_of(dtype));
+}
+
 DType promote(DType a, DType b) {
+  require_arithmetic(std::max(a, b));
   return promotions.at(static_cast<size_t>(a)).at(static_cast<size_t>(b));
 }
 

@@ -39,6 +39,15 @@ inline constexpr std::tuple type_table{
 };
 inline constexpr size_t type_count = std::tuple_size_v<decltype(type_table)>;
 
+/// float16 and bfloat16 have no arithmetic of their own, so they are not in the table.
+constexpr bool is_narrow(DType dtype) { return static_cast<size_t>(dtype) >= type_count; }
+[[noreturn]] void refuse_narrow(DType dtype);
+inline void require_arithmetic(DType dtype) {
+  if (is_narrow(dtype)) refuse_narrow(dtype);
+}
+/// The type in which values of this type are summed.
+constexpr DType widened(DType dtype) { return is_narrow(dtype) ? DType::float32 : dtype; }
+
 Kind kind_of(DType dtype);
 
 /// Returns the type's name in the GPU kernels.
@@ -64,6 +73,8 @@ decltype(auto) dispatch(DType dtype, Function&& function) {
   using T = typename std::tuple_element_t<index, decltype(type_table)>::Type;
   if constexpr (index + 1 < type_count) {
     if (static_cast<size_t>(dtype) != index) return dispatch<index + 1>(dtype, function);
+  } else {
+    require_arithmetic(dtype);
   }
   return function.template operator()<T>();
 }
@@ -74,6 +85,7 @@ decltype(auto) dispatch_floating(DType dtype, Function&& function) {
   if (dtype == DType::float32) return function.template operator()<float>();
   if (dtype == DType::float64) return function.template operator()<double>();
   if (dtype == DType::complex64) return function.template operator()<std::complex<float>>();
+  require_arithmetic(dtype);
   return function.template operator()<std::complex<double>>();
 }
 

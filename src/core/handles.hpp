@@ -1,6 +1,7 @@
 // Converts between the public handles and their implementations.
 #pragma once
 
+#include "core/dtype.hpp"
 #include "core/matrix.hpp"
 #include "sparsum/vector.hpp"
 
@@ -30,8 +31,18 @@ struct detail::Access {
 };
 
 inline Runtime& unwrap(const Device& device) { return detail::Access::impl(device); }
-inline const Dense& unwrap(const Array& array) { return detail::Access::impl(array); }
-inline const Matrix& unwrap(const SparseMatrix& matrix) { return detail::Access::impl(matrix); }
+/// These two are for the few operations that take the types of 16 bits. `unwrap` refuses those.
+inline const Dense& unwrap_any(const Array& array) { return detail::Access::impl(array); }
+inline const Matrix& unwrap_any(const SparseMatrix& matrix) { return detail::Access::impl(matrix); }
+
+inline const Dense& unwrap(const Array& array) {
+  require_arithmetic(unwrap_any(array).dtype);
+  return unwrap_any(array);
+}
+inline const Matrix& unwrap(const SparseMatrix& matrix) {
+  if (const auto& values = unwrap_any(matrix).values) require_arithmetic(values->dtype);
+  return unwrap_any(matrix);
+}
 
 /// Like `Array::span` on a contiguous host array, but does not mark the memory as lent. It is for
 /// the library's own use.

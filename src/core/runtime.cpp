@@ -30,6 +30,7 @@ void raise_to(std::atomic<int64_t>& peak, int64_t bytes) {
 }  // namespace
 
 void Runtime::require(DType dtype) const {
+  require_arithmetic(dtype);
   if (info_.has_float64 || real_type(dtype) != DType::float64) return;
   fail(ErrorKind::type, "{} ({}) has no float64, which {} needs; use astype for single precision",
        info_.name, info_.model, name_of(dtype));

@@ -21,6 +21,8 @@ struct TypeInfo {
 
 /// Returns the value types in the order of `DType`.
 SPARSUM_API std::span<const TypeInfo> value_types();
+/// Returns those types, and then the two that are only stored.
+SPARSUM_API std::span<const TypeInfo> stored_types();
 
 struct MethodInfo {
   SolverMethod method;

@@ -32,17 +32,20 @@ void set_strides(Dense& dense, const std::vector<int64_t>& strides) {
 }  // namespace
 
 Array Array::empty(const Shape& shape, DType dtype, Device device) {
-  return operation("empty", [&] { return wrap(Dense::allocate(unwrap(device), shape, dtype)); });
+  return operation("empty",
+                   [&] { return wrap(Dense::allocate_any(unwrap(device), shape, dtype)); });
 }
 
 Array Array::full(const Shape& shape, Scalar value, DType dtype, Device device) {
-  return operation("full", [&] { return wrap(filled(unwrap(device), shape, dtype, value)); });
+  return operation("full", [&] {
+    return wrap(filled(unwrap(device), shape, widened(dtype), value)).astype(dtype);
+  });
 }
 
 Array Array::borrow(void* data, const Shape& shape, DType dtype, const BorrowOptions& options) {
   return operation("borrow", [&] {
     Runtime& runtime = unwrap(options.device);
-    runtime.require(dtype);
+    runtime.require(widened(dtype));
     Dense dense = Dense::shaped(shape, dtype);
     dense.read_only = options.read_only;
     if (!options.strides.empty()) set_strides(dense, options.strides);

@@ -90,7 +90,7 @@ SparseMatrix SparseMatrix::astype(DType dtype) const {
     if (this->dtype() == dtype) return *this;
     Matrix result = *impl_;
     result.values = result.values ? copy_as(*result.values, dtype, result.conjugated)
-                                  : filled(result.runtime(), {nnz()}, dtype, 1);
+                                  : unwrap_any(Array::full({nnz()}, 1, dtype, device()));
     result.conjugated = false;
     return wrap(std::move(result));
   });

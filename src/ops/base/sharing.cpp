@@ -23,7 +23,7 @@ class Loan {
 }  // namespace
 
 void share(const Array& array, const Sharing& sharing) {
-  const Buffer& buffer = unwrap(array).buffer;
+  const Buffer& buffer = unwrap_any(array).buffer;
   buffer.runtime().share(buffer, sharing);
 }
 
@@ -33,17 +33,17 @@ LibraryScope::LibraryScope(Device device, const LibraryStreams& streams)
 LibraryScope::~LibraryScope() { unwrap(device_).exchange_library_streams(outer_); }
 
 void* address_of(const Array& array) {
-  const Buffer& buffer = unwrap(array).buffer;
+  const Buffer& buffer = unwrap_any(array).buffer;
   operation("data", [&] { buffer.runtime().await(buffer); });
   return buffer.runtime().has_addresses() ? buffer.as<void>() : buffer.allocation->block.handle;
 }
 
 std::shared_ptr<void> lend(const Array& array) {
-  return std::make_shared<Loan>(unwrap(array).buffer.allocation);
+  return std::make_shared<Loan>(unwrap_any(array).buffer.allocation);
 }
 
 std::shared_ptr<const void> on_write(const Array& array, std::function<void()> notify) {
-  const Dense& dense = unwrap(array);
+  const Dense& dense = unwrap_any(array);
   return dense.buffer.allocation->watch(dense.extent(), std::move(notify));
 }
 

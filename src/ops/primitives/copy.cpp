@@ -2,15 +2,21 @@
 
 #include "core/dtype.hpp"
 #include "cpu/primitives/copy.hpp"
+#include "cpu/primitives/narrow.hpp"
 #include "cpu/runtime/runtime.hpp"
 #include "gpu/primitives/copy.hpp"
+#include "gpu/primitives/narrow.hpp"
 #include "ops/base/backend.hpp"
 #include "ops/primitives/evaluate.hpp"
 
 namespace sparsum {
 
 void copy_into(const Dense& to, const Dense& from, bool conjugate) {
-  map_into(to, conjugate ? call("conj", {each(from)}) : each(from));
+  if (!is_narrow(to.dtype) && !is_narrow(from.dtype))
+    return map_into(to, conjugate ? call("conj", {each(from)}) : each(from));
+  if (to.dtype != from.dtype && to.dtype != DType::float32 && from.dtype != DType::float32)
+    return copy_into(to, copy_as(from, DType::float32));
+  if (to.size() > 0) ON_BACKEND(to.runtime(), convert(to, from));
 }
 
 void copy_into(const Dense& to, const Values& from) {
@@ -18,7 +24,7 @@ void copy_into(const Dense& to, const Values& from) {
 }
 
 Dense copy_as(const Dense& from, DType dtype, bool conjugate) {
-  const Dense to = Dense::allocate(from.runtime(), from.public_shape(), dtype);
+  const Dense to = Dense::allocate_any(from.runtime(), from.public_shape(), dtype);
   copy_into(to, from, conjugate);
   return to;
 }
@@ -37,7 +43,7 @@ Dense copy_to(const Dense& from, Runtime& runtime) {
   if (!runtime.is_cpu() && !from.runtime().is_cpu()) {
     return copy_to(copy_to(from, cpu::runtime()), runtime);
   }
-  const Dense to = Dense::allocate(runtime, from.public_shape(), from.dtype);
+  const Dense to = Dense::allocate_any(runtime, from.public_shape(), from.dtype);
   if (to.size() == 0) return to;
   const Dense source = contiguous_as(from, from.dtype);
   if (runtime.is_cpu()) {

@@ -9,6 +9,7 @@
 #include "ops/base/out.hpp"
 #include "ops/base/product_rules.hpp"
 #include "ops/base/results.hpp"
+#include "ops/edges/narrow_products.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/spgemm/top_k_choice.hpp"
 #include "ops/spmv/dense_product.hpp"
@@ -111,7 +112,10 @@ SparseMatrix sampled_product(const Array& a, const Array& b, const SparseMatmulO
 }  // namespace
 
 SparseMatrix matmul(const Array& a, const Array& b, const SparseMatmulOptions& options) {
-  return operation("matmul", [&] { return sampled_product(a, b, options); });
+  return operation("matmul", [&] {
+    const bool has_narrow = is_narrow(a.dtype()) || is_narrow(b.dtype());
+    return has_narrow ? narrow_samples(a, b, options) : sampled_product(a, b, options);
+  });
 }
 
 }  // namespace sparsum

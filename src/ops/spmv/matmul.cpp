@@ -6,6 +6,7 @@
 #include "ops/base/operands.hpp"
 #include "ops/base/product_rules.hpp"
 #include "ops/base/results.hpp"
+#include "ops/edges/narrow_products.hpp"
 #include "ops/masked/masked.hpp"
 #include "ops/spmv/dense_product.hpp"
 #include "ops/spmv/row_sums.hpp"
@@ -120,9 +121,12 @@ Array with_options(const Matrix& a, const Dense& x, const MatmulOptions& options
   return std::get<Array>(result);
 }
 
-Array times_dense(const SparseMatrix& matrix, const Dense& x, const MatmulOptions& options,
+Array times_dense(const SparseMatrix& matrix, const Array& dense, const MatmulOptions& options,
                   bool from_left) {
   return operation("matmul", [&]() -> Array {
+    if (is_narrow(dense.dtype()) || is_narrow(matrix.dtype().value_or(DType::boolean)))
+      return narrow_product(matrix, dense, options, from_left);
+    const Dense& x = unwrap(dense);
     Matrix a = from_left ? transpose_of(unwrap(matrix)) : unwrap(matrix);
     const ProductRules rules(from_left ? x.dtype : matrix.dtype(),
                              from_left ? matrix.dtype() : x.dtype, a.runtime(), options);
@@ -147,11 +151,11 @@ Array times_dense(const SparseMatrix& matrix, const Dense& x, const MatmulOption
 }  // namespace
 
 Array matmul(const SparseMatrix& a, const Array& x, const MatmulOptions& options) {
-  return times_dense(a, unwrap(x), options, false);
+  return times_dense(a, x, options, false);
 }
 
 Array matmul(const Array& x, const SparseMatrix& a, const MatmulOptions& options) {
-  return times_dense(a, unwrap(x), options, true);
+  return times_dense(a, x, options, true);
 }
 
 }  // namespace sparsum

@@ -152,7 +152,7 @@ SparseMatrix SparseMatrix::with_values(const std::optional<Array>& values,
   return operation("with_values", [&] {
     Matrix result{.pattern = impl_->pattern, .transposed = impl_->transposed};
     if (values) {
-      const Dense& given = unwrap(*values);
+      const Dense& given = unwrap_any(*values);
       require_same_device("the matrix", result.runtime(), "the array of values", given.runtime());
       require_vector("values", given, {.copy = options.copy});
       if (given.size() != nnz()) {

@@ -1,0 +1,114 @@
+// The kernels of graph neural networks and of their gradients, which `sparsum.torch` is built on.
+// They write to the caller's arrays, never wait for the device, and check no shapes. Like all of
+// `detail`, this header may change in any release.
+//
+// Each array is row-major without gaps. A row of *features* has the same width for each head, and
+// the heads follow each other. Features are float16, bfloat16, float32 or float64. They are summed
+// in float64 if they have that type, and otherwise in float32. That is the *type of the sums*.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sparsum/array.hpp"
+
+namespace sparsum::detail {
+
+/// A pattern in CSR form, whose rows may repeat a column. Entries beyond the last offset are
+/// ignored.
+struct Edges {
+  Array offsets;
+  Array columns;  ///< int32, ascending in each row.
+  /// Each entry's row in the arrays that hold something for each edge. It has the offsets' type. By
+  /// default, the edges are in the order of the entries.
+  std::optional<Array> order{};
+  int64_t heads = 1;
+  /// Supplies a GPU's scratch memory. By default it comes from the device's pool.
+  std::function<Array(int64_t bytes)> allocate{};
+};
+
+/// The operand and the result of an aggregation by `max` or `min`. Its gradients take only those
+/// terms that equal the result.
+struct Extremes {
+  Array x;
+  Array y;
+};
+
+/// Each row of `y` reduces the rows of `x` at its entries, each times its edge's weight. An empty
+/// row gets zeros.
+struct Aggregation {
+  enum class By { sum, max, min };
+
+  By by;
+  /// A column for each head, in the type of the features or of the sums. By default they are ones.
+  std::optional<Array> weights;
+  Array x;
+  Array y;
+  /// For `max` and `min`: the number of terms that equal each result, in the type of the sums.
+  std::optional<Array> ties{};
+  /// For the gradient of an aggregation on the transposed pattern.
+  std::optional<Extremes> only{};
+};
+
+/// For each entry (i, j) and each head, the dot product of row i of `left` and row j of `right`.
+struct Sampling {
+  Array left;
+  Array right;
+  Array products;  ///< In the type of the features or of the sums.
+  /// For the gradient of an aggregation with these weights, whose operand is `right`.
+  std::optional<Extremes> only{};
+  std::optional<Array> weights{};
+};
+
+/// A GPU holds the features of one head of attention in registers.
+constexpr int64_t widest_head = 2048;
+
+/// Each row of `out` is a mean of the rows of `v`, weighted by a softmax over the row's entries.
+/// The score of entry (i, j) is `scale` × the pair of q_i and k_j, plus its `bias`. A negative
+/// score is then multiplied by `slope`.
+struct Attention {
+  /// If set, `q` and `k` have one number for each head, in the type of the sums, and a pair is
+  /// their sum. Otherwise they are features, and a pair is their dot product.
+  bool is_additive;
+  Array q;
+  Array k;
+  Array v;
+  Array out;
+  /// For each row and head, the largest score and the inverse of the softmax's sum.
+  Array normalizers;
+  double scale = 1;
+  double slope = 1;
+  std::optional<Array> bias{};  ///< For each edge and head, in the type of the sums.
+  /// With a `seed`, which is one int64, each weight is dropped with this probability.
+  double dropout = 0;
+  std::optional<Array> seed{};
+};
+
+/// Each gradient has the shape and the type of its array.
+struct AttentionGradients {
+  Array out;  ///< This one is given.
+  Array q;
+  Array k;
+  Array v;
+  std::optional<Array> bias;
+  Array deltas;  ///< Scratch for a sum for each row and head.
+};
+
+SPARSUM_API void aggregate(const Edges& edges, const Aggregation& job);
+SPARSUM_API void sample(const Edges& edges, const Sampling& job);
+SPARSUM_API void attend(const Edges& edges, const Attention& job);
+/// `job` must have been through `attend`. The weights are computed again, and not stored.
+SPARSUM_API void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
+                               const AttentionGradients& gradients);
+
+/// A sparse matrix with a float32 or float64 value for each edge. Its edges must have an `order`.
+struct WeightedEdges {
+  Edges edges;
+  Array values;
+};
+
+/// Like `sample`, for the rows of two sparse matrices.
+SPARSUM_API void sample_sparse(const WeightedEdges& left, const WeightedEdges& right,
+                               const WeightedEdges& products);
+
+}  // namespace sparsum::detail

@@ -1,0 +1,68 @@
+"""Keeps what was derived from a tensor, for as long as the tensor lives and stays the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch.utils.weak import WeakTensorKeyDictionary
+
+from sparsum._streams import TORCH
+from sparsum.torch._library import Tensor
+
+
+class _Kept(NamedTuple):
+    value: Any
+    version: int
+    copies: list[Tensor]
+    stream: int | None
+    made: Any  # A CUDA event, for other streams to wait on.
+
+
+_kept = WeakTensorKeyDictionary()
+
+
+def is_capturing(x: Tensor) -> bool:
+    return bool(x.is_cuda and torch.cuda.is_current_stream_capturing())
+
+
+def recalled(
+    owner: Tensor, key: Hashable, make: Callable[[], Any], writable: Sequence[Tensor] = ()
+) -> Any:
+    """Returns what `make` returned earlier for this owner and key, or else calls it.
+
+    `writable` lists the parts of the owner that the caller may change. PyTorch counts most writes.
+    On the CPU the parts are also compared with copies, since it does not count writes through
+    NumPy. A CUDA graph may be replayed after any write, so it makes its own value.
+    """
+    if torch.compiler.is_compiling():
+        return make()
+    captures = is_capturing(owner)
+    if writable and (captures or (owner.is_cuda and owner.is_inference())):
+        return make()
+    version = 0 if owner.is_inference() else owner._version
+    stream = TORCH.current_stream(owner.get_device()) if owner.is_cuda else None
+    known = _kept.setdefault(owner, {})
+    kept = known.get(key)
+    if kept and kept.version == version and all(map(torch.equal, kept.copies, writable)):
+        if kept.stream != stream and not captures:
+            kept.made.wait(torch.cuda.current_stream(owner.device))
+        return kept.value
+    if captures:
+        return make()
+    # A value that is made during inference must serve training too.
+    with torch.inference_mode(False), torch.no_grad():
+        value = make()
+    copies = [] if owner.is_cuda else [part.clone() for part in writable]
+    made = torch.cuda.current_stream(owner.device).record_event() if owner.is_cuda else None
+    known[key] = _Kept(value, version, copies, stream, made)
+    return value
+
+
+def recalled_for_pair(first: Tensor, second: Tensor, key: Hashable, make: Callable[[], Any]) -> Any:
+    """Like `recalled`, for a value that is kept only while two constant tensors both live."""
+    if torch.compiler.is_compiling():
+        return make()
+    partners = _kept.setdefault(first, {}).setdefault("partners", WeakTensorKeyDictionary())
+    return recalled(partners.setdefault(second, first.new_empty(0)), key, make)

@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from sparsum.torch import _operators
+from sparsum.torch._library import Tensor, sum_type
+from sparsum.torch._matrix import Matrix
+from sparsum.torch._products import over_rows, spmm
+from sparsum.torch._recall import recalled
+from sparsum.torch.nn._parts import (
+    Graph,
+    glorot_linear,
+    optional_bias,
+    reduction_named,
+    require_usual_flow,
+)
+
+
+def _normalized(a: Matrix, weights: Tensor) -> Tensor:
+    """Divides each weight by the square roots of the degrees at its two ends."""
+    degrees = over_rows(a, weights)
+    is_alone = degrees == 0
+    roots = degrees.masked_fill(is_alone, 1).rsqrt().masked_fill(is_alone, 0)
+    return weights * _operators.sddmm(a._table, a._flipped, roots, roots, 0, roots.dtype)
+
+
+def _with_loop_weights(graph: Graph, weights: Tensor, fill: float) -> Tensor:
+    """Appends a weight for each node's loop: that of its last given loop, or else `fill`."""
+    edges, nodes = weights.shape[0], graph.shape[0]
+    weights = torch.cat([weights, weights.new_full((nodes,), fill)])
+    if graph.is_tensor:
+        return weights
+    first, second = graph.indices.long()
+    places = torch.arange(edges + nodes, device=weights.device)
+    loops = places[:edges].masked_fill(first != second, -1)
+    last = loops.new_full((nodes,), -1).scatter_reduce(0, first, loops, "amax")
+    return torch.cat([weights[:edges], weights[torch.where(last < 0, places[edges:], last)]])
+
+
+class GCNConv(torch.nn.Module):  # type: ignore[misc]
+    """The graph convolution of Kipf and Welling (2017): D^(-1/2) (A + I) D^(-1/2) X W + b.
+
+    - `in_channels` may be -1, and the first call then decides it.
+    - `improved` gives the added loops a weight of 2, in a graph that has weights.
+    - `cached` keeps the first call's normalised graph for all later calls.
+    - `add_self_loops` gives a loop to each node that has none. A sparse tensor gets one more at
+      every node. The default follows `normalize`.
+    - `aggr` is "add", "sum", "mean", "max" or "min".
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        improved: bool = False,
+        cached: bool = False,
+        add_self_loops: bool | None = None,
+        normalize: bool = True,
+        bias: bool = True,
+        *,
+        aggr: str = "add",
+        flow: str = "source_to_target",
+    ) -> None:
+        super().__init__()
+        require_usual_flow(flow)
+        if add_self_loops and not normalize:
+            raise ValueError("add_self_loops needs normalize")
+        self.in_channels, self.out_channels = in_channels, out_channels
+        self.improved, self.cached, self.normalize = improved, cached, normalize
+        self.add_self_loops = normalize if add_self_loops is None else add_self_loops
+        self.aggr = reduction_named("aggr", aggr)
+        self.lin = glorot_linear(in_channels, out_channels)
+        self.bias = optional_bias(bias, out_channels)
+        self._cached_matrix: Matrix | None = None
+
+    def reset_parameters(self) -> None:
+        """Draws new weights, and forgets the cached graph."""
+        self.lin.reset_parameters()
+        if self.bias is not None:
+            torch.nn.init.zeros_(self.bias)
+        self._cached_matrix = None
+
+    def _matrix(self, graph: Graph, weights: Tensor | None, dtype: Any) -> Matrix:
+        loops = graph.shape[0] if self.add_self_loops else 0
+        a = graph.matrix(loops, self.add_self_loops and not graph.is_tensor)
+        if not self.normalize:
+            return a.with_values(weights)
+        if weights is None:
+            key = ("gcn", a._flipped, dtype)
+            return a.with_values(
+                recalled(a._table, key, lambda: _normalized(a, a._values_or_ones(dtype)))
+            )
+        if weights.shape != graph.indices.shape[1:]:
+            raise ValueError(
+                f"{graph.indices.shape[1]} edges cannot have the weights {tuple(weights.shape)}"
+            )
+        a._require_device("edge_weight", weights)
+        weights = weights.to(dtype)
+        if self.add_self_loops:
+            weights = _with_loop_weights(graph, weights, 2 if self.improved else 1)
+        return a.with_values(_normalized(a, weights))
+
+    def forward(self, x: Tensor, edge_index: Any, edge_weight: Tensor | None = None) -> Tensor:
+        """`x` has the shape (nodes, features), after any batch."""
+        if not isinstance(x, torch.Tensor):
+            raise ValueError(
+                "GCNConv takes one tensor of features; for two kinds of node, use SAGEConv"
+            )
+        a = self._cached_matrix
+        if a is None:
+            graph = Graph(edge_index, x.shape[-2], x.shape[-2])
+            if edge_weight is not None and graph.weights is not None:
+                raise ValueError("the graph has its own values, so it takes no edge_weight")
+            a = self._matrix(
+                graph, graph.weights if edge_weight is None else edge_weight, sum_type(x.dtype)
+            )
+            if self.cached and self.normalize:
+                self._cached_matrix = a
+        out = spmm(a, self.lin(x), self.aggr, dim=-2)
+        return out if self.bias is None else out + self.bias
+
+    def __repr__(self) -> str:
+        return f"GCNConv({self.in_channels}, {self.out_channels})"

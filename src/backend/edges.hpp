@@ -1,0 +1,53 @@
+// What the back ends share for the kernels of sparsum/detail/edges.hpp.
+#pragma once
+
+#include "core/handles.hpp"
+#include "sparsum/detail/edges.hpp"
+
+namespace sparsum {
+
+using detail::Aggregation;
+using detail::Attention;
+using detail::Edges;
+using detail::Sampling;
+using detail::WeightedEdges;
+
+inline const Buffer& buffer_of(const Array& array) { return unwrap_any(array).buffer; }
+inline Buffer buffer_of(const std::optional<Array>& array) {
+  return array ? buffer_of(*array) : Buffer{};
+}
+
+/// The features of one head.
+inline int64_t width_of(const Array& features, const Edges& edges) {
+  return unwrap_any(features).shape[1] / edges.heads;
+}
+
+/// An edge's weight is dropped if the upper half of a hash of the edge, its head and the seed is
+/// below `bar`. The others are multiplied by `boost`.
+struct Dropout {
+  explicit Dropout(const Attention& job)
+      : bar(job.seed ? static_cast<int64_t>(job.dropout * 0x1p32) : 0),
+        boost(job.seed && job.dropout < 1 ? 1 / (1 - job.dropout) : 1) {}
+
+  int64_t bar;
+  double boost;
+};
+
+/// One of the two passes of attention's gradient. Each walks the rows of a pattern, and sums the
+/// gradients of those rows. The first has the queries and the gradient of the output as its own
+/// arrays, and the keys and the values as the others. The second has them the other way round.
+struct AttentionPass {
+  const Attention& job;
+  bool is_by_columns;
+  Array own_scoring;
+  Array own_carried;
+  Array other_scoring;
+  Array other_carried;
+  /// For each row of the output, its dot product with its gradient. The first pass writes them.
+  Array deltas;
+  Array scoring_gradient;
+  /// That of the bias in the first pass, if it is wanted, and that of the values in the second.
+  std::optional<Array> further_gradient;
+};
+
+}  // namespace sparsum

@@ -1,0 +1,94 @@
+#include "cpu/edges/edge_rows.hpp"
+#include "cpu/edges/edges.hpp"
+#include "cpu/spmm/spmm.hpp"
+
+namespace sparsum::cpu {
+namespace {
+
+template <class Stored>
+struct Aggregator {
+  using Real = Widened<Stored>;
+
+  FOR_WIDEST_VECTORS void sum(int64_t first, int64_t end, Real* sums) const {
+    for (int64_t row = first; row < end; ++row) {
+      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+        a.fetch_after(entry, x, pitch);
+        for (int64_t head = 0, at = 0; head < a.heads; ++head, at += width) {
+          const Real weight = weights[a.edge(entry) * a.heads + head];
+          const int64_t from = a.columns[entry] * pitch + at;
+          if (extremes == nullptr) {
+            add_multiple(sums + at, weight, x + from, width);
+            continue;
+          }
+          const Stored* const own = operand + row * pitch + at;
+#pragma omp simd
+          for (int64_t n = 0; n < width; ++n) {
+            const Real term = weight * wide(x[from + n]);
+            sums[at + n] += rounded_term(weight, own[n]) == wide(extremes[from + n]) ? term : 0;
+          }
+        }
+      }
+      flush(y + row * pitch, sums, Real{1}, pitch);
+    }
+  }
+
+  /// A minimum is found as the maximum of the negated terms. A NaN stays.
+  FOR_WIDEST_VECTORS void maximize(int64_t first, int64_t end, Real sign, Real* best) const {
+    for (int64_t row = first; row < end; ++row) {
+      Real* const counts = ties + row * pitch;
+      std::fill_n(counts, pitch, 0);
+      if (a.offsets[row] < a.offsets[row + 1]) std::fill_n(best, pitch, -INFINITY);
+      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+        a.fetch_after(entry, x, pitch);
+        const Stored* const from = x + a.columns[entry] * pitch;
+        for (int64_t head = 0; head < a.heads; ++head) {
+          const Real weight = sign * weights[a.edge(entry) * a.heads + head];
+#pragma omp simd
+          for (int64_t n = head * width; n < (head + 1) * width; ++n) {
+            const Real term = rounded_term(weight, from[n]);
+            const bool wins = (term > best[n]) | std::isnan(term);
+            counts[n] = wins ? 1 : counts[n] + static_cast<Real>(term == best[n]);
+            best[n] = wins ? term : best[n];
+          }
+        }
+      }
+      flush(y + row * pitch, best, a.offsets[row] < a.offsets[row + 1] ? sign : 1, pitch);
+    }
+  }
+
+  const EdgeRows& a;
+  const Aggregation& job;
+  EdgeNumbers<Stored> weights{job.weights};
+  const Stored* x = items_of<Stored>(job.x);
+  Stored* y = items_of<Stored>(job.y);
+  Real* ties = items_of<Real>(job.ties);
+  const Stored* operand = job.only ? items_of<Stored>(job.only->x) : nullptr;
+  const Stored* extremes = job.only ? items_of<Stored>(job.only->y) : nullptr;
+  int64_t pitch = unwrap_any(job.y).shape[1];
+  int64_t width = pitch / a.heads;
+};
+
+}  // namespace
+
+void aggregate(const Edges& edges, const Aggregation& job) {
+  EdgeRows a(edges);
+  const DType dtype = job.x.dtype();
+  const bool is_sum = job.by == Aggregation::By::sum;
+  if (is_sum && !job.only && edges.heads == 1 && !is_narrow(dtype) && a.csr.nnz > 0) {
+    a.csr.cols = unwrap(job.x).shape[0];
+    const Values values{buffer_of(job.weights), job.weights ? buffer_of(edges.order) : Buffer{},
+                        a.csr.offset_type};
+    return spmm(a.csr, values, Algebra(dtype),
+                {Scaling::of({}, {}, dtype), unwrap(job.x), unwrap(job.y)});
+  }
+  dispatch_real(dtype, [&]<class Stored>() {
+    using Real = Widened<Stored>;
+    const Aggregator<Stored> rows{a, job};
+    a.share_out<Real>(rows.pitch, rows.pitch, [&](int64_t first, int64_t end, Real* sums) {
+      is_sum ? rows.sum(first, end, sums)
+             : rows.maximize(first, end, job.by == Aggregation::By::max ? 1 : -1, sums);
+    });
+  });
+}
+
+}  // namespace sparsum::cpu

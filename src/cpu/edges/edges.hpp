@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backend/edges.hpp"
+
+namespace sparsum::cpu {
+
+void aggregate(const Edges& edges, const Aggregation& job);
+void sample(const Edges& edges, const Sampling& job);
+void sample_sparse(const WeightedEdges& left, const WeightedEdges& right,
+                   const WeightedEdges& products);
+void attend(const Edges& edges, const Attention& job);
+void differentiate(const Edges& edges, const AttentionPass& pass);
+
+}  // namespace sparsum::cpu
