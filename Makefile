@@ -143,7 +143,7 @@ tidy: $(CUDA_VENV)/cuda mpi-packages peers
 # Oclgrind is slow, so these are the fewest tests that reach each kernel with local memory.
 OCLGRIND_TESTS := Spmv.Awkward* Spmv.WideOffsets* Primitives.* Matrices.* Assembly.Other* Sums.Other* \
                   Transposes.Every* Reductions.* Elementwise.Shapes* Entries.* *.OneOfEachKind* \
-                  Triangular.Takes* Plans.AddTwo* DenseProducts.Scale*
+                  Triangular.Takes* Plans.AddTwo* DenseProducts.Scale* EdgeKernels.Attend*
 
 check-kernels: $(CUDA_VENV)/cuda everything
 	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
@@ -164,7 +164,7 @@ $(CUDA_VENV)/cuda:
 	$(CUDA_VENV)/bin/pip install --quiet --disable-pip-version-check $(CUDA_WHEELS)
 	ln -sr $(CUDA_VENV)/lib/python3*/site-packages/nvidia/cu13 $@
 
-bench: python bench-programs
+bench: python torch bench-programs
 	scripts/bench.sh $(BUILD)
 
 peers: $(VENV)/tools
@@ -174,7 +174,7 @@ bench-programs: configure peers
 	cmake --preset release --log-level=WARNING -D SPARSUM_BUILD_BENCH=ON
 	cmake --build --preset release
 
-check-bench: python bench-programs
+check-bench: python torch bench-programs
 	scripts/check_benchmarks.sh $(BUILD)
 
 # All that CI takes from apt, after which its steps can run side by side.

@@ -43,10 +43,12 @@ def train(folder: str, device: str) -> tuple[float, Gcn]:
     """Returns the accuracy on the test split, and the network."""
 
     def read(name: str) -> st.Matrix:
-        pattern = sps.read(Path(folder, f"{name}.mtx.gz")).with_values(None)
-        return st.Matrix.from_torch(pattern.astype("float32").to_torch()).to(device)
+        matrix = sps.read(Path(folder, f"{name}.mtx.gz"))
+        rows, columns = (torch.as_tensor(x, device=device) for x in matrix.nonzero())
+        return st.Matrix.from_coo(rows, columns, shape=matrix.shape)
 
-    citations, words = read("citeseer").with_values(None), read("citeseer_features")
+    citations, words = read("citeseer"), read("citeseer_features")
+    words = words.with_values(torch.ones(words.nnz, device=device))
     table = sps.read_array(Path(folder, "citeseer_labels.mtx.gz"))
     labels, split = torch.as_tensor(table, dtype=torch.int64, device=device).T
 

@@ -22,7 +22,7 @@ done
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
 # GAP names a folder with the programs of the GAP benchmark suite, if it is set.
 PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py ${GAP:+--gap "$GAP"} --json "$1/graphs-cpu.json"
-for suite in everyday files top_k tall_arrays; do
+for suite in everyday files top_k tall_arrays learning; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
 for suite in times pyamg; do
@@ -53,6 +53,9 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
     .venv/bin/python bench/python/solve_suite.py $suite --device cuda:0 --json "$1/solve-$suite-gpu.json"
   done
   .venv/bin/python bench/python/multigrid.py times --device cuda:0 --json "$1/multigrid-times-gpu.json"
+  if .venv/bin/python -c 'import sys, torch; sys.exit(not torch.cuda.is_available())'; then
+    .venv/bin/python bench/python/learning.py --device cuda --json "$1/learning-gpu.json"
+  fi
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
     .venv/bin/python bench/python/eigen.py --device cuda:0 --json "$1/eigen-gpu.json"

@@ -313,7 +313,7 @@ def asarray(
     <Array of shape (2, 2), float32, on cpu>
     """
     if dtype is not None and copy is not False and isinstance(x, np.ndarray | list | tuple):
-        x = np.asanyarray(x, dtype)
+        x = np.asanyarray(x, "float32" if type_name(dtype) == "bfloat16" else dtype)
     place = None if device is None else device_handle(device)
     handle = dense_on(x, place, may_copy=copy is not False)
     if dtype is not None and type_name(dtype) != handle.dtype():

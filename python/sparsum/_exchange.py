@@ -140,6 +140,8 @@ def dense_to_torch(handle: _core.Array) -> Any:
 
 
 def to_scipy(handle: _core.Matrix, *, copy: bool) -> Any:
+    if handle.dtype() in ("float16", "bfloat16"):
+        raise TypeError(f"SciPy's matrices have no {handle.dtype()}; use astype for float32")
     own = copy or not handle.offsets().on_cpu()
     arrays = (a.copy() if copy and a.on_cpu() else a.to(CPU) for a in _arrays(handle))
     return _make("scipy.sparse", "array", handle, tuple(array.numpy(own) for array in arrays))

@@ -137,8 +137,8 @@ def test_the_interface_in_both_directions():
     dense[:, ::-2] *= 2
     assert_dense(base.get(), dense)
     assert sps.asarray(OnlyTheInterface(cupy.empty(0))).shape == (0,)
-    with pytest.raises(TypeError, match="float16"):
-        sps.asarray(OnlyTheInterface(cupy.zeros(2, "float16")))
+    with pytest.raises(TypeError, match="uint64"):
+        sps.asarray(OnlyTheInterface(cupy.zeros(2, "uint64")))
 
 
 def test_the_stream_in_an_interface_is_respected():

@@ -1,7 +1,7 @@
 """The examples in the docstrings of the installed package."""
 
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 
 import numpy as np
@@ -12,6 +12,8 @@ import sparsum as sps
 
 def test_examples():
     names = [f"sparsum.{m.name}" for m in pkgutil.iter_modules(sps.__path__)]
+    if importlib.util.find_spec("torch") is None:
+        names.remove("sparsum.torch")
     known = {"np": np, "scipy": scipy, "sps": sps}
     results = [
         doctest.testmod(importlib.import_module(name), globs=known) for name in ["sparsum", *names]

@@ -264,6 +264,7 @@ def use_solver_parts():
 
 
 def use_spectra():
+    assert same(sps.attention(sps.identity(2), DENSE, DENSE, DENSE, heads=2, scale=1), DENSE)
     A = sps.SparseMatrix.from_dense(DENSE)
     e, s = sps.eigs(A, 1), sps.svds(A, 1)
     assert (type(e), type(s), bool(e), bool(s)) == (sps.EigenResult, sps.SvdResult, True, True)

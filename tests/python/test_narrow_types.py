@@ -1,6 +1,9 @@
 """float16 and bfloat16, which are only stored."""
 
+import contextlib
 import inspect
+import itertools
+import operator
 import pickle
 
 import numpy as np
@@ -48,51 +51,40 @@ def as_numbers(result):
     return np.asarray(result.toarray() if hasattr(result, "toarray") else result)
 
 
-def calls(A, x):
-    """Each function, method and operator, with each of a few lists of operands."""
-    functions = [getattr(module, name) for module in (sps, sps.graph) for name in module.__all__]
-    methods = [
-        m for name, m in inspect.getmembers(sps.SparseMatrix, inspect.isfunction) if name[0] != "_"
-    ]
-    operators = [
-        lambda a, b: a + b,
-        lambda a, b: a * b,
-        lambda a, b: a @ b,
-        lambda a: a[1:, [0, 2]],
-        lambda a: -a,
-    ]
-    copies = [lambda a: pickle.loads(pickle.dumps(a))]
-    for function in [*filter(inspect.isfunction, functions), *methods, *operators, *copies]:
-        if function.__name__ not in ("set_thread_count", "write", "to_torch", "to_cupy"):
-            yield from (
-                (function, given) for given in ((A,), (x,), (A, A), (A, x), (x, x), ([A, A],))
-            )
+def functions():
+    """The package's functions, a matrix's methods, and some operators."""
+    public = [getattr(module, name) for module in (sps, sps.graph) for name in module.__all__]
+    methods = [m for name, m in inspect.getmembers(sps.SparseMatrix) if name[0] != "_"]
+    left_out = ("set_thread_count", "write", "to_torch", "to_cupy")
+    yield from (f for f in public + methods if inspect.isfunction(f) and f.__name__ not in left_out)
+    yield from (operator.add, operator.mul, operator.iadd, operator.matmul, operator.neg)
+    yield from (lambda a: a[1:, [0, 2]], lambda a: pickle.loads(pickle.dumps(a)))
+
+
+def operands(letters, name):
+    A, x = sps.SparseMatrix.from_dense(DENSE).astype(name), sps.asarray(DENSE[0]).astype(name)
+    return [{"A": A, "x": x, "L": [A, A]}[letter] for letter in letters]
 
 
 @pytest.mark.parametrize("name", ["float16", "bfloat16"])
 def test_every_other_call_is_right_or_refused(name):
-    A, x = sps.SparseMatrix.from_dense(DENSE), sps.asarray(DENSE[0])
     compared = 0
-    for (function, wide), (_, narrow) in zip(
-        calls(A, x), calls(A.astype(name), x.astype(name)), strict=True
-    ):
+    for function, letters in itertools.product(functions(), ["A", "x", "AA", "Ax", "xx", "L"]):
         try:
-            wanted = as_numbers(function(*wide))
+            wanted = as_numbers(function(*operands(letters, "float32")))
         except Exception:
             continue
         if wanted.dtype == object:
             continue
         compared += 1
-        try:
-            found = as_numbers(function(*narrow))
-        except TypeError:
-            continue
-        assert np.array_equal(found, wanted), function
+        with contextlib.suppress(TypeError):
+            assert np.array_equal(as_numbers(function(*operands(letters, name))), wanted), function
     assert compared > 50
+    A = sps.identity(3)
     for make in (
         sps.identity,
         lambda n, dtype: sps.matmul(A, A, dtype=dtype),
-        lambda n, dtype: sps.SparseVector(n, dtype=dtype),
+        lambda n, dtype: sps.SparseVector.empty(n, dtype=dtype),
     ):
         with pytest.raises(TypeError, match="is only for"):
             make(3, dtype=name)

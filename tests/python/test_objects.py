@@ -27,7 +27,7 @@ def A():
         (lambda A: A @ A, ValueError, "matmul: the shapes 2 x 3 and 2 x 3"),
         (lambda A: A @ np.ones(2), ValueError, "matmul: the matrix has 3 columns"),
         (lambda A: A @ np.ones((3, 1, 1)), ValueError, "one or two dimensions"),
-        (lambda A: A @ np.ones(3, "float16"), TypeError, "no type float16"),
+        (lambda A: A @ np.ones(3, "uint64"), TypeError, "no type uint64"),
         (lambda A: A @ None, TypeError, "not NoneType"),
         (lambda A: A @ np.ma.ones(3), TypeError, "mask"),
         (lambda A: A + 1, TypeError, "would fill"),

@@ -25,7 +25,7 @@ def everything(index, values, x):
     )
     loops = torch.arange(len(x), device=x.device)
     diagonal = st.Matrix.from_coo(loops, loops, 2 + x[:, 0] ** 2, shape=len(x))
-    return st.solve(diagonal, y) + (A @ diagonal) @ x
+    return st.solve(diagonal, y) + st.spgemm(A, diagonal) @ x
 
 
 class Recorder(torch.utils._python_dispatch.TorchDispatchMode):

@@ -55,7 +55,10 @@ def test_batches_and_products_from_the_left(device):
     values, x, y = leaves(device, 30, (3, 6, 2), (4, 7))
     A = matrix(edges(device), values)
     assert_same_gradients(A @ x, A.to_dense() @ x, [values, x])
-    assert_same_gradients(y @ A, y @ A.to_dense(), [values, y])
+    assert_same_gradients(st.spmm(A.T, y, dim=-1), y @ A.to_dense(), [values, y])
+    assert torch.equal(torch.matmul(A, x), A @ x)
+    with pytest.raises(TypeError):
+        y @ A
     doubtful = x.new_ones(6, 6, 2)
     with pytest.raises(ValueError, match="dim=0 for heads"):
         A @ doubtful

@@ -12,6 +12,10 @@ from sparsum.torch._recall import recalled
 from sparsum.torch._tables import entries_in, indices_in, table_of
 
 
+_FUNCTIONS = (torch.matmul, torch.mm)
+_METHODS = (torch.Tensor.matmul, torch.Tensor.__matmul__)
+
+
 def plain(edge_index: Tensor) -> Tensor:
     """Returns the tensor inside PyTorch Geometric's `EdgeIndex`, or else the tensor itself."""
     if not isinstance(edge_index, torch.Tensor):
@@ -189,8 +193,16 @@ class Matrix:
         products = sparsum.torch._products
         return (products.spgemm if isinstance(other, Matrix) else products.spmm)(self, other)
 
-    def __rmatmul__(self, other: Tensor) -> Tensor:
-        return sparsum.torch._products.spmm(self.T, other, dim=-1)
+    @classmethod
+    def __torch_function__(
+        cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        # For `A @ X`, PyTorch's compiler calls the method of X. That is why `X @ A` is not offered.
+        if torch.compiler.is_compiling() and function in _METHODS:
+            return args[1].__matmul__(args[0])
+        if function in _FUNCTIONS and isinstance(args[0], Matrix) and not kwargs:
+            return args[0].__matmul__(args[1])
+        return NotImplemented
 
     def __repr__(self) -> str:
         rows, cols = self._shape

@@ -105,10 +105,13 @@ FUNCTION Sums all_of(Real value) {
 }
 
 FUNCTION Pack load_pack(GLOBAL const Stored* from) {
-  if (ALIGNED) return *(GLOBAL const Pack*)from;
+#if ALIGNED
+  return *(GLOBAL const Pack*)from;
+#else
   Pack pack;
   FOR_EACH_ITEM(i) pack.item[i] = from[i];
   return pack;
+#endif
 }
 
 // Writes to a row of the result, or else to `partial` if the row is cut.

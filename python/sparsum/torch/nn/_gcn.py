@@ -27,16 +27,18 @@ def _normalized(a: Matrix, weights: Tensor) -> Tensor:
 
 
 def _with_loop_weights(graph: Graph, weights: Tensor, fill: float) -> Tensor:
-    """Appends a weight for each node's loop: that of its last given loop, or else `fill`."""
+    """Appends a weight for each node's loop: that of its last given loop, or else `fill`.
+
+    A sparse tensor's loops get `fill` on top of their own weights.
+    """
     edges, nodes = weights.shape[0], graph.shape[0]
-    weights = torch.cat([weights, weights.new_full((nodes,), fill)])
-    if graph.is_tensor:
-        return weights
     first, second = graph.indices.long()
     places = torch.arange(edges + nodes, device=weights.device)
     loops = places[:edges].masked_fill(first != second, -1)
     last = loops.new_full((nodes,), -1).scatter_reduce(0, first, loops, "amax")
-    return torch.cat([weights[:edges], weights[torch.where(last < 0, places[edges:], last)]])
+    absent, added = (0, fill) if graph.is_tensor else (fill, 0)
+    choices = torch.cat([weights, weights.new_full((nodes,), absent)])
+    return torch.cat([weights, choices[torch.where(last < 0, places[edges:], last)] + added])
 
 
 class GCNConv(torch.nn.Module):  # type: ignore[misc]
@@ -45,8 +47,8 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
     - `in_channels` may be -1, and the first call then decides it.
     - `improved` gives the added loops a weight of 2, in a graph that has weights.
     - `cached` keeps the first call's normalised graph for all later calls.
-    - `add_self_loops` gives a loop to each node that has none. A sparse tensor gets one more at
-      every node. The default follows `normalize`.
+    - `add_self_loops` gives a loop to each node that has none. In a sparse tensor, it adds
+      to the whole diagonal. The default follows `normalize`.
     - `aggr` is "add", "sum", "mean", "max" or "min".
     """
 
@@ -84,7 +86,7 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
 
     def _matrix(self, graph: Graph, weights: Tensor | None, dtype: Any) -> Matrix:
         loops = graph.shape[0] if self.add_self_loops else 0
-        a = graph.matrix(loops, self.add_self_loops and not graph.is_tensor)
+        a = graph.matrix(loops, self.add_self_loops)
         if not self.normalize:
             return a.with_values(weights)
         if weights is None:
