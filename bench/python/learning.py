@@ -40,18 +40,16 @@ def graph_named(name: str, device: str) -> tuple[Any, int]:
     """Returns an edge index that is sorted by targets, and the number of nodes."""
     if name == "sampled":  # 10,000 targets have ten neighbours each, among 50,000 nodes.
         sources = torch.randint(SAMPLED_EDGES // 2, (SAMPLED_EDGES,))
-        return torch.stack([sources, torch.arange(SAMPLED_EDGES) // 10]).to(
-            device
-        ), SAMPLED_EDGES // 2
+        index = torch.stack([sources, torch.arange(SAMPLED_EDGES) // 10])
+        return index.to(device), SAMPLED_EDGES // 2
     A = (
         sps.read(Path(os.environ["SPARSUM_DATA"], FILES[name]))
         if name in FILES
         else sps.generate(name)
     )
     targets, sources = A.to_scipy().tocoo().coords
-    return torch.stack([torch.as_tensor(sources), torch.as_tensor(targets)]).long().to(
-        device
-    ), A.shape[0]
+    index = torch.stack([torch.as_tensor(sources), torch.as_tensor(targets)])
+    return index.to(device, torch.int64), A.shape[0]
 
 
 def peers(
@@ -129,9 +127,8 @@ def measure(
         row |= compared(label, seconds(ours), best[0])
     else:
         row |= race(label, ours, best[1], 5 + min(int(0.1 / best[0]), 200))
-    print(
-        f"{'':<22}against {row['against']}; {row['bytes'] / 1e9:.2f} and {row['peer_bytes'] / 1e9:.2f} GB"
-    )
+    memory = f"{row['bytes'] / 1e9:.2f} and {row['peer_bytes'] / 1e9:.2f} GB"
+    print(f"{'':<22}against {row['against']}; {memory}")
     return row
 
 
@@ -164,9 +161,8 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print(
-        f"PyTorch {torch.__version__} and PyTorch Geometric {torch_geometric.__version__} on {sps.Device(arguments.device).model}"
-    )
+    versions = f"PyTorch {torch.__version__} and PyTorch Geometric {torch_geometric.__version__}"
+    print(f"{versions} on {sps.Device(arguments.device).model}")
     table = {}
     for name in arguments.graphs or itertools.chain(
         FILES if "SPARSUM_DATA" in os.environ else [], ["sampled", "rmat:20"]

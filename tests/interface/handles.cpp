@@ -8,7 +8,8 @@ namespace {
 
 void types() {
   assert(count_up({DType::boolean, DType::int32, DType::uint32, DType::int64, DType::float32,
-                   DType::float64, DType::complex64, DType::complex128}));
+                   DType::float64, DType::complex64, DType::complex128, DType::float16,
+                   DType::bfloat16}));
   assert(dtype_named(name_of(dtype_of<float>())) == DType::float32 && size_of(DType::int64) == 8);
   assert(Scalar(true).value() == Scalar::Value(true) && Scalar(2.5).value() == Scalar::Value(2.5));
   assert(Scalar(std::complex(0.0F, 1.0F)).value().index() == 3);

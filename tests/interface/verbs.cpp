@@ -36,6 +36,10 @@ void products() {
                             .winners = {}};
   assert(is(matmul(a, x, dense), {5, 72}) && is(matmul(x, a), {12, 30}));
 
+  const Array column = x.reshape({2, 1});
+  assert(
+      is(attention(a, column, column, column, AttentionOptions{.heads = 1, .scale = 0}), {1, 5.5}));
+
   const SparseVector v = SparseVector::from_dense(x);
   const VectorMatmulOptions pushed{.semiring = {},
                                    .mask = v,

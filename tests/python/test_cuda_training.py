@@ -1,7 +1,6 @@
 """`sparsum.torch` with CUDA's graphs, streams and memory."""
 
 import pytest
-
 from training import Network, edges, leaves, st, torch
 
 import sparsum as sps
@@ -32,14 +31,15 @@ def captured(work):
         return graph, work()
 
 
+@pytest.mark.filterwarnings("ignore:Synchronization debug mode")
 def test_a_known_pattern_needs_no_wait_and_no_memory_of_ours(job):
     index, step = job
     device = sps.Device("cuda")
     device.reset_peak()
     before = device.memory().in_use
     first = step(index)
-    torch.cuda.set_sync_debug_mode("error")
     try:
+        torch.cuda.set_sync_debug_mode("error")
         torch.cuda._sleep(10**9)
         second = step(index)
         assert not torch.cuda.current_stream().query()
@@ -67,6 +67,25 @@ def test_a_replay_follows_the_edge_index(job):
     index.copy_(index.flip(0))
     graph.replay()
     torch.testing.assert_close(results, step(index.clone()))
+
+
+def test_a_captured_step_does_not_sort_a_matrix(job, monkeypatch):
+    index, step = job
+    A = st.Matrix.from_edge_index(index, shape=NODES)
+    wanted = step(A)
+    monkeypatch.delattr(st._tables, "_build")
+    graph, results = captured(lambda: step(A))
+    graph.replay()
+    torch.testing.assert_close(results, wanted)
+
+
+def test_writes_that_pytorch_does_not_count_are_noticed():
+    with torch.inference_mode():
+        index = edges("cuda", 7, 7)
+        first = st.Matrix.from_edge_index(index, shape=7)
+        assert st.Matrix.from_edge_index(index, shape=7)._table is first._table
+        index.copy_(index.flip(0))
+        assert torch.equal(st.Matrix.from_edge_index(index, shape=7).to_dense(), first.T.to_dense())
 
 
 def test_each_replay_drops_other_weights():

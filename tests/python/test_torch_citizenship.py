@@ -46,7 +46,8 @@ def test_each_operator_passes_opcheck(device):
     index = edges(device, 7, 7)
     with Recorder() as recorder:
         everything(index, *leaves(device, 30, (7, 4))).sum().backward()
-        torch.ops.sparsum.arrange(index, 7, 7, 7, True)
+        table = torch.ops.sparsum.arrange(index, 7, 7, None)
+        torch.ops.sparsum.replace_loops(table, True, 7, 7, 7)
     names = {operator.name().partition("::")[2] for operator in recorder.calls}
     assert names == set(torch.ops.sparsum) - {"name"}
     for operator, arguments in recorder.calls.items():
@@ -75,6 +76,32 @@ def test_the_compiler_takes_whole_graphs(device):
         assert_same_gradients(compiled(x, graph), network(x, graph), [x, *network.parameters()])
     A = st.Matrix.from_edge_index(graph, shape=nodes)
     torch.testing.assert_close(compiled(x, A), network(x, graph))
+
+
+@on_torch_devices
+def test_a_buffer_that_the_compiler_reuses_is_sorted_again(device):
+    index = edges(device, 7, 7)
+    torch.ops.sparsum.arrange(index, 7, 7, None)
+    index.data.copy_(index.flip(0))
+    found, wanted = (torch.ops.sparsum.arrange(x, 7, 7, None) for x in (index, index.clone()))
+    assert torch.equal(found, wanted)
+
+
+@on_torch_devices
+def test_a_compiled_step_does_not_sort_a_matrix(device, monkeypatch):
+    torch.compiler.reset()
+    compiled = torch.compile(Network().to(device), fullgraph=True, backend="aot_eager")
+    x = torch.randn(7, 4, device=device)
+    A = st.Matrix.from_edge_index(edges(device, 7, 7), shape=7)
+    first = compiled(x, A)
+    monkeypatch.delattr(st._tables, "_build")
+    assert torch.equal(compiled(x, A), first)
+
+
+def test_forward_mode_is_an_error():
+    A = st.Matrix.from_edge_index(edges("cpu", 7, 7), shape=7)
+    with pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.func.jvp(lambda x: A @ x, (torch.ones(7),), (torch.ones(7),))
 
 
 @on_torch_devices
@@ -132,7 +159,7 @@ def sample(n):
 class Samples(torch.utils.data.Dataset):
     __len__, __getitem__ = lambda self: 4, lambda self, n: sample(n)
 sample(0)
-loader = torch.utils.data.DataLoader(Samples(), batch_size=None, num_workers=2, multiprocessing_context="fork")
+loader = torch.utils.data.DataLoader(Samples(), None, num_workers=2, multiprocessing_context="fork")
 print([torch.equal(A @ torch.ones(999, 32), y) for A, y in loader])
 """
     assert run(program) == str([True] * 4)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import needs, run
-from training import assert_same_gradients, edges, leaves, on_torch_devices, st, torch
+from training import Network, assert_same_gradients, edges, leaves, on_torch_devices, st, torch
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)
@@ -135,6 +135,24 @@ def test_a_changed_graph_is_noticed(name):
     assert torch.equal(layer(x, index), layer(x, index.clone()))
 
 
+@pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv"])
+def test_lazy_layers_are_like_others(name):
+    x, index = torch.randn(NODES, 5), edges("cpu", NODES, NODES, EDGES)
+    layer, loaded = (getattr(st.nn, name)(-1, 4, bias=False) for _ in range(2))
+    assert torch.equal(layer(x, index), layer(x, index))
+    layer(x, index).relu_().sum().backward()
+    loaded.load_state_dict(layer.state_dict())
+    loaded.reset_parameters()
+    assert not any(map(torch.equal, loaded.parameters(), layer.parameters()))
+
+
+def test_edges_may_have_a_column_of_weights_or_a_lazy_width():
+    x, column = leaves("cpu", (NODES, 5), (EDGES, 1))
+    index = edges("cpu", NODES, NODES, EDGES)
+    compare("GCNConv", (5, 4), {"normalize": False}, x, index, column)
+    compare("GATConv", (5, 4), {"edge_dim": -1}, x, index, column)
+
+
 def test_a_cached_gcn_keeps_its_first_graph():
     layer, index, x = (
         st.nn.GCNConv(3, 2, cached=True),
@@ -156,6 +174,9 @@ def test_a_cached_gcn_keeps_its_first_graph():
         (lambda: st.nn.GATConv(3, 2, fill_value="mul"), ValueError),
         (lambda: st.nn.GATConv(3, 2)(torch.ones(2, 3), edges("cpu")), IndexError),
         (lambda: st.nn.SAGEConv(3, 2)(torch.ones(7, 3), edges("cpu"), size=(7, 9)), ValueError),
+        (lambda: st.nn.SAGEConv(3, 2)(torch.ones(7, 3).numpy(), edges("cpu")), TypeError),
+        (lambda: st.nn.GCNConv(3, 2)(torch.ones(7), edges("cpu")), ValueError),
+        (lambda: geometric.nn.to_hetero(Network(), (["a"], [("a", "to", "a")])), TypeError),
     ],
 )
 def test_what_is_not_served_is_an_error(make, error):

@@ -228,3 +228,21 @@ def test_no_edges(device, rows, cols):
 def test_errors(call, error, words):
     with pytest.raises(error, match=words):
         call(matrix(edges("cpu")), torch.ones(6, 2))
+
+
+@on_torch_devices
+def test_masked_edges_get_no_weight(device):
+    A = st.Matrix.from_coo(*torch.tensor([[0, 0, 1], [0, 1, 1]], device=device), shape=2)
+    mask = torch.tensor([-1, -torch.inf, -torch.inf], device=device)
+    assert st.softmax(A.with_values(mask)).values.tolist() == [1, 0, 0]
+    x = torch.tensor([[2.0], [3.0]], device=device)
+    assert st.attention(A, x, x, x, bias=mask, negative_slope=0).tolist() == [[2], [0]]
+
+
+def test_values_that_were_resized_are_an_error():
+    values = torch.nn.Parameter(torch.ones(30))
+    A = st.Matrix.from_edge_index(edges("cpu", 7, 7), values, shape=7)
+    values.data = torch.ones(3)
+    for operand in (torch.ones(7), A):
+        with pytest.raises(ValueError, match="each of the 30 edges"):
+            A @ operand

@@ -262,6 +262,11 @@ std::vector<Call> calls_for(Device device) {
               .vectors),
       CALL(svds(in.b, {.k = 1, .center = true, .scale = true, .max_iterations = 1}).u),
 
+      // Learning.
+      CALL(attention(in.a, in.wide, in.wide, in.wide, {.heads = 2})),
+      CALL(matmul(in.a.astype(DType::bfloat16), in.wide.astype(DType::bfloat16))
+               .astype(DType::float64)),
+
       // Files.
       SAMPLED(read(written(in, "b.mtx", in.b))),
       CALL(read(written(in, "a.mtx.gz", in.a))),

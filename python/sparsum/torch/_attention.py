@@ -103,13 +103,18 @@ _attention = define(
 
 
 def softmax(a: Matrix, /) -> Matrix:
-    """Returns a matrix whose values are the softmax of each row's values, for each head."""
+    """Returns a matrix whose values are the softmax of each row's values, for each head.
+
+    Minus infinity masks an edge, whose value then becomes zero.
+    """
     given = a._values_or_ones()
     if not given.is_floating_point():
         raise TypeError(f"softmax needs real values, not {given.dtype}")
     values = given.to(sum_type(given.dtype))
-    powers = (values - at_rows(a, over_rows(a, values.detach(), "max"))).exp()
-    return a.with_values((powers / at_rows(a, over_rows(a, powers))).to(given.dtype))
+    largest = over_rows(a, values.detach(), "max").clamp(min=torch.finfo(values.dtype).min)
+    powers = (values - at_rows(a, largest)).exp()
+    totals = over_rows(a, powers)
+    return a.with_values((powers / at_rows(a, totals.masked_fill(totals == 0, 1))).to(given.dtype))
 
 
 def attention(
@@ -176,6 +181,7 @@ def attention(
     seed = torch.randint(2**62, (1,), device=v.device) if dropout > 0 else None
     scale = depth**-0.5 if scale is None else scale
     slope = negative_slope if negative_slope is not None else 0.2 if is_additive else 1.0
+    slope = slope or 1e-30  # A masked edge's score must stay minus infinity.
     out, _ = _attention(
         a._table, a._flipped, q, k, v, bias, seed, is_additive, scale, slope, dropout
     )

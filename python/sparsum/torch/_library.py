@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import torch
+from torch.autograd import forward_ad
 
 from sparsum import _core
 from sparsum._streams import TORCH
@@ -22,6 +23,15 @@ _TYPE_NAMES = {
 
 def _refuse_gradient(*_: Any) -> Any:
     raise RuntimeError("sparsum.torch has no second derivatives of attention, max and min")
+
+
+def _call(operator: Any, *arguments: Any) -> Any:
+    # PyTorch would drop a tangent without a word, and so give a derivative of zero.
+    if forward_ad._current_level >= 0 and any(
+        forward_ad.unpack_dual(x).tangent is not None for x in arguments if torch.is_tensor(x)
+    ):
+        raise NotImplementedError("sparsum.torch has no forward-mode derivatives")
+    return operator(*arguments)
 
 
 def define(
@@ -43,7 +53,7 @@ def define(
         _LIBRARY.impl(name, run, key)
     torch.library.register_fake(f"sparsum::{name}", fake, lib=_LIBRARY)
     torch.library.register_autograd(f"sparsum::{name}", backward, setup_context=save, lib=_LIBRARY)
-    return getattr(torch.ops.sparsum, name).default
+    return functools.partial(_call, getattr(torch.ops.sparsum, name).default)
 
 
 def sum_type(dtype: Any) -> Any:

@@ -11,7 +11,6 @@ from sparsum.torch._library import Tensor
 from sparsum.torch._recall import recalled
 from sparsum.torch._tables import entries_in, indices_in, table_of
 
-
 _FUNCTIONS = (torch.matmul, torch.mm)
 _METHODS = (torch.Tensor.matmul, torch.Tensor.__matmul__)
 
@@ -78,6 +77,8 @@ class Matrix:
             self._require_edges("values", values)
 
     def _require_edges(self, name: str, x: Tensor) -> None:
+        if not isinstance(x, torch.Tensor):
+            raise TypeError(f"{name} must be a tensor, not {type(x).__name__}")
         if x.ndim == 0 or x.shape[0] != self.nnz:
             raise ValueError(
                 f"{name} must have a row for each of the {self.nnz} edges, "
@@ -137,6 +138,8 @@ class Matrix:
     @property
     def values(self) -> Tensor | None:
         """The value of each edge, or None if all are one."""
+        if self._values is not None:  # The caller may have resized them through `data`.
+            self._require_edges("values", self._values)
         return self._values
 
     @property
@@ -171,9 +174,8 @@ class Matrix:
         return indices_in(self._table, self._flipped, *self._shape)
 
     def _values_or_ones(self, dtype: Any = None) -> Tensor:
-        if self._values is None:
-            return torch.ones(self.nnz, dtype=dtype, device=self.device)
-        return self._values
+        values = self.values
+        return torch.ones(self.nnz, dtype=dtype, device=self.device) if values is None else values
 
     def to_torch(self) -> Tensor:
         """Returns a coalesced COO tensor, in which repeated edges are added up."""

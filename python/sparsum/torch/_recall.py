@@ -13,11 +13,23 @@ from sparsum.torch._library import Tensor
 
 
 class _Kept(NamedTuple):
-    value: Any
+    value: Tensor
     version: int
     copies: list[Tensor]
     stream: int | None
     made: Any  # A CUDA event, for other streams to wait on.
+
+    def fits(self, version: int, parts: Sequence[Tensor]) -> bool:
+        return (
+            self.version == version
+            and len(self.copies) >= len(parts)
+            and all(map(torch.equal, self.copies, parts))
+        )
+
+    def share_with(self, stream: Any) -> None:
+        self.made.wait(stream)
+        for tensor in (self.value, *self.copies):
+            tensor.record_stream(stream)
 
 
 _kept = WeakTensorKeyDictionary()
@@ -28,33 +40,40 @@ def is_capturing(x: Tensor) -> bool:
 
 
 def recalled(
-    owner: Tensor, key: Hashable, make: Callable[[], Any], writable: Sequence[Tensor] = ()
-) -> Any:
+    owner: Tensor,
+    key: Hashable,
+    make: Callable[[], Tensor],
+    writable: Sequence[Tensor] = (),
+    *,
+    counts_writes: bool = True,
+) -> Tensor:
     """Returns what `make` returned earlier for this owner and key, or else calls it.
 
-    `writable` lists the parts of the owner that the caller may change. PyTorch counts most writes.
-    On the CPU the parts are also compared with copies, since it does not count writes through
-    NumPy. A CUDA graph may be replayed after any write, so it makes its own value.
+    `writable` lists the parts of the owner that the caller may change. PyTorch counts most writes,
+    but not those through NumPy, to an inference tensor, or by a compiled kernel. Where such writes
+    are possible, the parts are compared with copies. A CUDA graph may be replayed after any write,
+    so it makes its own value.
     """
     if torch.compiler.is_compiling():
         return make()
     captures = is_capturing(owner)
-    if writable and (captures or (owner.is_cuda and owner.is_inference())):
+    if writable and captures:
         return make()
+    compared = () if counts_writes and owner.is_cuda and not owner.is_inference() else writable
     version = 0 if owner.is_inference() else owner._version
     stream = TORCH.current_stream(owner.get_device()) if owner.is_cuda else None
     known = _kept.setdefault(owner, {})
     kept = known.get(key)
-    if kept and kept.version == version and all(map(torch.equal, kept.copies, writable)):
-        if kept.stream != stream and not captures:
-            kept.made.wait(torch.cuda.current_stream(owner.device))
+    if kept and kept.stream != stream and not captures:
+        kept.share_with(torch.cuda.current_stream(owner.device))
+    if kept and kept.fits(version, compared):
         return kept.value
     if captures:
         return make()
     # A value that is made during inference must serve training too.
     with torch.inference_mode(False), torch.no_grad():
         value = make()
-    copies = [] if owner.is_cuda else [part.clone() for part in writable]
+    copies = [part.clone() for part in compared]
     made = torch.cuda.current_stream(owner.device).record_event() if owner.is_cuda else None
     known[key] = _Kept(value, version, copies, stream, made)
     return value

@@ -7,6 +7,7 @@ transpose is the same table, flipped, so that its rows are in the second half.
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import torch
@@ -60,8 +61,8 @@ def _check(indices: Tensor, shape: tuple[int, int]) -> None:
             raise IndexError(f"edge {edge} has the index {wrong}, outside [0, {shape[axis]})")
 
 
-def _build(indices: Tensor, rows: int, cols: int, loops: int, drops_loops: bool) -> Tensor:
-    if max(indices.shape[1] + loops, rows, cols) >= MOST_ENTRIES:
+def _build(indices: Tensor, rows: int, cols: int, loops: int | None) -> Tensor:
+    if max(indices.shape[1] + (loops or 0), rows, cols) >= MOST_ENTRIES:
         raise ValueError(f"a matrix must have fewer than {MOST_ENTRIES} rows, columns and edges")
     _check(indices, (rows, cols))
 
@@ -72,9 +73,8 @@ def _build(indices: Tensor, rows: int, cols: int, loops: int, drops_loops: bool)
     pitch = cols + 1
     first, second = indices.long()
     keys = torch.add(second, first, alpha=pitch)
-    if drops_loops:
+    if loops is not None:
         keys.masked_fill_(first == second, rows * pitch + cols)
-    if loops:
         keys = torch.cat([keys, upto(loops, pitch + 1)])
     keys, order = keys.sort(stable=True)
     offsets = torch.searchsorted(keys, upto(rows + 1, pitch), out_int32=True)
@@ -84,31 +84,54 @@ def _build(indices: Tensor, rows: int, cols: int, loops: int, drops_loops: bool)
     return torch.cat([offsets, columns, order, starts, owners[moves], order[moves]])
 
 
-def _known_table(indices: Tensor, *options: Any) -> Tensor:
-    return recalled(indices, options, lambda: _build(indices, *options), [indices])
+def _known_table(indices: Tensor, *options: Any, counts_writes: bool = True) -> Tensor:
+    make = functools.partial(_build, indices, *options)
+    return recalled(indices, options, make, [indices], counts_writes=counts_writes)
+
+
+def _is_real(x: Tensor) -> bool:
+    return not torch.compiler.is_compiling() and type(x) is torch.Tensor
 
 
 _arrange = define(
-    "arrange(Tensor indices, SymInt rows, SymInt cols, SymInt loops, bool drops_loops) -> Tensor",
-    lambda *arguments: _known_table(*arguments).clone(),
-    lambda indices, rows, cols, loops, _: indices.new_empty(
-        rows + cols + 2 + 4 * (indices.shape[1] + loops), dtype=torch.int32
+    "arrange(Tensor indices, SymInt rows, SymInt cols, SymInt? loops) -> Tensor",
+    lambda *arguments: _known_table(*arguments, counts_writes=False).clone(),
+    lambda indices, rows, cols, loops: indices.new_empty(
+        rows + cols + 2 + 4 * (indices.shape[1] + (0 if loops is None else loops)),
+        dtype=torch.int32,
     ),
     waits=True,
 )
 
 
-def table_of(
-    indices: Tensor, rows: int, cols: int, loops: int = 0, drops_loops: bool = False
-) -> Tensor:
+def table_of(indices: Tensor, rows: int, cols: int, loops: int | None = None) -> Tensor:
     """Returns the table of these rows and columns, which is kept while `indices` stays the same.
 
-    So many `loops` are appended to the edges. With `drops_loops`, the given loops keep their places
-    in the list of edges, but are not entries.
+    If `loops` is a number, so many loops are appended to the edges. The given loops then keep their
+    places in the list of edges, but are not entries.
     """
     if indices.ndim != 2 or indices.shape[0] != 2:
         raise ValueError(f"an edge index has the shape (2, edges), not {tuple(indices.shape)}")
     if indices.dtype not in (torch.int32, torch.int64):
         raise TypeError(f"indices must be int32 or int64, not {indices.dtype}")
-    is_real = not torch.compiler.is_compiling() and type(indices) is torch.Tensor
-    return (_known_table if is_real else _arrange)(indices, rows, cols, loops, drops_loops)
+    return (_known_table if _is_real(indices) else _arrange)(indices, rows, cols, loops)
+
+
+def _known_loops(table: Tensor, flipped: bool, rows: int, cols: int, loops: int) -> Tensor:
+    def make() -> Tensor:
+        return _build(indices_in(table, flipped, rows, cols), rows, cols, loops)
+
+    return recalled(table, ("loops", flipped, loops), make)
+
+
+_replace_loops = define(
+    "replace_loops(Tensor table, bool flipped, SymInt rows, SymInt cols, SymInt loops) -> Tensor",
+    lambda *arguments: _known_loops(*arguments).clone(),
+    lambda table, flipped, rows, cols, loops: table.new_empty(table.shape[0] + 4 * loops),
+    waits=True,
+)
+
+
+def with_new_loops(table: Tensor, flipped: bool, rows: int, cols: int, loops: int) -> Tensor:
+    """Returns a table that is not flipped, and that has these loops in place of the given ones."""
+    return (_known_loops if _is_real(table) else _replace_loops)(table, flipped, rows, cols, loops)

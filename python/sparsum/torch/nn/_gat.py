@@ -12,11 +12,13 @@ from sparsum.torch._matrix import Matrix
 from sparsum.torch._products import at_rows, over_rows, spmm
 from sparsum.torch.nn._parts import (
     Graph,
+    Layer,
     both_sides,
     glorot_linear,
     optional_bias,
     reduction_named,
     require_usual_flow,
+    weight_of,
 )
 
 
@@ -30,7 +32,7 @@ def _scorer(*vectors: Tensor) -> Tensor:
     return (torch.cat(vectors)[:, None] * own[:, :, None]).view(-1, heads * width)
 
 
-class GATConv(torch.nn.Module):  # type: ignore[misc]
+class GATConv(Layer):
     """Graph attention (Veličković and others, 2018), which stores nothing for each edge.
 
     - `in_channels` is one number, or a pair for sources and targets. With -1, the first call
@@ -38,8 +40,8 @@ class GATConv(torch.nn.Module):  # type: ignore[misc]
     - `concat=False` takes the mean of the heads.
     - `dropout` applies to the attention's weights during training.
     - `add_self_loops` replaces the graph's loops by one at each node.
-    - `edge_dim` is the number of features of an edge. Those of a new loop are `fill_value`. That is
-      a number, a tensor, or "mean", "add", "sum", "max" or "min" over the node's edges.
+    - `edge_dim` is the number of features of an edge, or -1. Those of a new loop are `fill_value`.
+      That is a number, a tensor, or "mean", "add", "sum", "max" or "min" over the node's edges.
     - `residual` adds a linear map of the target's features.
     """
 
@@ -64,8 +66,6 @@ class GATConv(torch.nn.Module):  # type: ignore[misc]
         require_usual_flow(flow)
         if reduction_named("aggr", aggr) != "sum":
             raise ValueError(f"attention adds its terms, so aggr cannot be {aggr!r}")
-        if edge_dim is not None and edge_dim <= 0:
-            raise ValueError(f"edge_dim must be positive, not {edge_dim}")
         self.in_channels, self.out_channels = in_channels, out_channels
         self.heads, self.concat, self.residual = heads, concat, residual
         self.negative_slope, self.dropout = negative_slope, dropout
@@ -123,18 +123,23 @@ class GATConv(torch.nn.Module):  # type: ignore[misc]
         features = features[:, None] if features.ndim == 1 else features
         if self.add_self_loops:
             if isinstance(self.fill_value, str):
-                others = graph.matrix(drops_loops=True).with_values(features)
+                others = graph.matrix(loops=0)
+                others._require_edges("edge_attr", features)
                 fill = over_rows(others, features, self.fill_value)[:loops]
+            elif isinstance(self.fill_value, torch.Tensor):
+                fill = self.fill_value.to(features)
             else:
-                fill = torch.as_tensor(self.fill_value, dtype=features.dtype).to(features.device)
+                fill = features.new_full((), self.fill_value)
             features = torch.cat([features, fill.expand(loops, features.shape[1])])
-        return functional.linear(features, _scorer(self.att_edge) @ self.lin_edge.weight)
+        return functional.linear(
+            features, _scorer(self.att_edge) @ weight_of(self.lin_edge, features)
+        )
 
     def _weights(self, graph: Graph, loops: int, q: Tensor, k: Tensor, bias: Any) -> Matrix:
         """Returns the matrix of the attention's weights, for a caller who wants to see them."""
-        if not graph.flipped:
+        if not graph.is_edge_index:
             raise ValueError("return_attention_weights needs an edge index")
-        indices = graph.indices
+        indices = graph.indices()
         if self.add_self_loops:
             stays = functional.pad(indices[0] != indices[1], (0, loops), value=True)
             nodes = torch.arange(loops, device=indices.device, dtype=indices.dtype)
@@ -169,7 +174,7 @@ class GATConv(torch.nn.Module):  # type: ignore[misc]
             out = spmm(weights, v, dim=0)
         else:
             out = attention(
-                graph.matrix(loops, self.add_self_loops),
+                graph.matrix(loops if self.add_self_loops else None),
                 q,
                 k,
                 v,
@@ -182,7 +187,8 @@ class GATConv(torch.nn.Module):  # type: ignore[misc]
         out = out.flatten(1) if self.concat else out.mean(1)
         if self.res is not None and target is not None:
             out = out + self.res(target)
-        out = out if self.bias is None else out + self.bias
+        # The gradient of attention needs its output, which the caller may change in place.
+        out = out.clone() if self.bias is None else out + self.bias
         return (
             (out, (weights.indices().flip(0), weights.values)) if return_attention_weights else out
         )

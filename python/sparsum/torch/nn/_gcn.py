@@ -11,7 +11,9 @@ from sparsum.torch._products import over_rows, spmm
 from sparsum.torch._recall import recalled
 from sparsum.torch.nn._parts import (
     Graph,
+    Layer,
     glorot_linear,
+    nodes_in,
     optional_bias,
     reduction_named,
     require_usual_flow,
@@ -32,7 +34,7 @@ def _with_loop_weights(graph: Graph, weights: Tensor, fill: float) -> Tensor:
     A sparse tensor's loops get `fill` on top of their own weights.
     """
     edges, nodes = weights.shape[0], graph.shape[0]
-    first, second = graph.indices.long()
+    first, second = graph.indices().long()
     places = torch.arange(edges + nodes, device=weights.device)
     loops = places[:edges].masked_fill(first != second, -1)
     last = loops.new_full((nodes,), -1).scatter_reduce(0, first, loops, "amax")
@@ -41,7 +43,7 @@ def _with_loop_weights(graph: Graph, weights: Tensor, fill: float) -> Tensor:
     return torch.cat([weights, choices[torch.where(last < 0, places[edges:], last)] + added])
 
 
-class GCNConv(torch.nn.Module):  # type: ignore[misc]
+class GCNConv(Layer):
     """The graph convolution of Kipf and Welling (2017): D^(-1/2) (A + I) D^(-1/2) X W + b.
 
     - `in_channels` may be -1, and the first call then decides it.
@@ -85,8 +87,13 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
         self._cached_matrix = None
 
     def _matrix(self, graph: Graph, weights: Tensor | None, dtype: Any) -> Matrix:
-        loops = graph.shape[0] if self.add_self_loops else 0
-        a = graph.matrix(loops, self.add_self_loops)
+        a = graph.matrix(graph.shape[0] if self.add_self_loops else None)
+        if weights is not None:
+            edges = a.nnz - graph.shape[0] if self.add_self_loops else a.nnz
+            if weights.shape not in ((edges,), (edges, 1)):
+                raise ValueError(f"{edges} edges cannot have the weights {tuple(weights.shape)}")
+            a._require_device("edge_weight", weights)
+            weights = weights.flatten()
         if not self.normalize:
             return a.with_values(weights)
         if weights is None:
@@ -94,11 +101,6 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
             return a.with_values(
                 recalled(a._table, key, lambda: _normalized(a, a._values_or_ones(dtype)))
             )
-        if weights.shape != graph.indices.shape[1:]:
-            raise ValueError(
-                f"{graph.indices.shape[1]} edges cannot have the weights {tuple(weights.shape)}"
-            )
-        a._require_device("edge_weight", weights)
         weights = weights.to(dtype)
         if self.add_self_loops:
             weights = _with_loop_weights(graph, weights, 2 if self.improved else 1)
@@ -106,13 +108,13 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
 
     def forward(self, x: Tensor, edge_index: Any, edge_weight: Tensor | None = None) -> Tensor:
         """`x` has the shape (nodes, features), after any batch."""
-        if not isinstance(x, torch.Tensor):
+        if isinstance(x, (tuple, list)):
             raise ValueError(
                 "GCNConv takes one tensor of features; for two kinds of node, use SAGEConv"
             )
         a = self._cached_matrix
         if a is None:
-            graph = Graph(edge_index, x.shape[-2], x.shape[-2])
+            graph = Graph(edge_index, nodes_in(x), nodes_in(x))
             if edge_weight is not None and graph.weights is not None:
                 raise ValueError("the graph has its own values, so it takes no edge_weight")
             a = self._matrix(

@@ -9,7 +9,7 @@ import torch
 from sparsum.torch._library import Tensor
 from sparsum.torch._matrix import Matrix, plain, triplets_of
 from sparsum.torch._recall import recalled
-from sparsum.torch._tables import table_of
+from sparsum.torch._tables import table_of, with_new_loops
 
 _REDUCTIONS = {"add": "sum", "sum": "sum", "mean": "mean", "max": "max", "min": "min"}
 
@@ -25,25 +25,27 @@ def require_usual_flow(flow: str) -> None:
         raise ValueError(f"flow can only be source_to_target, not {flow!r}; flip the edge index")
 
 
-class Graph:
-    """A layer's graph as a list of edges.
+class Layer(torch.nn.Module):  # type: ignore[misc]
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        # `to_hetero` would take the layer for a function of the edges, and return a wrong model.
+        if any(isinstance(x, torch.fx.Proxy) for x in (*arguments, *keywords.values())):
+            raise TypeError(
+                "torch.fx cannot trace this layer; use HeteroConv in place of to_hetero"
+            )
+        return super().__call__(*arguments, **keywords)
 
-    `indices` has the sources first if `flipped`, and otherwise the targets.
-    """
+
+class Graph:
+    """A layer's graph, from an edge index, a sparse tensor or a Matrix."""
 
     def __init__(self, given: Any, targets: int | None, sources: int) -> None:
         self.is_tensor = isinstance(given, torch.Tensor) and given.layout != torch.strided
-        self.flipped = not (self.is_tensor or isinstance(given, Matrix))
-        self.weights = None
-        if self.flipped:
-            self.indices = plain(given)
+        self.is_edge_index = not (self.is_tensor or isinstance(given, Matrix))
+        if self.is_edge_index:
+            self._given, self.weights = plain(given), None
             self.shape = (sources if targets is None else targets, sources)
             return
-        if self.is_tensor:
-            self.indices, self.weights = triplets_of(given)
-        else:
-            self.indices = recalled(given._table, ("indices", given._flipped), given.indices)
-            self.weights = given.values
+        self._given, self.weights = triplets_of(given) if self.is_tensor else (given, given.values)
         self.shape = (given.shape[0] if targets is None else targets, sources)
         if tuple(given.shape[:2]) != self.shape:
             raise ValueError(
@@ -51,17 +53,37 @@ class Graph:
                 f"but the features have {self.shape[0]} and {sources}"
             )
 
-    def matrix(self, loops: int = 0, drops_loops: bool = False) -> Matrix:
+    def indices(self) -> Tensor:
+        """Returns both ends of each edge. The targets come first, except in an edge index."""
+        a = self._given
+        return (
+            recalled(a._table, ("indices", a._flipped), a.indices) if isinstance(a, Matrix) else a
+        )
+
+    def matrix(self, loops: int | None = None) -> Matrix:
         """Returns the pattern, with its loops changed as in `table_of`."""
-        rows, cols = self.shape[::-1] if self.flipped else self.shape
-        table = table_of(self.indices, rows, cols, loops, drops_loops)
-        return Matrix(table, self.shape, self.flipped, None)
+        given = self._given
+        if not isinstance(given, Matrix):
+            rows, cols = self.shape[::-1] if self.is_edge_index else self.shape
+            return Matrix(table_of(given, rows, cols, loops), self.shape, self.is_edge_index, None)
+        if loops is None:
+            return given.with_values(None)
+        table = with_new_loops(given._table, given._flipped, *self.shape, loops)
+        return Matrix(table, self.shape, False, None)
+
+
+def nodes_in(x: Any) -> Any:
+    if not isinstance(x, torch.Tensor):
+        raise TypeError(f"features must be a tensor, not {type(x).__name__}")
+    if x.ndim < 2:
+        raise ValueError(f"x must have the shape (nodes, features), not {tuple(x.shape)}")
+    return x.shape[-2]
 
 
 def both_sides(x: Any, size: Any) -> tuple[Tensor, Tensor | None, int | None]:
     """Returns the features of the sources and of the targets, and the number of targets."""
-    source, target = (x, x) if isinstance(x, torch.Tensor) else x
-    counts = (source.shape[-2], None if target is None else target.shape[-2])
+    source, target = x if isinstance(x, (tuple, list)) else (x, x)
+    counts = (nodes_in(source), None if target is None else nodes_in(target))
     for given, count in zip(size or (None, None), counts, strict=True):
         if given is not None and count is not None and given != count:
             raise ValueError(f"size is {tuple(size)}, but the features have {counts} nodes")
@@ -70,11 +92,17 @@ def both_sides(x: Any, size: Any) -> tuple[Tensor, Tensor | None, int | None]:
 
 class _Glorot(torch.nn.Linear):  # type: ignore[misc]
     def reset_parameters(self) -> None:
-        if self.weight.numel():
-            torch.nn.init.xavier_uniform_(self.weight)
+        torch.nn.init.xavier_uniform_(self.weight)
 
 
-class _LazyGlorot(torch.nn.LazyLinear, _Glorot):  # type: ignore[misc]
+class _Lazy(torch.nn.LazyLinear):  # type: ignore[misc]
+    def reset_parameters(self) -> None:
+        # PyTorch's own method skips weights that were loaded before the first call.
+        if not self.has_uninitialized_params() and self.weight.numel():
+            self.cls_to_become.reset_parameters(self)
+
+
+class _LazyGlorot(_Lazy):
     cls_to_become = _Glorot
 
 
@@ -84,9 +112,14 @@ def glorot_linear(inputs: int, outputs: int) -> Any:
 
 
 def linear(inputs: int, outputs: int, bias: bool) -> Any:
-    return (
-        torch.nn.Linear(inputs, outputs, bias) if inputs > 0 else torch.nn.LazyLinear(outputs, bias)
-    )
+    return torch.nn.Linear(inputs, outputs, bias) if inputs > 0 else _Lazy(outputs, bias)
+
+
+def weight_of(layer: Any, x: Tensor) -> Tensor:
+    """Returns the matrix of a linear map, which takes its size from `x` if it has none yet."""
+    if isinstance(layer, _Lazy):
+        layer(x[..., :0, :])
+    return layer.weight
 
 
 def optional_bias(is_wanted: bool, size: int) -> Any:

@@ -6,10 +6,18 @@ import torch
 
 from sparsum.torch._library import Tensor
 from sparsum.torch._products import spmm
-from sparsum.torch.nn._parts import Graph, both_sides, linear, reduction_named, require_usual_flow
+from sparsum.torch.nn._parts import (
+    Graph,
+    Layer,
+    both_sides,
+    linear,
+    reduction_named,
+    require_usual_flow,
+    weight_of,
+)
 
 
-class SAGEConv(torch.nn.Module):  # type: ignore[misc]
+class SAGEConv(Layer):
     """GraphSAGE (Hamilton, Ying and Leskovec, 2017): W₁ x[i] + W₂ · the mean of its neighbours.
 
     - `in_channels` is one number, or a pair for sources and targets. With -1, the first call
@@ -59,8 +67,9 @@ class SAGEConv(torch.nn.Module):  # type: ignore[misc]
         if self.project:
             source = self.lin(source).relu()
         # A sum commutes with the linear map, so it takes the narrower features.
-        if self.aggr in ("sum", "mean") and self.out_channels < self.lin_l.in_features:
-            out = spmm(a, torch.nn.functional.linear(source, self.lin_l.weight), self.aggr, dim=-2)
+        if self.aggr in ("sum", "mean") and self.out_channels < source.shape[-1]:
+            narrow = torch.nn.functional.linear(source, weight_of(self.lin_l, source))
+            out = spmm(a, narrow, self.aggr, dim=-2)
             out = out if self.lin_l.bias is None else out + self.lin_l.bias.to(out.dtype)
         else:
             out = self.lin_l(spmm(a, source, self.aggr, dim=-2))
