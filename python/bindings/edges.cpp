@@ -39,9 +39,13 @@ class EdgeCall {
       return (*this)(View{first + 4 * skipped, count, 1, DType::int32});
     };
     return {indices(0, rows + 1), indices(rows + 1, entries), indices(rows + 1 + entries, entries),
-            std::get<2>(setting_), [this](int64_t bytes) {
-              return (*this)(View{std::get<3>(setting_)(bytes), bytes, 1, DType::boolean});
-            }};
+            std::get<2>(setting_), scratch()};
+  }
+
+  detail::ScratchSource scratch() const {
+    return [this](int64_t bytes) {
+      return (*this)(View{std::get<3>(setting_)(bytes), bytes, 1, DType::boolean});
+    };
   }
 
   std::optional<detail::Extremes> extremes(const ExtremeViews& views) const {
@@ -77,6 +81,14 @@ void bind_edges(nb::module_& module) {
       "attention",
       [](const SparseMatrix& pattern, const Array& q, const Array& k, const Array& v, int64_t heads,
          std::optional<double> scale) { return attention(pattern, q, k, v, {heads, scale}); },
+      unlocked);
+  module.def(
+      "arrange",
+      [](const Setting& setting, const View& indices, int64_t rows, int64_t cols,
+         std::optional<int64_t> loops, const View& table) {
+        const EdgeCall at(setting);
+        return detail::arrange({at(indices), rows, cols, loops, at(table), at.scratch()});
+      },
       unlocked);
   module.def(
       "aggregate",

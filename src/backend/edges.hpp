@@ -7,6 +7,7 @@
 namespace sparsum {
 
 using detail::Aggregation;
+using detail::Arrangement;
 using detail::Attention;
 using detail::Edges;
 using detail::Sampling;
@@ -15,6 +16,10 @@ using detail::WeightedEdges;
 inline const Buffer& buffer_of(const Array& array) { return unwrap_any(array).buffer; }
 inline Buffer buffer_of(const std::optional<Array>& array) {
   return array ? buffer_of(*array) : Buffer{};
+}
+
+inline Buffer scratch_from(const detail::ScratchSource& source, Runtime& runtime, int64_t bytes) {
+  return source ? buffer_of(source(bytes)) : runtime.allocate(bytes);
 }
 
 /// The features of one head.

@@ -112,6 +112,43 @@ void for_each_term(const EdgeList& list, int64_t heads, int64_t width,
   }
 }
 
+std::optional<std::vector<int32_t>> arranged(Device device, const std::vector<int64_t>& indices,
+                                             int64_t rows, int64_t cols,
+                                             std::optional<int64_t> loops = {}) {
+  const int64_t size = rows + cols + 2 + 2 * std::ssize(indices) + 4 * loops.value_or(0);
+  const Array table = Array::full({size}, -1, DType::int32, device);
+  if (!detail::arrange({Array(indices, device), rows, cols, loops, table})) return std::nullopt;
+  return table.to_vector<int32_t>();
+}
+
+TEST_P(EdgeKernels, Arrange) {
+  const EdgeList list;
+  std::vector<int64_t> indices;
+  for (const Edge edge : list.edges) indices.push_back(edge.row);
+  for (const Edge edge : list.edges) indices.push_back(edge.column);
+  std::vector<int32_t> wanted;
+  for (const bool transposed : {false, true}) {
+    const detail::Edges half = list.on({}, 1, transposed);
+    for (const Array& part : {half.offsets, half.columns, half.order.value()})
+      std::ranges::copy(part.to_vector<int32_t>(), std::back_inserter(wanted));
+  }
+  EXPECT_EQ(arranged(device(), indices, list.rows, list.cols), wanted);
+  EXPECT_EQ(arranged(device(), {}, 1, 0), std::vector<int32_t>(3));
+
+  // Empty rows make the offsets span several work-groups.
+  wanted.insert(wanted.begin() + list.rows, 5000, wanted[list.rows]);
+  EXPECT_EQ(arranged(device(), indices, list.rows + 5000, list.cols), wanted);
+
+  // Of the edges (1, 0) and (1, 1), the second gives way to two new loops.
+  EXPECT_EQ(arranged(device(), {1, 1, 0, 1}, 2, 2, 2),
+            (std::vector<int32_t>{0, 1, 3, 0, 0, 1, 0, 2, 0, 3, 0,  //
+                                  0, 2, 3, 0, 1, 1, 0, 2, 0, 3, 0}));
+  for (const int64_t wrong : {int64_t{-1}, int64_t{2}, int64_t{1} << 32}) {
+    EXPECT_FALSE(arranged(device(), {wrong, 0}, 2, 2));
+    EXPECT_FALSE(arranged(device(), {0, wrong}, 2, 2));
+  }
+}
+
 TEST_P(EdgeKernels, SumAndSample) {
   const EdgeList list;
   for (const auto [dtype, heads, width] : forms_for(device(), 3)) {

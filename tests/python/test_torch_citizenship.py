@@ -100,7 +100,10 @@ def test_a_compiled_step_does_not_sort_a_matrix(device, monkeypatch):
 
 def test_forward_mode_is_an_error():
     A = st.Matrix.from_edge_index(edges("cpu", 7, 7), shape=7)
-    with pytest.raises(NotImplementedError, match="forward-mode"):
+    forward = torch.autograd.forward_ad
+    with forward.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
+        A @ forward.make_dual(torch.ones(7), torch.ones(7))
+    with pytest.raises(RuntimeError, match="functorch"):
         torch.func.jvp(lambda x: A @ x, (torch.ones(7),), (torch.ones(7),))
 
 

@@ -246,3 +246,16 @@ def test_values_that_were_resized_are_an_error():
     for operand in (torch.ones(7), A):
         with pytest.raises(ValueError, match="each of the 30 edges"):
             A @ operand
+
+
+@on_torch_devices
+@pytest.mark.parametrize("loops", [None, 0, 50])
+@pytest.mark.parametrize("count", [0, 900, 9000])  # The last has a hub that a GPU declines.
+def test_both_ways_to_sort_the_edges_agree(device, loops, count):
+    index = edges(device, 60, 50, count).flip(0)
+    wanted = torch.cat(st._tables._sorted_parts(index, 60, 50, loops)).cpu()
+    places = count + (loops or 0)
+    is_entry, offsets = torch.arange(places) < wanted[60], torch.ones(61, dtype=torch.bool)
+    counts = torch.cat([offsets, is_entry, is_entry, offsets[:51], is_entry, is_entry])
+    for given in (index, index.int(), index.T.contiguous().T):
+        assert torch.equal(st._tables.table_of(given, 60, 50, loops).cpu()[counts], wanted[counts])

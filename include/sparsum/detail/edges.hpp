@@ -1,6 +1,6 @@
 // The kernels of graph neural networks and of their gradients, which `sparsum.torch` is built on.
-// They write to the caller's arrays, never wait for the device, and check no shapes. Like all of
-// `detail`, this header may change in any release.
+// They write to the caller's arrays, and check no shapes. Like all of `detail`, this header may
+// change in any release.
 //
 // Each array is row-major without gaps. A row of *features* has the same width for each head, and
 // the heads follow each other. Features are float16, bfloat16, float32 or float64. They are summed
@@ -14,6 +14,9 @@
 
 namespace sparsum::detail {
 
+/// Supplies a GPU's scratch memory. If it is empty, the memory comes from the device's pool.
+using ScratchSource = std::function<Array(int64_t bytes)>;
+
 /// A pattern in CSR form, whose rows may repeat a column. Entries beyond the last offset are
 /// ignored.
 struct Edges {
@@ -23,8 +26,20 @@ struct Edges {
   /// default, the edges are in the order of the entries.
   std::optional<Array> order{};
   int64_t heads = 1;
-  /// Supplies a GPU's scratch memory. By default it comes from the device's pool.
-  std::function<Array(int64_t bytes)> allocate{};
+  ScratchSource allocate{};
+};
+
+/// Sorts a list of edges by rows and by columns. Repeated edges keep their order.
+struct Arrangement {
+  Array indices;  ///< The rows and then the columns, as int32 or int64.
+  int64_t rows;
+  int64_t cols;
+  /// If set, so many loops are appended to the edges, and the given loops are not entries.
+  std::optional<int64_t> loops;
+  /// The int32 offsets, columns and order of the `Edges`, and then those of their transpose. The
+  /// columns and the order have room for all edges.
+  Array table;
+  ScratchSource allocate{};
 };
 
 /// The operand and the result of an aggregation by `max` or `min`. Its gradients take only those
@@ -94,6 +109,9 @@ struct AttentionGradients {
   Array deltas;  ///< Scratch for a sum for each row and head.
 };
 
+/// Returns false if an index is out of range. A GPU also declines a large graph or one with a hub,
+/// for which a radix sort is faster. This is the one function here that waits for the device.
+SPARSUM_API bool arrange(const Arrangement& job);
 SPARSUM_API void aggregate(const Edges& edges, const Aggregation& job);
 SPARSUM_API void sample(const Edges& edges, const Sampling& job);
 SPARSUM_API void attend(const Edges& edges, const Attention& job);

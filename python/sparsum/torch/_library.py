@@ -16,8 +16,10 @@ from sparsum._streams import TORCH
 Tensor: TypeAlias = Any
 
 _LIBRARY = torch.library.Library("sparsum", "DEF")
+_BACKENDS = (torch.DispatchKey.CPU, torch.DispatchKey.CUDA)
 _TYPE_NAMES = {
-    getattr(torch, name): name for name in ("float16", "bfloat16", "float32", "float64", "int64")
+    getattr(torch, name): name
+    for name in ("float16", "bfloat16", "float32", "float64", "int32", "int64")
 }
 
 
@@ -25,13 +27,50 @@ def _refuse_gradient(*_: Any) -> Any:
     raise RuntimeError("sparsum.torch has no second derivatives of attention, max and min")
 
 
-def _call(operator: Any, *arguments: Any) -> Any:
-    # PyTorch would drop a tangent without a word, and so give a derivative of zero.
-    if forward_ad._current_level >= 0 and any(
-        forward_ad.unpack_dual(x).tangent is not None for x in arguments if torch.is_tensor(x)
-    ):
-        raise NotImplementedError("sparsum.torch has no forward-mode derivatives")
-    return operator(*arguments)
+def _refuse_tangent(*_: Any) -> Any:
+    raise NotImplementedError("sparsum.torch has no forward-mode derivatives")
+
+
+def _with_gradient(
+    operator: Any,
+    run: Callable[..., Any],
+    save: Callable[..., None] | None,
+    backward: Callable[..., Any],
+) -> Callable[..., Any]:
+    """Returns the kernel that PyTorch's dispatcher calls for automatic differentiation.
+
+    That of `torch.library.register_autograd` goes through the dispatcher a second time, which is a
+    fifth of a small layer's time. It also drops forward-mode tangents, and so gives zeros for them.
+    """
+
+    def go_on(keys: Any, arguments: tuple[Any, ...]) -> Any:
+        keys &= torch._C._after_autograd_keyset
+        if keys.highestPriorityTypeId() in _BACKENDS:
+            return run(*arguments)
+        with torch._C._AutoDispatchBelowAutograd():
+            return operator.redispatch(keys, *arguments)
+
+    def forward(ctx: Any, *given: Any) -> Any:
+        output = go_on(given[-1], arguments := given[:-1])
+        if save:
+            save(ctx, arguments, output)
+        return output
+
+    methods = {
+        "forward": staticmethod(forward),
+        "backward": staticmethod(lambda *given: (*backward(*given), None)),
+        "jvp": staticmethod(_refuse_tangent),
+    }
+    function: Any = type(operator.name(), (torch.autograd.Function,), methods)
+
+    def kernel(keys: Any, *arguments: Any) -> Any:
+        if forward_ad._current_level >= 0 or (
+            torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments)
+        ):
+            return function.apply(*arguments, keys)
+        return go_on(keys, arguments)
+
+    return kernel
 
 
 def define(
@@ -52,8 +91,9 @@ def define(
     for key in ("CPU", "CUDA"):
         _LIBRARY.impl(name, run, key)
     torch.library.register_fake(f"sparsum::{name}", fake, lib=_LIBRARY)
-    torch.library.register_autograd(f"sparsum::{name}", backward, setup_context=save, lib=_LIBRARY)
-    return functools.partial(_call, getattr(torch.ops.sparsum, name).default)
+    operator = getattr(torch.ops.sparsum, name).default
+    _LIBRARY.impl(name, _with_gradient(operator, run, save, backward), "Autograd", with_keyset=True)
+    return operator
 
 
 def sum_type(dtype: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-import sparsum
+import sparsum.torch
 from sparsum.torch._library import Tensor
 from sparsum.torch._recall import recalled
 from sparsum.torch._tables import entries_in, indices_in, table_of

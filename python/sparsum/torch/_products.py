@@ -28,7 +28,7 @@ def over_rows(a: Matrix, values: Tensor, reduce: str = "sum") -> Tensor:
 
 def _mean_weights(a: Matrix, dtype: Any) -> Tensor:
     def make() -> Tensor:
-        return at_rows(a, 1 / offsets_in(a._table, a._flipped, *a.shape).diff().to(dtype))
+        return at_rows(a, offsets_in(a._table, a._flipped, *a.shape).diff().to(dtype).reciprocal())
 
     return recalled(a._table, ("mean", a._flipped, dtype), make)
 
@@ -111,10 +111,10 @@ def sddmm(a: Matrix, q: Tensor, k: Tensor, /, *, dim: int | None = None) -> Matr
 def _find_product(
     a: Tensor, a_flipped: bool, b: Tensor, b_flipped: bool, rows: int, depth: int, cols: int
 ) -> Tensor:
-    def pattern(table: Tensor, flipped: bool, *shape: int) -> sps.SparseMatrix:
+    def pattern(table: Tensor, flipped: bool, shape: tuple[int, int]) -> sps.SparseMatrix:
         return sps.SparseMatrix.from_coo(*indices_in(table, flipped, *shape), shape=shape)
 
-    left, right = pattern(a, a_flipped, rows, depth), pattern(b, b_flipped, depth, cols)
+    left, right = pattern(a, a_flipped, (rows, depth)), pattern(b, b_flipped, (depth, cols))
     product = sps.matmul(left, right, dtype=bool).to_torch()
     owners = torch.repeat_interleave(product.crow_indices().diff())
     return torch.stack([owners, product.col_indices()]).long()

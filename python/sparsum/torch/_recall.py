@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -32,7 +33,14 @@ class _Kept(NamedTuple):
             tensor.record_stream(stream)
 
 
-_kept = WeakTensorKeyDictionary()
+_kept: dict[int, dict[Hashable, Any]] = {}
+
+
+def _kept_for(owner: Tensor) -> dict[Hashable, Any]:
+    """PyTorch's dictionary with weak keys would take as long as a small product does."""
+    if id(owner) not in _kept:
+        weakref.finalize(owner, _kept.pop, id(owner), None)
+    return _kept.setdefault(id(owner), {})
 
 
 def is_capturing(x: Tensor) -> bool:
@@ -62,7 +70,7 @@ def recalled(
     compared = () if counts_writes and owner.is_cuda and not owner.is_inference() else writable
     version = 0 if owner.is_inference() else owner._version
     stream = TORCH.current_stream(owner.get_device()) if owner.is_cuda else None
-    known = _kept.setdefault(owner, {})
+    known = _kept_for(owner)
     kept = known.get(key)
     if kept and kept.stream != stream and not captures:
         kept.share_with(torch.cuda.current_stream(owner.device))
@@ -83,5 +91,5 @@ def recalled_for_pair(first: Tensor, second: Tensor, key: Hashable, make: Callab
     """Like `recalled`, for a value that is kept only while two constant tensors both live."""
     if torch.compiler.is_compiling():
         return make()
-    partners = _kept.setdefault(first, {}).setdefault("partners", WeakTensorKeyDictionary())
+    partners = _kept_for(first).setdefault("partners", WeakTensorKeyDictionary())
     return recalled(partners.setdefault(second, first.new_empty(0)), key, make)

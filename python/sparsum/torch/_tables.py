@@ -12,7 +12,8 @@ from typing import Any
 
 import torch
 
-from sparsum.torch._library import Tensor, define
+from sparsum import _core
+from sparsum.torch._library import Call, Tensor, define
 from sparsum.torch._recall import is_capturing, recalled
 
 MOST_ENTRIES = 2**31 - 1
@@ -61,11 +62,24 @@ def _check(indices: Tensor, shape: tuple[int, int]) -> None:
             raise IndexError(f"edge {edge} has the index {wrong}, outside [0, {shape[axis]})")
 
 
+def _new_table(indices: Tensor, rows: int, cols: int, loops: int | None) -> Tensor:
+    edges = indices.shape[1] + (0 if loops is None else loops)
+    return indices.new_empty(rows + cols + 2 + 4 * edges, dtype=torch.int32)
+
+
 def _build(indices: Tensor, rows: int, cols: int, loops: int | None) -> Tensor:
     if max(indices.shape[1] + (loops or 0), rows, cols) >= MOST_ENTRIES:
         raise ValueError(f"a matrix must have fewer than {MOST_ENTRIES} rows, columns and edges")
-    _check(indices, (rows, cols))
+    table, at = _new_table(indices, rows, cols, loops), Call(indices)
+    if is_capturing(indices) or not _core.arrange(
+        at.setting, at(indices), rows, cols, loops, at(table)
+    ):
+        _check(indices, (rows, cols))
+        torch.cat(_sorted_parts(indices, rows, cols, loops), out=table)
+    return table
 
+
+def _sorted_parts(indices: Tensor, rows: int, cols: int, loops: int | None) -> list[Tensor]:
     def upto(count: int, step: int = 1) -> Tensor:
         return torch.arange(0, count * step, step, device=indices.device)
 
@@ -81,7 +95,7 @@ def _build(indices: Tensor, rows: int, cols: int, loops: int | None) -> Tensor:
     order, owners, columns = order.int(), (keys // pitch).int(), (keys % pitch).int()
     keys, moves = columns.sort(stable=True)
     starts = torch.searchsorted(keys, upto(cols + 1).int(), out_int32=True)
-    return torch.cat([offsets, columns, order, starts, owners[moves], order[moves]])
+    return [offsets, columns, order, starts, owners[moves], order[moves]]
 
 
 def _known_table(indices: Tensor, *options: Any, counts_writes: bool = True) -> Tensor:
@@ -96,10 +110,7 @@ def _is_real(x: Tensor) -> bool:
 _arrange = define(
     "arrange(Tensor indices, SymInt rows, SymInt cols, SymInt? loops) -> Tensor",
     lambda *arguments: _known_table(*arguments, counts_writes=False).clone(),
-    lambda indices, rows, cols, loops: indices.new_empty(
-        rows + cols + 2 + 4 * (indices.shape[1] + (0 if loops is None else loops)),
-        dtype=torch.int32,
-    ),
+    _new_table,
     waits=True,
 )
 

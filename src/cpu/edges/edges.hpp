@@ -4,6 +4,7 @@
 
 namespace sparsum::cpu {
 
+bool arrange(const Arrangement& job);
 void aggregate(const Edges& edges, const Aggregation& job);
 void sample(const Edges& edges, const Sampling& job);
 void sample_sparse(const WeightedEdges& left, const WeightedEdges& right,

@@ -32,8 +32,7 @@ EdgeTeams::EdgeTeams(const Edges& edges, std::initializer_list<const Array*> fea
   shift_ = bit_width(std::min<int64_t>(ceil_div(width_, pack_), warp_size) - 1);
   if (cuts_ == 0) return;
   const int64_t bytes = 2 * cuts_ * slot_size * size_of(widened(dtype_));
-  partials_ = edges.allocate ? buffer_of(edges.allocate(bytes + 4 * cuts_))
-                             : buffer_of(edges.offsets).runtime().allocate(bytes + 4 * cuts_);
+  partials_ = scratch_from(edges.allocate, buffer_of(edges.offsets).runtime(), bytes + 4 * cuts_);
   owners_ = partials_ + bytes;
 }
 

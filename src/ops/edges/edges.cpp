@@ -11,6 +11,11 @@ Runtime& runtime_of(const Edges& edges) { return buffer_of(edges.offsets).runtim
 
 }  // namespace
 
+bool detail::arrange(const Arrangement& job) {
+  return operation("from_coo",
+                   [&] { return ON_BACKEND(buffer_of(job.table).runtime(), arrange(job)); });
+}
+
 void detail::aggregate(const Edges& edges, const Aggregation& job) {
   operation("spmm", [&] {
     if (job.y.size() > 0) ON_BACKEND(runtime_of(edges), aggregate(edges, job));
