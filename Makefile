@@ -143,7 +143,7 @@ tidy: $(CUDA_VENV)/cuda mpi-packages peers
 # Oclgrind is slow, so these are the fewest tests that reach each kernel with local memory.
 OCLGRIND_TESTS := Spmv.Awkward* Spmv.WideOffsets* Primitives.* Matrices.* Assembly.Other* Sums.Other* \
                   Transposes.Every* Reductions.* Elementwise.Shapes* Entries.* *.OneOfEachKind* \
-                  Triangular.Takes* Plans.AddTwo* DenseProducts.Scale* EdgeKernels.Attend*
+                  Triangular.Takes* Plans.AddTwo* DenseProducts.Scale* EdgeKernels.A*
 
 check-kernels: $(CUDA_VENV)/cuda everything
 	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind

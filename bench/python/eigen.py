@@ -72,8 +72,9 @@ def cpu_peers(problem: Problem, tolerance: float) -> dict[str, Peer]:
     def by_svds(solver: str, tol: float) -> Peer:
         return lambda: right_triplets(spla.svds(centred(S), k, tol=tol, solver=solver, rng=0))
 
+    pca = importlib.import_module("sklearn.decomposition").PCA
+
     def by_scikit_learn() -> tuple[Any, Any]:
-        pca = importlib.import_module("sklearn.decomposition").PCA
         fitted = pca(k, svd_solver="arpack", tol=math.sqrt(RTOL), random_state=0).fit(S)
         return fitted.singular_values_, fitted.components_.T
 
