@@ -12,6 +12,9 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)
     geometric = needs("torch_geometric")
 
+# On CUDA, the peer advises another package for its maxima.
+pytestmark = pytest.mark.filterwarnings("ignore:The usage of `scatter")
+
 NODES, EDGES = 9, 120
 
 

@@ -1,5 +1,6 @@
 // An `Aggregation`: see sparsum/detail/edges.hpp. The host sets MAXIMIZES for `max` and `min`, and
-// SELECTS for their gradient. A minimum is the maximum of the negated terms.
+// SELECTS for their gradient. It defines the type Weight, which is Stored or Real, and HAS_WEIGHTS.
+// A minimum is the maximum of the negated terms.
 
 // The rows that a lane has in flight.
 #define ITEMS (sizeof(Stored) == 2 && !SELECTS ? 8 : 4)
@@ -11,12 +12,11 @@ FUNCTION void challenge(Real* best, Real* ties, Real term, Real count) {
   if (wins) *best = term;
 }
 
-WARP_KERNEL aggregate(EDGE_PARAMETERS, GLOBAL const u8* weights, i32 has_weights, i32 are_narrow,
-                      GLOBAL const Stored* x, i32 width, GLOBAL Stored* y, i32 sign,
-                      GLOBAL Real* ties, GLOBAL const Stored* operand,
-                      GLOBAL const Stored* extremes) {
+WARP_KERNEL aggregate(EDGE_PARAMETERS, GLOBAL const Weight* weights, GLOBAL const Stored* x,
+                      i32 width, GLOBAL Stored* y, i32 sign, GLOBAL Real* ties,
+                      GLOBAL const Stored* operand, GLOBAL const Stored* extremes) {
   USE_TEAM;
-  const i32 feature = ((team.panel << shift) + team.lane) * PACK;
+  const i32 feature = ((team.panel << SHIFT) + team.lane) * PACK;
   if (team.row < 0 || feature >= width) return;
   const i32 pitch = heads * width;
   const i32 within = team.head * width + feature;
@@ -28,31 +28,27 @@ WARP_KERNEL aggregate(EDGE_PARAMETERS, GLOBAL const u8* weights, i32 has_weights
   Sums counts = all_of(0);
   UNROLL_BY(1)
   for (i64 first = team.begin; first < team.end; first += ITEMS) {
-    const i32 count = (i32)min(team.end - first, (i64)ITEMS);
-    i32 column[ITEMS];
-    Real weight[ITEMS];
+    const i32 count = (i32)(team.end - first);
+    Weight given[ITEMS];
     Pack packs[ITEMS];
     Pack results[ITEMS];
     UNROLL
     for (i32 n = 0; n < ITEMS; ++n) {
-      if (n < count) column[n] = columns[first + n];
+      const i64 other = wide_product(n < count ? columns[first + n] : 0, pitch);
+      if (HAS_WEIGHTS) given[n] = weights[n < count ? edge_place(first + n) : 0];
+      packs[n] = load_pack(x + within + other);
+      if (SELECTS) results[n] = load_pack(extremes + within + other);
     }
     UNROLL
     for (i32 n = 0; n < ITEMS; ++n) {
       if (n >= count) continue;
-      weight[n] = has_weights ? load_number(weights, are_narrow, edge_place(first + n)) : 1;
-      packs[n] = load_pack(x + within + (i64)column[n] * pitch);
-      if (SELECTS) results[n] = load_pack(extremes + within + (i64)column[n] * pitch);
-    }
-    UNROLL
-    for (i32 n = 0; n < ITEMS; ++n) {
-      if (n >= count) continue;
+      const Real weight = !HAS_WEIGHTS ? 1 : sizeof(Weight) == 2 ? widen(given[n]) : given[n];
       FOR_EACH_ITEM(i) {
         if (MAXIMIZES) {
           challenge(sums.item + i, counts.item + i,
-                    rounded_term(sign * weight[n], packs[n].item[i]), 1);
-        } else if (!SELECTS || rounded_term(weight[n], own.item[i]) == widen(results[n].item[i])) {
-          sums.item[i] = fma(weight[n], widen(packs[n].item[i]), sums.item[i]);
+                    rounded_term(sign * weight, item_of(packs[n], i)), 1);
+        } else if (!SELECTS || rounded_term(weight, item_of(own, i)) == item_of(results[n], i)) {
+          sums.item[i] = fma(weight, item_of(packs[n], i), sums.item[i]);
         }
       }
     }

@@ -12,8 +12,9 @@ WARP_KERNEL attend(EDGE_PARAMETERS, SCORE_PARAMETERS, GLOBAL const u8* q, GLOBAL
   USE_COLLECTIVES;
   USE_TEAM;
   const i32 longest = warp_reduce_longest(temp, (i32)(team.end - team.begin));
-  const i64 own = (i64)max(team.row, 0) * heads + team.head;
-  const Key query = load_key(q, own);
+  const i32 node = max(team.row, 0);
+  const i64 own = (i64)node * heads + team.head;
+  const Key query = load_key(q, node);
   Real largest = LOWEST;
   Real total = 0;
   Totals sums = no_totals();
@@ -27,15 +28,15 @@ WARP_KERNEL attend(EDGE_PARAMETERS, SCORE_PARAMETERS, GLOBAL const u8* q, GLOBAL
     Real scores[ITEMS];
     UNROLL
     for (i32 n = 0; n < ITEMS; ++n) {
-      const i64 other = n < count ? (i64)columns[first + n] * heads + team.head : 0;
+      const i32 other = n < count ? columns[first + n] : 0;
       places[n] = scored_place(n < count, first + n);
       keys[n] = load_key(k, other);
-      values[n] = load_features(&team, shift, v, other, width);
+      values[n] = load_features(&team, v, other, heads, width);
     }
     const Real before = largest;
     UNROLL_COLLECTIVES
     for (i32 n = 0; n < ITEMS; ++n) {
-      const Real score = scale * pair_of(query, keys[n]) + (has_bias ? bias[places[n]] : 0);
+      const Real score = scale * pair_of(query, keys[n]) + (HAS_BIAS ? bias[places[n]] : 0);
       scores[n] = score > 0 ? score : slope * score;
       if (n < count && scores[n] > largest) largest = scores[n];
     }
@@ -56,7 +57,7 @@ WARP_KERNEL attend(EDGE_PARAMETERS, SCORE_PARAMETERS, GLOBAL const u8* q, GLOBAL
     total = inverse_of(total);
     scale_totals(&sums, total);
   }
-  deliver_totals(&team, shift, out, own, width, 0, &sums);
+  deliver_totals(&team, out, own, width, 0, &sums);
   if (team.lane > 0) return;
   GLOBAL Real* const pair =
       team.is_cut ? team.partial + heads * width + 2 * team.head : normalizers + 2 * own;

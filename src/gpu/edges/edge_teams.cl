@@ -1,15 +1,19 @@
-// How the kernels on edges share out their work. A *team* of 2^`shift` lanes takes one head of one
+// How the kernels on edges share out their work. A *team* of 2^SHIFT lanes takes one head of one
 // piece of a row, or one panel of that head's features. Each lane takes packs of PACK features.
 //
 // A row is cut at each multiple of `length` that lies at least `length` entries after its start.
 // That needs no plan. Each piece of a row that is cut leaves its sums in a slot of `partials`, and
 // a second kernel joins those in order.
 //
-// The host defines the type Offset, PACK, and ALIGNED if packs can be loaded whole.
+// The host defines the type Offset, SHIFT, PACK, HAS_ORDER, and ALIGNED if packs can be loaded
+// whole. The options are constants because a branch between two loads makes the second one wait.
 
 #ifndef __OPENCL_VERSION__
 #define INFINITY __int_as_float(0x7F800000)
 #endif
+
+// For numbers that are not negative. With two of 32 bits, this is one instruction.
+#define wide_product(x, y) ((i64)((sizeof(x) == 4 ? (u64)(u32)(x) : (u64)(x)) * (u32)(y)))
 
 typedef struct {
   i32 row;  // -1 if the team has no work.
@@ -30,10 +34,10 @@ FUNCTION i64 first_cut_after(i64 begin, i32 length) {
 // for the piece after it. If it is its row's first, it has the slot 2 c for the piece before it,
 // and `owners` gets the row. Otherwise `owners` gets -1.
 FUNCTION Team find_team(EDGE_PARAMETERS) {
-  const i64 index = (warp_index() * WARP_SIZE + lane_index()) >> shift;
+  const i64 index = (warp_index() * WARP_SIZE + lane_index()) >> SHIFT;
   const i64 piece = index / (heads * panels);
   const i32 part = (i32)(index - piece * (heads * panels));
-  Team team = {-1, part / panels, part % panels, lane_index() & ((1 << shift) - 1), 0,
+  Team team = {-1, part / panels, part % panels, lane_index() & ((1 << SHIFT) - 1), 0,
                0,  partials,      false};
   if (piece < cuts) {
     const i64 cut = (piece + 1) * length;
@@ -56,12 +60,13 @@ FUNCTION Team find_team(EDGE_PARAMETERS) {
   return team;
 }
 
-#define USE_TEAM                                                                              \
-  const Team team = find_team(offsets, columns, order, has_order, rows, heads, panels, shift, \
-                              cuts, length, owners, partials, slot_size)
+#define USE_TEAM                                                                                  \
+  const Team team = find_team(offsets, columns, order, rows, heads, panels, cuts, length, owners, \
+                              partials, slot_size)
 
 // The place of an entry's number for this head, in an array with a row for each edge.
-#define edge_place(entry) ((has_order ? (i64)order[entry] : (entry)) * heads + team.head)
+#define edge_place(entry) \
+  ((HAS_ORDER ? wide_product(order[entry], heads) : (entry) * heads) + team.head)
 
 // A join has a thread for each of `count` features of each cut. This declares `row` and `feature`,
 // and returns unless the cut is its row's first.
@@ -86,8 +91,21 @@ KERNEL join_sums(EDGE_PARAMETERS, i32 first, i32 count, GLOBAL u8* sums, i32 is_
   store_number(sums, is_narrow, row * count + feature, sum);
 }
 
+// Features of 16 bits stay in pairs until they are used. Otherwise the compiler splits each load at
+// once, which waits for it and takes twice the registers.
+#if (IS_FLOAT16 || IS_BFLOAT16) && PACK > 1
+typedef u32 Unit;
+#define item_of(pack, i) widen((Stored)((pack).unit[(i) / 2] >> (i) % 2 * 16))
+#define unit_of(items, n) ((items)[2 * (n)] | (u32)(items)[2 * (n) + 1] << 16)
+#else
+typedef Stored Unit;
+#define item_of(pack, i) widen((pack).unit[i])
+#define unit_of(items, n) (items)[n]
+#endif
+#define UNITS ((i32)(PACK * sizeof(Stored) / sizeof(Unit)))
+
 typedef struct __attribute__((aligned(PACK * sizeof(Stored)))) {
-  Stored item[PACK];
+  Unit unit[UNITS];
 } Pack;
 
 typedef struct {
@@ -97,6 +115,10 @@ typedef struct {
 #define FOR_EACH_ITEM(i) \
   UNROLL                 \
   for (i32 i = 0; i < PACK; ++i)
+
+#define FOR_EACH_UNIT(n) \
+  UNROLL                 \
+  for (i32 n = 0; n < UNITS; ++n)
 
 FUNCTION Sums all_of(Real value) {
   Sums sums;
@@ -109,33 +131,36 @@ FUNCTION Pack load_pack(GLOBAL const Stored* from) {
   return *(GLOBAL const Pack*)from;
 #else
   Pack pack;
-  FOR_EACH_ITEM(i) pack.item[i] = from[i];
+  FOR_EACH_UNIT(n) pack.unit[n] = unit_of(from, n);
   return pack;
 #endif
 }
 
 // Writes to a row of the result, or else to `partial` if the row is cut.
 FUNCTION void deliver(const Team* team, GLOBAL Stored* result, GLOBAL Real* partial, Sums sums) {
-  Pack pack;
-  FOR_EACH_ITEM(i) pack.item[i] = narrow(sums.item[i]);
+  Stored items[PACK];
+  FOR_EACH_ITEM(i) items[i] = narrow(sums.item[i]);
   if (team->is_cut) {
     FOR_EACH_ITEM(i) partial[i] = sums.item[i];
   } else if (ALIGNED) {
+    Pack pack;
+    FOR_EACH_UNIT(n) pack.unit[n] = unit_of(items, n);
     *(GLOBAL Pack*)result = pack;
   } else {
-    FOR_EACH_ITEM(i) result[i] = pack.item[i];
+    FOR_EACH_ITEM(i) result[i] = items[i];
   }
 }
 
 // A term of `max` or `min`. It is rounded like the result, so that the two can be equal.
-FUNCTION Real rounded_term(Real weight, Stored x) { return widen(narrow(weight * widen(x))); }
+FUNCTION Real rounded_term(Real weight, Real x) { return widen(narrow(weight * x)); }
 
 DEFINE_SHUFFLE(warp_broadcast_real, Real)
 DEFINE_COLLECTIVES(longest, i32, max, 0)
 
 // All lanes of a warp call this together. Each gets the sum over its team.
-FUNCTION Real team_sum(TempStorage temp, Real value, i32 shift) {
-  for (i32 distance = 1; distance < 1 << shift; distance *= 2)
+FUNCTION Real team_sum(TempStorage temp, Real value) {
+  UNROLL_COLLECTIVES
+  for (i32 distance = 1; distance < 1 << SHIFT; distance *= 2)
     value += warp_broadcast_real(temp, value, lane_index() ^ distance);
   return value;
 }

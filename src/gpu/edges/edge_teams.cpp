@@ -39,12 +39,14 @@ EdgeTeams::EdgeTeams(const Edges& edges, std::initializer_list<const Array*> fea
 void EdgeTeams::load(Program& program) {
   storing(program, dtype_)
       .type("Offset", edges_.offsets.dtype())
+      .constant("SHIFT", shift_)
+      .constant("HAS_ORDER", edges_.order ? 1 : 0)
       .constant("PACK", pack_)
       .constant("ALIGNED", is_aligned_ || pack_ == 1 ? 1 : 0)
       .parameters(
           "EDGE_PARAMETERS",
           "GLOBAL const Offset* offsets, GLOBAL const i32* columns, GLOBAL const Offset* order, "
-          "i32 has_order, i32 rows, i32 heads, i32 panels, i32 shift, i32 cuts, i32 length, "
+          "i32 rows, i32 heads, i32 panels, i32 cuts, i32 length, "
           "GLOBAL i32* owners, GLOBAL Real* partials, i32 slot_size");
   module_ = &device_of(buffer_of(edges_.offsets)).load(program);
 }

@@ -43,9 +43,8 @@ class EdgeTeams {
   void launch(const char* kernel, Grid grid, int64_t panels, const Args&... args) const {
     const auto small = [](int64_t number) { return static_cast<int32_t>(number); };
     module_->launch(kernel, grid, buffer_of(edges_.offsets), buffer_of(edges_.columns),
-                    buffer_of(edges_.order), edges_.order.has_value(), small(rows_),
-                    small(edges_.heads), small(panels), shift_, small(cuts_), small(length_),
-                    owners_, partials_, small(slot_size_), args...);
+                    buffer_of(edges_.order), small(rows_), small(edges_.heads), small(panels),
+                    small(cuts_), small(length_), owners_, partials_, small(slot_size_), args...);
   }
 
   const Edges& edges_;

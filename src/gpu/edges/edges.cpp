@@ -15,17 +15,19 @@ int32_t width_in(const Array& features, const Edges& edges) {
 template <class... Args>
 void walk_scores(EdgeTeams& teams, Program program, const char* kernel, const Edges& edges,
                  const Attention& job, const Args&... args) {
+  const Dropout dropout(job);
+  if (teams.chunks() > 1) program.registers(168);
   teams.load(program.constant("CHUNKS", teams.chunks())
                  .constant("ADDITIVE", job.is_additive ? 1 : 0)
+                 .constant("HAS_BIAS", job.bias ? 1 : 0)
+                 .constant("DROPS", dropout.bar > 0 ? 1 : 0)
                  .parameters("SCORE_PARAMETERS",
                              "i32 depth, i32 width, Real scale, Real slope, GLOBAL const Real* "
-                             "bias, i32 has_bias, "
-                             "GLOBAL const u64* seed, i64 bar, Real boost"));
+                             "bias, GLOBAL const u64* seed, i64 bar, Real boost"));
   const auto real = [&](double x) { return Element::from(x, widened(job.v.dtype())); };
-  const Dropout dropout(job);
   teams.walk(kernel, 1, width_in(job.q, edges), width_in(job.v, edges), real(job.scale),
-             real(job.slope), buffer_of(job.bias), job.bias.has_value(), buffer_of(job.seed),
-             dropout.bar, real(dropout.boost), args...);
+             real(job.slope), buffer_of(job.bias), buffer_of(job.seed), dropout.bar,
+             real(dropout.boost), args...);
 }
 
 }  // namespace
@@ -38,12 +40,13 @@ void aggregate(const Edges& edges, const Aggregation& job) {
   const Array* const extremes = job.only ? &job.only->y : nullptr;
   EdgeTeams teams(edges, {&job.x, &job.y, operand, extremes}, maximizes ? 2 * pitch : pitch);
   teams.load(Program{"narrow", "edge_teams", "aggregate"}
+                 .type("Weight", job.weights ? job.weights->dtype() : widened(job.x.dtype()))
+                 .constant("HAS_WEIGHTS", job.weights ? 1 : 0)
                  .constant("MAXIMIZES", maximizes ? 1 : 0)
                  .constant("SELECTS", job.only ? 1 : 0));
-  teams.walk("aggregate", teams.chunks(), buffer_of(job.weights), job.weights.has_value(),
-             holds_narrow(job.weights), buffer_of(job.x), width_in(job.x, edges), buffer_of(job.y),
-             sign, buffer_of(job.ties), job.only ? buffer_of(*operand) : Buffer{},
-             job.only ? buffer_of(*extremes) : Buffer{});
+  teams.walk("aggregate", teams.chunks(), buffer_of(job.weights), buffer_of(job.x),
+             width_in(job.x, edges), buffer_of(job.y), sign, buffer_of(job.ties),
+             job.only ? buffer_of(*operand) : Buffer{}, job.only ? buffer_of(*extremes) : Buffer{});
   if (!maximizes) return teams.join_sums(0, job.y);
   teams.join("join_extremes", pitch, static_cast<int32_t>(pitch), buffer_of(job.y), sign,
              buffer_of(job.ties));
@@ -100,12 +103,14 @@ void differentiate(const Edges& edges, const AttentionPass& pass) {
                   {&pass.own_carried, &pass.other_carried, &job.out, of_values, keys(job.q),
                    keys(job.k), keys(pass.scoring_gradient)},
                   scoring_size + (pass.is_by_columns ? unwrap_any(job.v).shape[1] : 0));
-  walk_scores(teams,
-              Program{"narrow", "edge_teams", "scores", "attention_gradient"}.constant(
-                  "BY_COLUMNS", pass.is_by_columns ? 1 : 0),
-              "differentiate", edges, job, buffer_of(pass.own_scoring), buffer_of(pass.own_carried),
-              buffer_of(pass.other_scoring), buffer_of(pass.other_carried), buffer_of(job.out),
-              buffer_of(job.normalizers), buffer_of(pass.deltas), buffer_of(pass.scoring_gradient),
+  Program program{"narrow", "edge_teams", "scores", "attention_gradient"};
+  program.constant("BY_COLUMNS", pass.is_by_columns ? 1 : 0);
+  // These are the least budgets with which NVIDIA's compiler keeps the loop in registers.
+  if (pass.is_by_columns) program.registers(job.is_additive ? 80 : 96);
+  walk_scores(teams, program, "differentiate", edges, job, buffer_of(pass.own_scoring),
+              buffer_of(pass.own_carried), buffer_of(pass.other_scoring),
+              buffer_of(pass.other_carried), buffer_of(job.out), buffer_of(job.normalizers),
+              buffer_of(pass.deltas), buffer_of(pass.scoring_gradient),
               buffer_of(pass.further_gradient), pass.further_gradient.has_value());
   teams.join_sums(0, pass.scoring_gradient);
   if (pass.is_by_columns) teams.join_sums(scoring_size, *of_values);

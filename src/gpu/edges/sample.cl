@@ -26,7 +26,7 @@ WARP_KERNEL sample(EDGE_PARAMETERS, GLOBAL const Stored* left, GLOBAL const Stor
       sums[n] = 0;
     }
     UNROLL_BY(1)
-    for (i32 feature = team.lane * PACK; count > 0 && feature < width; feature += PACK << shift) {
+    for (i32 feature = team.lane * PACK; count > 0 && feature < width; feature += PACK << SHIFT) {
       const Pack x = load_pack(left + own + feature);
       const Pack results = SELECTS ? load_pack(extremes + own + feature) : x;
       Pack y[ITEMS];
@@ -35,14 +35,14 @@ WARP_KERNEL sample(EDGE_PARAMETERS, GLOBAL const Stored* left, GLOBAL const Stor
       UNROLL
       for (i32 n = 0; n < ITEMS; ++n) {
         FOR_EACH_ITEM(i) {
-          if (!SELECTS || rounded_term(weight[n], y[n].item[i]) == widen(results.item[i]))
-            sums[n] = fma(widen(x.item[i]), widen(y[n].item[i]), sums[n]);
+          if (!SELECTS || rounded_term(weight[n], item_of(y[n], i)) == item_of(results, i))
+            sums[n] = fma(item_of(x, i), item_of(y[n], i), sums[n]);
         }
       }
     }
     UNROLL_COLLECTIVES
     for (i32 n = 0; n < ITEMS; ++n) {
-      const Real sum = team_sum(temp, sums[n], shift);
+      const Real sum = team_sum(temp, sums[n]);
       if (n < count && team.lane == 0)
         store_number(products, are_narrow, edge_place(first + n), sum);
     }

@@ -1,11 +1,12 @@
 // What attention and its gradient share. A team holds a head's features in registers, in up to
-// CHUNKS packs for each lane. The host defines CHUNKS, and sets ADDITIVE for additive scores.
+// CHUNKS packs for each lane. The host defines CHUNKS. It sets ADDITIVE for additive scores,
+// HAS_BIAS for a bias, and DROPS for dropout.
 
 #define ITEMS (CHUNKS > 1 ? 2 : 4)  // The rows that a lane has in flight.
 #define FOR_EACH_CHUNK(c) \
   UNROLL                  \
   for (i32 c = 0; c < CHUNKS; ++c)
-#define feature_of(chunk) ((((chunk) << shift) + team->lane) * PACK)
+#define feature_of(chunk) ((((chunk) << SHIFT) + team->lane) * PACK)
 
 typedef struct {
   Pack chunk[CHUNKS];
@@ -15,22 +16,23 @@ typedef struct {
   Sums chunk[CHUNKS];
 } Totals;
 
-// `line` counts the heads of all rows. The features beyond the width are zeros.
-FUNCTION Features load_features(const Team* team, i32 shift, GLOBAL const Stored* array, i64 line,
+// Loads the team's head of a node. The features beyond the width are zeros.
+FUNCTION Features load_features(const Team* team, GLOBAL const Stored* array, i32 node, i32 heads,
                                 i32 width) {
   Features x;
   FOR_EACH_CHUNK(c) {
-    FOR_EACH_ITEM(i) x.chunk[c].item[i] = 0;
-    if (feature_of(c) < width) x.chunk[c] = load_pack(array + line * width + feature_of(c));
+    GLOBAL const Stored* const own = array + (team->head * width + feature_of(c));
+    FOR_EACH_UNIT(n) x.chunk[c].unit[n] = 0;
+    if (feature_of(c) < width) x.chunk[c] = load_pack(own + wide_product(node, heads * width));
   }
   return x;
 }
 
-FUNCTION Real dot_of(TempStorage temp, i32 shift, const Features* x, const Features* y) {
+FUNCTION Real dot_of(TempStorage temp, const Features* x, const Features* y) {
   Real sum = 0;
   FOR_EACH_CHUNK(c)
-  FOR_EACH_ITEM(i) sum = fma(widen(x->chunk[c].item[i]), widen(y->chunk[c].item[i]), sum);
-  return team_sum(temp, sum, shift);
+  FOR_EACH_ITEM(i) sum = fma(item_of(x->chunk[c], i), item_of(y->chunk[c], i), sum);
+  return team_sum(temp, sum);
 }
 
 FUNCTION Totals no_totals() {
@@ -45,13 +47,13 @@ FUNCTION void scale_totals(Totals* totals, Real factor) {
 
 FUNCTION void add_multiple(Totals* totals, Real factor, const Features* x) {
   FOR_EACH_CHUNK(c) FOR_EACH_ITEM(i) {
-    totals->chunk[c].item[i] = fma(factor, widen(x->chunk[c].item[i]), totals->chunk[c].item[i]);
+    totals->chunk[c].item[i] = fma(factor, item_of(x->chunk[c], i), totals->chunk[c].item[i]);
   }
 }
 
 // The totals of a row that is cut go to its slot, from `first` on.
-FUNCTION void deliver_totals(const Team* team, i32 shift, GLOBAL Stored* array, i64 line, i32 width,
-                             i32 first, const Totals* totals) {
+FUNCTION void deliver_totals(const Team* team, GLOBAL Stored* array, i64 line, i32 width, i32 first,
+                             const Totals* totals) {
   FOR_EACH_CHUNK(c) {
     if (feature_of(c) >= width) continue;
     deliver(team, array + line * width + feature_of(c),
@@ -62,18 +64,18 @@ FUNCTION void deliver_totals(const Team* team, i32 shift, GLOBAL Stored* array, 
 // A `Key` is one head of a query or a key.
 #if ADDITIVE
 typedef Real Key;
-#define load_key(array, line) (((GLOBAL const Real*)(array))[line])
+#define load_key(array, node) ((GLOBAL const Real*)(array) + team.head)[wide_product(node, heads)]
 #define pair_of(x, y) ((x) + (y))
 #else
 typedef Features Key;
-#define load_key(array, line) \
-  load_features(&team, shift, (GLOBAL const Stored*)(array), line, depth)
-#define pair_of(x, y) dot_of(temp, shift, &(x), &(y))
+#define load_key(array, node) \
+  load_features(&team, (GLOBAL const Stored*)(array), node, heads, depth)
+#define pair_of(x, y) dot_of(temp, &(x), &(y))
 #endif
 
 // The factor that dropout gives a weight. The hash is SplitMix64, as in cpu/edges/attention.cpp.
 FUNCTION Real kept_share(GLOBAL const u64* seed, i64 bar, Real boost, i64 place) {
-  if (bar == 0) return 1;
+  if (!DROPS) return 1;
   u64 bits = *seed + (u64)place * 0x9E3779B97F4A7C15ul;
   bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ul;
   bits = (bits ^ bits >> 27) * 0x94D049BB133111EBul;
@@ -81,4 +83,4 @@ FUNCTION Real kept_share(GLOBAL const u64* seed, i64 bar, Real boost, i64 place)
 }
 
 // The place of the edge, where the bias or the dropout needs it.
-#define scored_place(is_live, entry) ((is_live) && (has_bias || bar > 0) ? edge_place(entry) : 0)
+#define scored_place(is_live, entry) ((is_live) && (HAS_BIAS || DROPS) ? edge_place(entry) : 0)
