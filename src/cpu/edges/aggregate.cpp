@@ -9,17 +9,35 @@ template <class Stored>
 struct Aggregator {
   using Real = Widened<Stored>;
 
-  FOR_WIDEST_VECTORS void sum(int64_t first, int64_t end, Real* sums) const {
+  /// Sums the features from `at` on, in panels whose sums fit in registers.
+  template <int Panel>
+  [[gnu::always_inline]] void sum_panels(int64_t row, int64_t head, int64_t at) const {
+    for (; at + Panel <= (head + 1) * width; at += Panel) {
+      std::array<Real, Panel> sums{};
+      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+        if (at == 0) a.fetch_after(entry, x, pitch);
+        const Real weight = weights[a.edge(entry) * a.heads + head];
+        add_multiple(sums.data(), weight, x + a.columns[entry] * pitch + at, Panel);
+      }
+      flush(y + row * pitch + at, sums.data(), Real{1}, Panel);
+    }
+    if constexpr (Panel > 1) sum_panels<Panel / 2>(row, head, at);
+  }
+
+  FOR_WIDEST_VECTORS void sum(int64_t first, int64_t end) const {
+    for (int64_t row = first; row < end; ++row) {
+      for (int64_t head = 0; head < a.heads; ++head)
+        sum_panels<512 / sizeof(Real)>(row, head, head * width);
+    }
+  }
+
+  FOR_WIDEST_VECTORS void sum_selected(int64_t first, int64_t end, Real* sums) const {
     for (int64_t row = first; row < end; ++row) {
       for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
         a.fetch_after(entry, x, pitch);
         for (int64_t head = 0, at = 0; head < a.heads; ++head, at += width) {
           const Real weight = weights[a.edge(entry) * a.heads + head];
           const int64_t from = a.columns[entry] * pitch + at;
-          if (extremes == nullptr) {
-            add_multiple(sums + at, weight, x + from, width);
-            continue;
-          }
           const Stored* const own = operand + row * pitch + at;
 #pragma omp simd
           for (int64_t n = 0; n < width; ++n) {
@@ -85,8 +103,9 @@ void aggregate(const Edges& edges, const Aggregation& job) {
     using Real = Widened<Stored>;
     const Aggregator<Stored> rows{a, job};
     a.share_out<Real>(rows.pitch, rows.pitch, [&](int64_t first, int64_t end, Real* sums) {
-      is_sum ? rows.sum(first, end, sums)
-             : rows.maximize(first, end, job.by == Aggregation::By::max ? 1 : -1, sums);
+      if (job.only) return rows.sum_selected(first, end, sums);
+      if (is_sum) return rows.sum(first, end);
+      rows.maximize(first, end, job.by == Aggregation::By::max ? 1 : -1, sums);
     });
   });
 }
