@@ -73,8 +73,8 @@ struct Arrays {
   }
 
   void expect(const Array& found, const Numbers& wanted, const char* what) const {
-    const double tolerance =
-        dtype == DType::float64 ? 1e-12 : (dtype == DType::float32 ? 2e-5 : 2e-2);
+    const double coarse = dtype == DType::float32 ? 2e-5 : 2e-2;
+    const double tolerance = dtype == DType::float64 ? 1e-12 : coarse;
     const auto numbers = found.to({}).astype(DType::float64).to_vector<double>();
     ASSERT_EQ(numbers.size(), wanted.size()) << what;
     for (size_t n = 0; n < wanted.size(); ++n)
@@ -124,6 +124,7 @@ std::optional<std::vector<int32_t>> arranged(Device device, const std::vector<in
 TEST_P(EdgeKernels, Arrange) {
   const EdgeList list;
   std::vector<int64_t> indices;
+  indices.reserve(2 * list.size());
   for (const Edge edge : list.edges) indices.push_back(edge.row);
   for (const Edge edge : list.edges) indices.push_back(edge.column);
   std::vector<int32_t> wanted;

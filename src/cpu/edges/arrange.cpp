@@ -26,7 +26,7 @@ void distribute(const Half& to, const auto& for_each) {
     to.others[place] = static_cast<int32_t>(other);
     to.order[place] = static_cast<int32_t>(edge);
   });
-  std::shift_right(to.offsets.begin(), to.offsets.end(), 1);
+  std::ranges::copy_backward(to.offsets.first(to.offsets.size() - 1), to.offsets.end());
   to.offsets[0] = 0;
 }
 

@@ -51,23 +51,8 @@ struct Attender {
         a.fetch_after(entry, k, heads * depth);
         a.fetch_after(entry, v, heads * width);
         for (int64_t head = 0; head < heads; ++head) {
-          const int64_t other = a.columns[entry] * heads + head;
-          const int64_t place = a.edge(entry) * heads + head;
-          Real score = scoring.linear(q + (row * heads + head) * depth, k + other * depth, place);
-          score *= scoring.slope_at(score);
-          Real& largest = own[2 * head];
-          Real& total = own[2 * head + 1];
-          Real weight = 1;
-          if (score > largest) {
-            const Real shrink = total == 0 ? 0 : std::exp(largest - score);
-            for (int64_t n = head * width; n < (head + 1) * width; ++n) sums[n] *= shrink;
-            total *= shrink;
-            largest = score;
-          } else {
-            weight = std::exp(score - largest);
-          }
-          total += weight;
-          add_multiple(sums + head * width, weight * scoring.kept(place), v + other * width, width);
+          add_edge(row * heads + head, a.columns[entry] * heads + head,
+                   a.edge(entry) * heads + head, sums + head * width);
         }
       }
       for (int64_t head = 0; head < heads; ++head) {
@@ -76,6 +61,25 @@ struct Attender {
         flush(out + (row * heads + head) * width, sums + head * width, total, width);
       }
     }
+  }
+
+  [[gnu::always_inline]] void add_edge(int64_t own, int64_t other, int64_t place,
+                                       Real* sums) const {
+    Real score = scoring.linear(q + own * depth, k + other * depth, place);
+    score *= scoring.slope_at(score);
+    Real& largest = normalizers[2 * own];
+    Real& total = normalizers[2 * own + 1];
+    Real weight = 1;
+    if (score > largest) {
+      const Real shrink = total == 0 ? 0 : std::exp(largest - score);
+      for (int64_t n = 0; n < width; ++n) sums[n] *= shrink;
+      total *= shrink;
+      largest = score;
+    } else {
+      weight = std::exp(score - largest);
+    }
+    total += weight;
+    add_multiple(sums, weight * scoring.kept(place), v + other * width, width);
   }
 
   const EdgeRows& a;
