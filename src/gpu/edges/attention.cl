@@ -36,7 +36,7 @@ WARP_KERNEL attend(EDGE_PARAMETERS, SCORE_PARAMETERS, GLOBAL const u8* q, GLOBAL
     const Real before = largest;
     UNROLL_COLLECTIVES
     for (i32 n = 0; n < ITEMS; ++n) {
-      const Real score = scale * pair_of(query, keys[n]) + (HAS_BIAS ? bias[places[n]] : 0);
+      const Real score = score_of(query, keys[n], places[n]);
       scores[n] = score > 0 ? score : slope * score;
       if (n < count && scores[n] > largest) largest = scores[n];
     }

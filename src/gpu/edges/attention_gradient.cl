@@ -56,7 +56,7 @@ WARP_KERNEL differentiate(EDGE_PARAMETERS, SCORE_PARAMETERS, GLOBAL const u8* ow
     }
     UNROLL_COLLECTIVES
     for (i32 n = 0; n < ITEMS; ++n) {
-      const Real score = scale * pair_of(own_key, keys[n]) + (HAS_BIAS ? bias[places[n]] : 0);
+      const Real score = score_of(own_key, keys[n], places[n]);
       const Real pull = dot_of(temp, &carried, others + n);
       if (n < count) {
         const Real steepness = score > 0 ? 1 : slope;

@@ -73,6 +73,9 @@ typedef Features Key;
 #define pair_of(x, y) dot_of(temp, &(x), &(y))
 #endif
 
+// The score before the slope. The gradient must get the same bits as the forward pass.
+#define score_of(x, y, place) (scale * pair_of(x, y) + (HAS_BIAS ? bias[place] : 0))
+
 // The factor that dropout gives a weight. The hash is SplitMix64, as in cpu/edges/attention.cpp.
 FUNCTION Real kept_share(GLOBAL const u64* seed, i64 bar, Real boost, i64 place) {
   if (!DROPS) return 1;

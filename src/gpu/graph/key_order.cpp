@@ -2,8 +2,8 @@
 
 #include "core/math.hpp"
 #include "gpu/primitives/evaluate.hpp"
+#include "gpu/primitives/segments.hpp"
 #include "gpu/primitives/sort.hpp"
-#include "gpu/runtime/runtime.hpp"
 
 namespace sparsum::gpu {
 
@@ -13,11 +13,9 @@ KeyOrder::KeyOrder(Runtime& runtime, int64_t count, const Expr& key, int64_t key
   evaluate(all, key.as(DType::int32));
   const SortItems sorted = sort(numbered(std::move(all), DType::int32), bit_width(keys));
   vertices = sorted.payloads->buffer;
-  const Buffer found = runtime.allocate<int32_t>(keys + 1);
-  device_of(found)
-      .load(Program{"key_order"})
-      .launch("find_starts", threads(keys + 1), sorted.keys.buffer, count, found, keys + 1);
-  runtime.download(starts.data(), found, 4 * (keys + 1));
+  const Dense found = Dense::allocate(runtime, {keys + 1}, DType::int32);
+  compress_indices(found, sorted.keys);
+  runtime.download(starts.data(), found.buffer, found.bytes());
 }
 
 }  // namespace sparsum::gpu

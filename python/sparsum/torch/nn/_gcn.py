@@ -114,7 +114,8 @@ class GCNConv(Layer):
             )
         a = self._cached_matrix
         if a is None:
-            graph = Graph(edge_index, nodes_in(x), nodes_in(x))
+            nodes = nodes_in(x)
+            graph = Graph(edge_index, nodes, nodes)
             if edge_weight is not None and graph.weights is not None:
                 raise ValueError("the graph has its own values, so it takes no edge_weight")
             a = self._matrix(
