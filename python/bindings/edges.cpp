@@ -13,6 +13,7 @@ using MaybeView = std::optional<View>;
 using ExtremeViews = std::optional<std::pair<View, View>>;
 /// The address, the rows and the entries of int32 offsets, which the columns and the order follow.
 using Table = std::tuple<uintptr_t, int64_t, int64_t>;
+using DegreeViews = std::optional<std::pair<detail::Degrees::Of, Table>>;
 /// The device, its stream, the heads, and a function that returns the address of so many bytes.
 using Setting = std::tuple<Device, MaybeStream, int64_t, Callback<uintptr_t(int64_t)>>;
 
@@ -53,6 +54,12 @@ class EdgeCall {
     return detail::Extremes{(*this)(views->first), (*this)(views->second)};
   }
 
+  std::optional<detail::Degrees> degrees(const DegreeViews& views) const {
+    if (!views) return std::nullopt;
+    const auto [address, rows, entries] = views->second;
+    return detail::Degrees{views->first, (*this)(View{address, rows + 1, 1, DType::int32})};
+  }
+
  private:
   const Setting& setting_;
   std::optional<StreamScope> scope_;
@@ -76,6 +83,11 @@ void bind_edges(nb::module_& module) {
       .value("sum", By::sum)
       .value("max", By::max)
       .value("min", By::min);
+  using Of = detail::Degrees::Of;
+  nb::enum_<Of>(module, "DegreesOf")
+      .value("row", Of::row)
+      .value("column", Of::column)
+      .value("both", Of::both);
   module.attr("widest_head") = detail::widest_head;
   module.def(
       "attention",
@@ -93,9 +105,11 @@ void bind_edges(nb::module_& module) {
   module.def(
       "aggregate",
       [](const Setting& setting, const Table& table, By by, const MaybeView& weights, const View& x,
-         const View& y, const MaybeView& ties, const ExtremeViews& only) {
+         const View& y, const MaybeView& ties, const ExtremeViews& only,
+         const DegreeViews& degrees) {
         const EdgeCall at(setting);
-        aggregate(at.edges(table), {by, at(weights), at(x), at(y), at(ties), at.extremes(only)});
+        aggregate(at.edges(table), {by, at(weights), at(x), at(y), at(ties), at.extremes(only),
+                                    at.degrees(degrees)});
       },
       unlocked);
   module.def(
@@ -127,10 +141,10 @@ void bind_edges(nb::module_& module) {
       "differentiate",
       [](const Setting& setting, const Table& table, const Table& transposed,
          const AttentionViews& job, const View& out, const View& q, const View& k, const View& v,
-         const MaybeView& bias, const View& deltas) {
+         const MaybeView& bias, const View& summaries, const View& pairs) {
         const EdgeCall at(setting);
         differentiate(at.edges(table), at.edges(transposed), attention_of(at, job),
-                      {at(out), at(q), at(k), at(v), at(bias), at(deltas)});
+                      {at(out), at(q), at(k), at(v), at(bias), at(summaries), at(pairs)});
       },
       unlocked);
 }

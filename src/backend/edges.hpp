@@ -9,6 +9,8 @@ namespace sparsum {
 using detail::Aggregation;
 using detail::Arrangement;
 using detail::Attention;
+using detail::AttentionGradients;
+using detail::Degrees;
 using detail::Edges;
 using detail::Sampling;
 using detail::WeightedEdges;
@@ -36,23 +38,6 @@ struct Dropout {
 
   int64_t bar;
   double boost;
-};
-
-/// One of the two passes of attention's gradient. Each walks the rows of a pattern, and sums the
-/// gradients of those rows. The first has the queries and the gradient of the output as its own
-/// arrays, and the keys and the values as the others. The second has them the other way round.
-struct AttentionPass {
-  const Attention& job;
-  bool is_by_columns;
-  Array own_scoring;
-  Array own_carried;
-  Array other_scoring;
-  Array other_carried;
-  /// For each row of the output, its dot product with its gradient. The first pass writes them.
-  Array deltas;
-  Array scoring_gradient;
-  /// That of the bias in the first pass, if it is wanted, and that of the values in the second.
-  std::optional<Array> further_gradient;
 };
 
 }  // namespace sparsum

@@ -177,6 +177,31 @@ TEST_P(EdgeKernels, SumAndSample) {
   }
 }
 
+TEST_P(EdgeKernels, DivideByDegrees) {
+  using Of = detail::Degrees::Of;
+  const EdgeList list;
+  std::vector<int32_t> offsets{0};
+  for (int32_t node = 0; node < list.rows; ++node) offsets.push_back(offsets.back() + node % 5);
+  const Form form = forms_for(device(), 3).front();
+  const int64_t pitch = form.heads * form.width;
+  for (const auto& [of, power] : {std::pair(Of::row, 1.0), {Of::column, 0.0}, {Of::both, 0.5}}) {
+    Arrays make{device(), form.dtype};
+    const Numbers x = make.draw(list.cols * pitch);
+    Numbers sums(list.rows * pitch);
+    for_each_term(list, form.heads, form.width, [&, p = power](int64_t, int64_t i, int64_t j) {
+      const double divisor = std::pow(i / pitch % 5, p) * std::pow(j / pitch % 5, 1 - p);
+      sums[i] += divisor == 0 ? 0 : x[j] / divisor;
+    });
+    const Array y = make.poisoned(list.rows, pitch, form.dtype);
+    aggregate(list.on(device(), form.heads), {.by = Aggregation::By::sum,
+                                              .weights = {},
+                                              .x = make.features(x, list.cols),
+                                              .y = y,
+                                              .degrees = {{of, Array(offsets, device())}}});
+    make.expect(y, sums, "the sums");
+  }
+}
+
 TEST_P(EdgeKernels, FindExtremesAndTheirGradients) {
   const EdgeList list;
   for (const auto [dtype, heads, width] : forms_for(device(), 1)) {
@@ -296,7 +321,8 @@ TEST_P(EdgeKernels, Attend) {
                                           make.poisoned(list.cols, heads * depth, key),
                                           make.poisoned(list.cols, heads * form.width, form.dtype),
                                           make.poisoned(list.size(), heads, make.sums()),
-                                          make.poisoned(list.rows, heads, make.sums())};
+                                          make.poisoned(list.rows, 4 * heads, make.sums()),
+                                          make.poisoned(list.size(), heads, make.sums())};
       differentiate(list.on(device(), heads), list.on(device(), heads, true), job, of);
       make.expect(of.q, plain.of_q, "the gradient of q");
       make.expect(of.k, plain.of_k, "the gradient of k");

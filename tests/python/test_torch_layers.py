@@ -12,6 +12,8 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)
     geometric = needs("torch_geometric")
 
+prune = needs("torch.nn.utils.prune")
+
 # On CUDA, the peer advises another package for its maxima.
 pytestmark = pytest.mark.filterwarnings("ignore:The usage of `scatter")
 
@@ -154,6 +156,20 @@ def test_edges_may_have_a_column_of_weights_or_a_lazy_width():
     index = edges("cpu", NODES, NODES, EDGES)
     compare("GCNConv", (5, 4), {"normalize": False}, x, index, column)
     compare("GATConv", (5, 4), {"edge_dim": -1}, x, index, column)
+
+
+@pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv"])
+@pytest.mark.parametrize("outputs", [3, 8])
+def test_a_pruned_layer_follows_its_weights(name, outputs):
+    index, x = edges("cpu", NODES, NODES, EDGES), torch.randn(NODES, 5)
+    pruned, plain = (getattr(st.nn, name)(5, outputs) for _ in range(2))
+    with torch.no_grad():
+        pruned.load_state_dict(plain.state_dict())
+        for ours, theirs in zip(pruned.children(), plain.children(), strict=True):
+            prune.random_unstructured(ours, "weight", 0.5)
+            ours.weight_orig.mul_(2)
+            theirs.weight.mul_(2 * ours.weight_mask)
+    torch.testing.assert_close(pruned(x, index), plain(x, index))
 
 
 def test_a_cached_gcn_keeps_its_first_graph():

@@ -49,6 +49,15 @@ struct Extremes {
   Array y;
 };
 
+/// Divides each term of a sum by the degree of its row, by that of its column, or by the square
+/// roots of both. A term with a degree of zero is zero.
+struct Degrees {
+  enum class Of { row, column, both };
+
+  Of of;
+  Array offsets;  ///< The degrees are their differences. They have the type of the edges' offsets.
+};
+
 /// Each row of `y` reduces the rows of `x` at its entries, each times its edge's weight. An empty
 /// row gets zeros.
 struct Aggregation {
@@ -63,6 +72,7 @@ struct Aggregation {
   std::optional<Array> ties{};
   /// For the gradient of an aggregation on the transposed pattern.
   std::optional<Extremes> only{};
+  std::optional<Degrees> degrees{};  ///< For a sum without `only`.
 };
 
 /// For each entry (i, j) and each head, the dot product of row i of `left` and row j of `right`.
@@ -106,7 +116,8 @@ struct AttentionGradients {
   Array k;
   Array v;
   std::optional<Array> bias;
-  Array deltas;  ///< Scratch for a sum for each row and head.
+  Array summaries;  ///< Scratch for four sums for each row and head.
+  Array pairs;  ///< Scratch for the gradient of each pair, which is a sum for each edge and head.
 };
 
 /// Returns false if an index is out of range. A GPU also declines a large graph or one with a hub,

@@ -35,7 +35,7 @@ def _attend(*arguments: Any) -> Any:
     table, flipped, q, k, v, *_ = arguments
     out, normalizers = _new_output(*arguments)
     at = Call(table, math.prod(v.shape[1:-1]))
-    edges = by_rows(table, flipped, len(q), len(k))
+    edges = by_rows(table, flipped, q.shape[0], k.shape[0])
     _core.attend(at.setting, edges, _job(at, out, normalizers, arguments))
     return out, normalizers
 
@@ -55,18 +55,20 @@ def _differentiate(
     gradients = of_q, of_k, of_v, of_bias = _new_gradients(
         g, out, normalizers, wants_bias, *arguments
     )
-    at = Call(table, math.prod(v.shape[1:-1]))
+    heads, edges = math.prod(v.shape[1:-1]), by_rows(table, flipped, q.shape[0], k.shape[0])
+    at = Call(table, heads)
     _core.differentiate(
         at.setting,
-        by_rows(table, flipped, len(q), len(k)),
-        by_rows(table, not flipped, len(k), len(q)),
+        edges,
+        by_rows(table, not flipped, k.shape[0], q.shape[0]),
         _job(at, out, normalizers, arguments),
         at(g),
         at(of_q),
         at(of_k),
         at(of_v),
         at(of_bias if wants_bias else None),
-        at(normalizers.new_empty(normalizers.shape[:-1])),
+        at(normalizers.new_empty((q.shape[0], heads, 4))),
+        at(normalizers.new_empty((edges[2], heads))),
     )
     return gradients
 
@@ -133,7 +135,8 @@ def attention(
 ) -> Tensor:
     """Gives each row a mean of `v` at its edges, weighted by a softmax of the edges' scores.
 
-    The values of `a` are ignored, and an empty row gives zeros. Nothing is stored for each edge.
+    The values of `a` are ignored, and an empty row gives zeros. No weights are kept for the
+    backward pass, which needs scratch of one number for each edge and head.
 
     - `v` has the shape (columns, features) or (columns, heads, features), or else a batch as in
       `spmm`. `q` has a node for each row, and `k` has one for each column.

@@ -17,6 +17,8 @@ Tensor: TypeAlias = Any
 
 _LIBRARY = torch.library.Library("sparsum", "DEF")
 _BACKENDS = (torch.DispatchKey.CPU, torch.DispatchKey.CUDA)
+# For each set of dispatch keys, those below autograd, or None if only the device's is left.
+_lower_keys: dict[int, Any] = {}
 _TYPE_NAMES = {
     getattr(torch, name): name
     for name in ("float16", "bfloat16", "float32", "float64", "int32", "int64")
@@ -44,11 +46,14 @@ def _with_gradient(
     """
 
     def go_on(keys: Any, arguments: tuple[Any, ...]) -> Any:
-        keys &= torch._C._after_autograd_keyset
-        if keys.highestPriorityTypeId() in _BACKENDS:
+        bits = keys.raw_repr()
+        if bits not in _lower_keys:
+            lower = keys & torch._C._after_autograd_keyset
+            _lower_keys[bits] = None if lower.highestPriorityTypeId() in _BACKENDS else lower
+        if _lower_keys[bits] is None:
             return run(*arguments)
         with torch._C._AutoDispatchBelowAutograd():
-            return operator.redispatch(keys, *arguments)
+            return operator.redispatch(_lower_keys[bits], *arguments)
 
     def forward(ctx: Any, *given: Any) -> Any:
         output = go_on(given[-1], arguments := given[:-1])

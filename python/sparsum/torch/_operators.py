@@ -12,45 +12,66 @@ from typing import Any
 
 from sparsum import _core
 from sparsum.torch._library import Call, Tensor, define, sum_type
-from sparsum.torch._tables import by_rows, entries_in
+from sparsum.torch._tables import by_rows, entries_in, offsets_in
 
-_BY = _core.AggregateBy
+_BY, _OF = _core.AggregateBy, _core.DegreesOf
+
+# How `spmm` divides its terms by the numbers of edges in the rows. SYMMETRIC takes no values, and
+# divides by the square roots at both ends. The negative numbers stand for the adjoints.
+UNDIVIDED, MEAN, SYMMETRIC = range(3)
+_DEGREES = {MEAN: _OF.row, -MEAN: _OF.column, SYMMETRIC: _OF.both, -SYMMETRIC: _OF.both}
 
 
 def _heads(values: Tensor | None) -> int:
     return 1 if values is None else math.prod(values.shape[1:])
 
 
-def _new_rows(table: Tensor, flipped: bool, rows: int, values: Tensor | None, x: Tensor) -> Tensor:
+def _new_rows(table: Tensor, flipped: bool, rows: int, values: Any, x: Tensor, _: Any) -> Tensor:
     return x.new_empty((rows, *x.shape[1:]))
 
 
-def _spmm(table: Tensor, flipped: bool, rows: int, values: Tensor | None, x: Tensor) -> Tensor:
-    y, at = _new_rows(table, flipped, rows, values, x), Call(table, _heads(values))
-    edges = by_rows(table, flipped, rows, x.shape[0])
-    _core.aggregate(at.setting, edges, _BY.sum, at(values), at(x), at(y), None, None)
+def _spmm(table: Tensor, flipped: bool, rows: int, values: Any, x: Tensor, division: int) -> Tensor:
+    y, at = _new_rows(table, flipped, rows, values, x, division), Call(table, _heads(values))
+    edges, degrees = by_rows(table, flipped, rows, cols := x.shape[0]), None
+    if division:
+        counted = edges if division > 0 else by_rows(table, not flipped, cols, rows)
+        degrees = _DEGREES[division], counted
+    _core.aggregate(at.setting, edges, _BY.sum, at(values), at(x), at(y), None, None, degrees)
     return y
 
 
 def _save_spmm(ctx: Any, inputs: Any, output: Tensor) -> None:
-    table, ctx.flipped, _, values, x = inputs
-    ctx.cols = x.shape[0]
+    table, flipped, _, values, x, division = inputs
+    ctx.form = flipped, x.shape[0], division
     ctx.save_for_backward(table, values, x if values is not None and values.requires_grad else None)
 
 
 def _spmm_backward(ctx: Any, g: Tensor) -> Any:
-    table, values, x = ctx.saved_tensors
+    (table, values, x), (flipped, cols, division) = ctx.saved_tensors, ctx.form
     of_values = of_x = None
     g = g.contiguous()
-    if x is not None:
-        of_values = sddmm(table, ctx.flipped, g, x, values.ndim - 1, values.dtype)
+    if x is not None and division:
+        of_sum = sddmm(table, flipped, g, x, values.ndim - 1, sum_type(x.dtype))
+        sides = (table, flipped, g.shape[0], cols)
+        if division < 0:
+            sides = (table, not flipped, cols, g.shape[0])
+        shares = _shares_of_mean(*sides, of_sum.dtype).view(-1, *[1] * (values.ndim - 1))
+        of_values = (of_sum * shares).to(values.dtype)
+    elif x is not None:
+        of_values = sddmm(table, flipped, g, x, values.ndim - 1, values.dtype)
     if ctx.needs_input_grad[4]:
-        of_x = spmm(table, not ctx.flipped, ctx.cols, values, g)
-    return None, None, None, of_values, of_x
+        of_x = spmm(table, not flipped, cols, values, g, -division)
+    return None, None, None, of_values, of_x, None
+
+
+def _shares_of_mean(table: Tensor, flipped: bool, rows: int, cols: int, dtype: Any) -> Tensor:
+    inverses = offsets_in(table, flipped, rows, cols).diff().to(dtype).reciprocal()
+    return sddmm(table, flipped, inverses, inverses.new_ones(cols), 0, dtype)
 
 
 spmm = define(
-    "spmm(Tensor table, bool flipped, SymInt rows, Tensor? values, Tensor x) -> Tensor",
+    "spmm(Tensor table, bool flipped, SymInt rows, Tensor? values, Tensor x, int division)"
+    " -> Tensor",
     _spmm,
     _new_rows,
     _save_spmm,
@@ -81,8 +102,10 @@ def _save_sddmm(ctx: Any, inputs: Any, output: Tensor) -> None:
 def _sddmm_backward(ctx: Any, g: Tensor) -> Any:
     table, left, right = ctx.saved_tensors
     wanted = ctx.needs_input_grad
-    of_left = spmm(table, ctx.flipped, left.shape[0], g, right) if wanted[2] else None
-    of_right = spmm(table, not ctx.flipped, right.shape[0], g, left) if wanted[3] else None
+    of_left = spmm(table, ctx.flipped, left.shape[0], g, right, UNDIVIDED) if wanted[2] else None
+    of_right = (
+        spmm(table, not ctx.flipped, right.shape[0], g, left, UNDIVIDED) if wanted[3] else None
+    )
     return None, None, of_left, of_right, None, None
 
 
@@ -97,7 +120,7 @@ sddmm = define(
 
 
 def _new_extremes(*arguments: Any) -> tuple[Tensor, Tensor]:
-    y = _new_rows(*arguments[:-1])
+    y = _new_rows(*arguments)
     return y, y.new_empty(y.shape, dtype=sum_type(y.dtype))
 
 
@@ -107,7 +130,7 @@ def _extremes(
     y, ties = _new_extremes(table, flipped, rows, values, x, is_max)
     at, edges = Call(table, _heads(values)), by_rows(table, flipped, rows, len(x))
     by = _BY.max if is_max else _BY.min
-    _core.aggregate(at.setting, edges, by, at(values), at(x), at(y), at(ties), None)
+    _core.aggregate(at.setting, edges, by, at(values), at(x), at(y), at(ties), None, None)
     return y, ties
 
 
@@ -149,7 +172,7 @@ def _gradients_of_extremes(
     at = Call(table, _heads(values))
     only, weights = (at(x), at(y)), at(values)
     edges = by_rows(table, not flipped, len(x), len(y))
-    _core.aggregate(at.setting, edges, _BY.sum, weights, at(g), at(of_x), None, only)
+    _core.aggregate(at.setting, edges, _BY.sum, weights, at(g), at(of_x), None, only, None)
     if wants_values:
         edges = by_rows(table, flipped, len(y), len(x))
         _core.sample(at.setting, edges, at(g), only[0], at(of_values), only, weights)

@@ -11,8 +11,10 @@ from sparsum.torch import _operators
 from sparsum.torch._library import Tensor, define, sum_type
 from sparsum.torch._matrix import Matrix
 from sparsum.torch._operands import feature_type, node_axis, nodes_first
-from sparsum.torch._recall import recalled, recalled_for_pair
-from sparsum.torch._tables import indices_in, offsets_in, table_of
+from sparsum.torch._recall import recalled_for_pair
+from sparsum.torch._tables import indices_in, table_of
+
+_DIVISIONS = {"sum": _operators.UNDIVIDED, "mean": _operators.MEAN}
 
 
 def at_rows(a: Matrix, x: Tensor) -> Tensor:
@@ -26,22 +28,12 @@ def over_rows(a: Matrix, values: Tensor, reduce: str = "sum") -> Tensor:
     return _reduced(a, values, values.new_ones(a.shape[1], *values.shape[1:]), reduce)
 
 
-def _mean_weights(a: Matrix, dtype: Any) -> Tensor:
-    def make() -> Tensor:
-        return at_rows(a, offsets_in(a._table, a._flipped, *a.shape).diff().to(dtype).reciprocal())
-
-    return recalled(a._table, ("mean", a._flipped, dtype), make)
-
-
 def _reduced(a: Matrix, values: Tensor | None, x: Tensor, reduce: str) -> Tensor:
-    if reduce == "mean":
-        weights = _mean_weights(a, sum_type(x.dtype))
-        values = weights if values is None else (values.movedim(0, -1) * weights).movedim(-1, 0)
-    elif reduce in ("max", "min"):
-        return _operators.extremes(a._table, a._flipped, a.shape[0], values, x, reduce == "max")[0]
-    elif reduce != "sum":
+    if reduce in _DIVISIONS:
+        return _operators.spmm(a._table, a._flipped, a._shape[0], values, x, _DIVISIONS[reduce])
+    if reduce not in ("max", "min"):
         raise ValueError(f"reduce is one of sum, mean, max and min, not {reduce!r}")
-    return _operators.spmm(a._table, a._flipped, a.shape[0], values, x)
+    return _operators.extremes(a._table, a._flipped, a._shape[0], values, x, reduce == "max")[0]
 
 
 def _pairs(x: Tensor) -> Tensor:

@@ -67,9 +67,10 @@ def recalled(
     captures = is_capturing(owner)
     if writable and captures:
         return make()
-    compared = () if counts_writes and owner.is_cuda and not owner.is_inference() else writable
-    version = 0 if owner.is_inference() else owner._version
-    stream = TORCH.current_stream(owner.get_device()) if owner.is_cuda else None
+    is_cuda, is_inference = owner.is_cuda, owner.is_inference()
+    compared = () if counts_writes and is_cuda and not is_inference else writable
+    version = 0 if is_inference else owner._version
+    stream = TORCH.current_stream(owner.get_device()) if is_cuda else None
     known = _kept_for(owner)
     kept = known.get(key)
     if kept and kept.stream != stream and not captures:
@@ -79,10 +80,11 @@ def recalled(
     if captures:
         return make()
     # A value that is made during inference must serve training too.
-    with torch.inference_mode(False), torch.no_grad():
-        value = make()
+    if torch.is_inference_mode_enabled():
+        make = torch.inference_mode(False)(make)
+    value = make()
     copies = [part.clone() for part in compared]
-    made = torch.cuda.current_stream(owner.device).record_event() if owner.is_cuda else None
+    made = torch.cuda.current_stream(owner.get_device()).record_event() if is_cuda else None
     known[key] = _Kept(value, version, copies, stream, made)
     return value
 

@@ -86,11 +86,52 @@ struct Aggregator {
   int64_t width = pitch / a.heads;
 };
 
+/// Returns the weights divided by the degrees, in the order of the entries.
+template <class Stored>
+Array divided_weights(const EdgeRows& a, const Aggregation& job, const Degrees& degrees) {
+  using Real = Widened<Stored>;
+  const IndexView offsets(buffer_of(degrees.offsets), a.csr.offset_type);
+  const DType dtype = widened(job.x.dtype());
+  const Array of_nodes = Array::empty({degrees.offsets.size() - 1}, dtype);
+  Real* const shares = items_of<Real>(of_nodes);
+  parallel_ranges(of_nodes.size(), default_grain, [&](int64_t first, int64_t end) {
+    for (int64_t node = first; node < end; ++node) {
+      const auto degree = static_cast<Real>(offsets[node + 1] - offsets[node]);
+      const Real divisor = degrees.of == Degrees::Of::both ? std::sqrt(degree) : degree;
+      shares[node] = degree == 0 ? 0 : 1 / divisor;
+    }
+  });
+  const EdgeNumbers<Stored> given(job.weights);
+  Array weights = Array::empty({a.csr.nnz, a.heads}, dtype);
+  Real* const to = items_of<Real>(weights);
+  a.share_out<Real>(a.heads, 0, [&](int64_t first, int64_t end, Real*) {
+    for (int64_t row = first; row < end; ++row) {
+      const Real own = degrees.of == Degrees::Of::column ? 1 : shares[row];
+      for (int64_t entry = a.offsets[row], last = a.offsets[row + 1]; entry < last; ++entry) {
+        const Real share = degrees.of == Degrees::Of::row ? own : own * shares[a.columns[entry]];
+        if (a.heads == 1 && !job.weights) {
+          to[entry] = share;
+          continue;
+        }
+        for (int64_t head = 0; head < a.heads; ++head)
+          to[entry * a.heads + head] = share * given[a.edge(entry) * a.heads + head];
+      }
+    }
+  });
+  return weights;
+}
+
 }  // namespace
 
 void aggregate(const Edges& edges, const Aggregation& job) {
   EdgeRows a(edges);
   const DType dtype = job.x.dtype();
+  if (job.degrees) {
+    return dispatch_real(dtype, [&]<class Stored>() {
+      cpu::aggregate({edges.offsets, edges.columns, {}, edges.heads},
+                     {job.by, divided_weights<Stored>(a, job, *job.degrees), job.x, job.y});
+    });
+  }
   const bool is_sum = job.by == Aggregation::By::sum;
   if (is_sum && !job.only && edges.heads == 1 && !is_narrow(dtype) && a.csr.nnz > 0) {
     a.csr.cols = unwrap(job.x).shape[0];

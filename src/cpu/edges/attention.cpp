@@ -94,100 +94,139 @@ struct Attender {
   Real* normalizers = items_of<Real>(job.normalizers);
 };
 
+/// The gradient walks the columns, where the keys and the values get theirs. It leaves the gradient
+/// of each pair, from which the queries get theirs.
 template <class Stored, class Key>
 struct Differentiator {
   using Real = Widened<Stored>;
 
-  FOR_WIDEST_VECTORS void run(int64_t first, int64_t end, Real* scoring_sums) const {
-    const int64_t heads = a.heads;
-    Real* const carried_sums = scoring_sums + heads * depth;
-    for (int64_t row = first; row < end; ++row) {
-      for (int64_t own = row * heads; !pass.is_by_columns && own < (row + 1) * heads; ++own)
-        deltas[own] = dot_of(own_carried + own * width, out + own * width, width);
-      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
-        a.fetch_after(entry, other_scoring, heads * depth);
-        a.fetch_after(entry, other_carried, heads * width);
-        if (pass.is_by_columns) {
-          a.fetch_after(entry, normalizers, 2 * heads);
-          a.fetch_after(entry, deltas, heads);
-        }
-        for (int64_t head = 0; head < heads; ++head) {
-          add_edge(row * heads + head, a.columns[entry] * heads + head,
-                   a.edge(entry) * heads + head, scoring_sums + head * depth,
-                   carried_sums + head * width);
-        }
-      }
-      flush(scoring_gradient + row * heads * depth, scoring_sums, scoring.scale, heads * depth);
-      if (pass.is_by_columns)
-        flush(static_cast<Stored*>(further) + row * heads * width, carried_sums, Real{1},
-              heads * width);
+  struct Summary {
+    Real largest;
+    Real inverse;
+    Real delta;  ///< The dot product of the output and its gradient.
+    Key query;   ///< An additive one is copied here, so that an edge reads one place less.
+  };
+  static_assert(sizeof(Summary) <= 4 * sizeof(Real));
+
+  FOR_WIDEST_VECTORS void summarize(int64_t first, int64_t end) const {
+    for (int64_t own = first * a.heads; own < end * a.heads; ++own) {
+      summaries[own] = {normalizers[2 * own], normalizers[2 * own + 1],
+                        dot_of(pulls + own * width, out + own * width, width), q[own * depth]};
     }
   }
 
-  [[gnu::always_inline]] void add_edge(int64_t own, int64_t other, int64_t place,
-                                       Real* scoring_sums, Real* carried_sums) const {
-    const int64_t query = pass.is_by_columns ? other : own;
-    const Real score =
-        scoring.linear(own_scoring + own * depth, other_scoring + other * depth, place);
+  FOR_WIDEST_VECTORS void run(int64_t first, int64_t end, Real* key_sums) const {
+    const int64_t heads = a.heads;
+    Real* const value_sums = key_sums + heads * depth;
+    for (int64_t row = first; row < end; ++row) {
+      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+        if (!job.is_additive) a.fetch_after(entry, q, heads * depth);
+        a.fetch_after(entry, pulls, heads * width);
+        a.fetch_after(entry, summaries, heads);
+        __builtin_prefetch(of_pairs + a.edge(std::min(entry + 8, a.csr.nnz - 1)) * heads, 1);
+        for (int64_t head = 0; head < heads; ++head) {
+          add_edge(row * heads + head, a.columns[entry] * heads + head,
+                   a.edge(entry) * heads + head, key_sums + head * depth,
+                   value_sums + head * width);
+        }
+      }
+      flush(of_k + row * heads * depth, key_sums, Real{1}, heads * depth);
+      flush(of_v + row * heads * width, value_sums, Real{1}, heads * width);
+    }
+  }
+
+  [[gnu::always_inline]] void add_edge(int64_t own, int64_t other, int64_t place, Real* key_sums,
+                                       Real* value_sums) const {
+    const Summary& summary = summaries[other];
+    const Key* const query = job.is_additive ? &summary.query : q + other * depth;
+    const Real score = scoring.linear(query, k + own * depth, place);
     const Real slope = scoring.slope_at(score);
-    const Real weight =
-        std::exp(score * slope - normalizers[2 * query]) * normalizers[2 * query + 1];
+    const Real weight = std::exp(score * slope - summary.largest) * summary.inverse;
     const Real kept = scoring.kept(place);
-    const Real pull =
-        kept * dot_of(own_carried + own * width, other_carried + other * width, width);
-    const Real gradient = weight * (pull - deltas[query]) * slope;
-    if (pass.job.is_additive) {
-      *scoring_sums += gradient;
+    const Real pull = kept * dot_of(v + own * width, pulls + other * width, width);
+    const Real of_score = weight * (pull - summary.delta) * slope;
+    const Real of_pair = of_pairs[place] = scoring.scale * of_score;
+    if (of_bias != nullptr) of_bias[place] = of_score;
+    if (job.is_additive) {
+      *key_sums += of_pair;
     } else {
-      add_multiple(scoring_sums, gradient, other_scoring + other * depth, depth);
+      add_multiple(key_sums, of_pair, query, depth);
     }
-    if (pass.is_by_columns) {
-      add_multiple(carried_sums, weight * kept, other_carried + other * width, width);
-    } else if (further != nullptr) {
-      static_cast<Real*>(further)[place] = gradient;
-    }
+    add_multiple(value_sums, weight * kept, pulls + other * width, width);
   }
 
   const EdgeRows& a;
-  const AttentionPass& pass;
+  const Attention& job;
+  const AttentionGradients& gradients;
   int64_t depth;
   int64_t width;
-  Scoring<Key> scoring{pass.job, depth};
-  const Key* own_scoring = items_of<Key>(pass.own_scoring);
-  const Key* other_scoring = items_of<Key>(pass.other_scoring);
-  const Stored* own_carried = items_of<Stored>(pass.own_carried);
-  const Stored* other_carried = items_of<Stored>(pass.other_carried);
-  const Stored* out = items_of<Stored>(pass.job.out);
-  const Real* normalizers = items_of<Real>(pass.job.normalizers);
-  Real* deltas = items_of<Real>(pass.deltas);
-  Key* scoring_gradient = items_of<Key>(pass.scoring_gradient);
-  void* further = items_of<void>(pass.further_gradient);
+  Scoring<Key> scoring{job, depth};
+  const Key* q = items_of<Key>(job.q);
+  const Key* k = items_of<Key>(job.k);
+  const Stored* v = items_of<Stored>(job.v);
+  const Stored* out = items_of<Stored>(job.out);
+  const Stored* pulls = items_of<Stored>(gradients.out);
+  const Real* normalizers = items_of<Real>(job.normalizers);
+  Summary* summaries = items_of<Summary>(gradients.summaries);
+  Key* of_k = items_of<Key>(gradients.k);
+  Stored* of_v = items_of<Stored>(gradients.v);
+  Real* of_pairs = items_of<Real>(gradients.pairs);
+  Real* of_bias = items_of<Real>(gradients.bias);
 };
 
-template <template <class, class> class Walker, class Work>
-void walk(const Edges& edges, const Attention& job, const Work& work) {
-  const EdgeRows a(edges);
-  const int64_t depth = width_of(job.q, edges);
-  const int64_t width = width_of(job.v, edges);
-  const int64_t sums = edges.heads * (depth + width);
+/// Adds up the numbers of each row's edges.
+template <class Real>
+void sum_pairs(const EdgeRows& a, const Real* pairs, Real* result) {
+  a.share_out<Real>(a.heads, a.heads, [&](int64_t first, int64_t end, Real* sums) {
+    for (int64_t row = first; row < end; ++row) {
+      for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry)
+        add_multiple(sums, Real{1}, pairs + a.edge(entry) * a.heads, a.heads);
+      flush(result + row * a.heads, sums, Real{1}, a.heads);
+    }
+  });
+}
+
+/// Calls `use` with the types of the values and of the keys.
+template <class Use>
+void dispatch_scores(const Attention& job, const Use& use) {
   dispatch_real(job.v.dtype(), [&]<class Stored>() {
-    using Real = Widened<Stored>;
-    const auto run = [&](const auto& rows) {
-      a.share_out<Real>(2 * sums, sums, [&](int64_t first, int64_t end, Real* scratch) {
-        rows.run(first, end, scratch);
-      });
-    };
-    job.is_additive ? run(Walker<Stored, Real>{a, work, depth, width})
-                    : run(Walker<Stored, Stored>{a, work, depth, width});
+    job.is_additive ? use.template operator()<Stored, Widened<Stored>>()
+                    : use.template operator()<Stored, Stored>();
+  });
+}
+
+template <class Walker>
+void walk(const Walker& rows) {
+  using Real = Walker::Real;
+  const int64_t sums = rows.a.heads * (rows.depth + rows.width);
+  rows.a.template share_out<Real>(2 * sums, sums, [&](int64_t first, int64_t end, Real* scratch) {
+    rows.run(first, end, scratch);
   });
 }
 
 }  // namespace
 
-void attend(const Edges& edges, const Attention& job) { walk<Attender>(edges, job, job); }
+void attend(const Edges& edges, const Attention& job) {
+  const EdgeRows a(edges);
+  dispatch_scores(job, [&]<class Stored, class Key>() {
+    walk(Attender<Stored, Key>{a, job, width_of(job.q, edges), width_of(job.v, edges)});
+  });
+}
 
-void differentiate(const Edges& edges, const AttentionPass& pass) {
-  walk<Differentiator>(edges, pass.job, pass);
+void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
+                   const AttentionGradients& gradients) {
+  const EdgeRows by_rows(edges);
+  const EdgeRows by_columns(transposed);
+  dispatch_scores(job, [&]<class Stored, class Key>() {
+    using Real = Widened<Stored>;
+    const Differentiator<Stored, Key> columns{by_columns, job, gradients, width_of(job.q, edges),
+                                              width_of(job.v, edges)};
+    by_rows.share_out<Real>(columns.width, 0, [&](int64_t first, int64_t end, Real*) {
+      columns.summarize(first, end);
+    });
+    walk(columns);
+    if (job.is_additive) sum_pairs(by_rows, columns.of_pairs, items_of<Real>(gradients.q));
+  });
 }
 
 }  // namespace sparsum::cpu

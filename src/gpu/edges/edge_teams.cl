@@ -64,6 +64,8 @@ FUNCTION Team find_team(EDGE_PARAMETERS) {
   const Team team = find_team(offsets, columns, order, rows, heads, panels, cuts, length, owners, \
                               partials, slot_size)
 
+#define TEAM_SIZE (1 << SHIFT)
+
 // The place of an entry's number for this head, in an array with a row for each edge.
 #define edge_place(entry) \
   ((HAS_ORDER ? wide_product(order[entry], heads) : (entry) * heads) + team.head)
@@ -155,12 +157,13 @@ FUNCTION void deliver(const Team* team, GLOBAL Stored* result, GLOBAL Real* part
 FUNCTION Real rounded_term(Real weight, Real x) { return widen(narrow(weight * x)); }
 
 DEFINE_SHUFFLE(warp_broadcast_real, Real)
+DEFINE_SHUFFLE(warp_broadcast_column, i32)
 DEFINE_COLLECTIVES(longest, i32, max, 0)
 
 // All lanes of a warp call this together. Each gets the sum over its team.
 FUNCTION Real team_sum(TempStorage temp, Real value) {
   UNROLL_COLLECTIVES
-  for (i32 distance = 1; distance < 1 << SHIFT; distance *= 2)
+  for (i32 distance = 1; distance < TEAM_SIZE; distance *= 2)
     value += warp_broadcast_real(temp, value, lane_index() ^ distance);
   return value;
 }

@@ -17,13 +17,22 @@ class EdgeTeams {
   int64_t chunks() const { return ceil_div(width_, pack_ << shift_); }
 
   /// The program must begin with narrow.cl and edge_teams.cl.
-  void load(Program& program);
+  void load(Program program);
 
-  /// With several `panels`, each head of each piece gets that many teams.
+  /// Returns teams with the same program and slots for the transposed edges.
+  EdgeTeams on(const Edges& transposed) const;
+
+  /// With several `panels`, each head of each piece gets that many teams. A work-group runs until
+  /// its slowest warp ends, so it is given few warps.
   template <class... Args>
   void walk(const char* kernel, int64_t panels, const Args&... args) const {
-    const int64_t teams = (cuts_ + rows_) * edges_.heads * panels;
-    launch(kernel, warps(ceil_div(teams << shift_, warp_size), warps_in_a_group), panels, args...);
+    if (rows_ > 0) launch(kernel, warps(warps_for(panels), 2), panels, args...);
+  }
+
+  /// Like `walk`, for teams with so little work that starting small groups would take longer.
+  template <class... Args>
+  void skim(const char* kernel, const Args&... args) const {
+    if (rows_ > 0) launch(kernel, warps(warps_for(1), 8), 1, args...);
   }
 
   /// Runs a kernel that starts with USE_JOIN(count).
@@ -36,18 +45,19 @@ class EdgeTeams {
   void join_sums(int64_t first, const Array& sums) const;
 
  private:
-  /// A work-group runs until its slowest warp ends, so it is given few warps.
-  static constexpr int warps_in_a_group = 2;
+  int64_t warps_for(int64_t panels) const {
+    return ceil_div(((cuts_ + rows_) * edges_->heads * panels) << shift_, warp_size);
+  }
 
   template <class... Args>
   void launch(const char* kernel, Grid grid, int64_t panels, const Args&... args) const {
     const auto small = [](int64_t number) { return static_cast<int32_t>(number); };
-    module_->launch(kernel, grid, buffer_of(edges_.offsets), buffer_of(edges_.columns),
-                    buffer_of(edges_.order), small(rows_), small(edges_.heads), small(panels),
+    module_->launch(kernel, grid, buffer_of(edges_->offsets), buffer_of(edges_->columns),
+                    buffer_of(edges_->order), small(rows_), small(edges_->heads), small(panels),
                     small(cuts_), small(length_), owners_, partials_, small(slot_size_), args...);
   }
 
-  const Edges& edges_;
+  const Edges* edges_;
   DType dtype_;
   int64_t rows_;
   int64_t length_;

@@ -11,23 +11,34 @@ int32_t width_in(const Array& features, const Edges& edges) {
   return static_cast<int32_t>(width_of(features, edges));
 }
 
-/// Loads one of the two programs of attention, and runs its kernel on each piece.
+/// Sets up one of the two programs of attention.
+Program for_scores(Program program, const EdgeTeams& teams, const Attention& job) {
+  if (teams.chunks() > 1) program.registers(168);
+  program.constant("CHUNKS", teams.chunks())
+      .constant("ADDITIVE", job.is_additive ? 1 : 0)
+      .constant("HAS_BIAS", job.bias ? 1 : 0)
+      .constant("DROPS", Dropout(job).bar > 0 ? 1 : 0)
+      .parameters("SCORE_PARAMETERS",
+                  "i32 depth, i32 width, Real scale, Real slope, GLOBAL const Real* bias, "
+                  "GLOBAL const u64* seed, i64 bar, Real boost");
+  return program;
+}
+
+/// Runs a kernel that has the SCORE_PARAMETERS, the queries, the keys and the values.
 template <class... Args>
-void walk_scores(EdgeTeams& teams, Program program, const char* kernel, const Edges& edges,
+void walk_scores(const EdgeTeams& teams, const char* kernel, const Edges& edges,
                  const Attention& job, const Args&... args) {
   const Dropout dropout(job);
-  if (teams.chunks() > 1) program.registers(168);
-  teams.load(program.constant("CHUNKS", teams.chunks())
-                 .constant("ADDITIVE", job.is_additive ? 1 : 0)
-                 .constant("HAS_BIAS", job.bias ? 1 : 0)
-                 .constant("DROPS", dropout.bar > 0 ? 1 : 0)
-                 .parameters("SCORE_PARAMETERS",
-                             "i32 depth, i32 width, Real scale, Real slope, GLOBAL const Real* "
-                             "bias, GLOBAL const u64* seed, i64 bar, Real boost"));
   const auto real = [&](double x) { return Element::from(x, widened(job.v.dtype())); };
   teams.walk(kernel, 1, width_in(job.q, edges), width_in(job.v, edges), real(job.scale),
              real(job.slope), buffer_of(job.bias), buffer_of(job.seed), dropout.bar,
-             real(dropout.boost), args...);
+             real(dropout.boost), buffer_of(job.q), buffer_of(job.k), buffer_of(job.v), args...);
+}
+
+/// The square roots of a degree by which a term is divided, at one `end` of its edge.
+int roots_at(Degrees::Of end, const std::optional<Degrees>& degrees) {
+  if (!degrees) return 0;
+  return degrees->of == end ? 2 : static_cast<int>(degrees->of == Degrees::Of::both);
 }
 
 }  // namespace
@@ -42,9 +53,12 @@ void aggregate(const Edges& edges, const Aggregation& job) {
   teams.load(Program{"narrow", "edge_teams", "aggregate"}
                  .type("Weight", job.weights ? job.weights->dtype() : widened(job.x.dtype()))
                  .constant("HAS_WEIGHTS", job.weights ? 1 : 0)
+                 .constant("ROW_ROOTS", roots_at(Degrees::Of::row, job.degrees))
+                 .constant("COLUMN_ROOTS", roots_at(Degrees::Of::column, job.degrees))
                  .constant("MAXIMIZES", maximizes ? 1 : 0)
                  .constant("SELECTS", job.only ? 1 : 0));
-  teams.walk("aggregate", teams.chunks(), buffer_of(job.weights), buffer_of(job.x),
+  teams.walk("aggregate", teams.chunks(), buffer_of(job.weights),
+             job.degrees ? buffer_of(job.degrees->offsets) : Buffer{}, buffer_of(job.x),
              width_in(job.x, edges), buffer_of(job.y), sign, buffer_of(job.ties),
              job.only ? buffer_of(*operand) : Buffer{}, job.only ? buffer_of(*extremes) : Buffer{});
   if (!maximizes) return teams.join_sums(0, job.y);
@@ -87,33 +101,35 @@ void attend(const Edges& edges, const Attention& job) {
   EdgeTeams teams(edges,
                   {&job.v, &job.out, has_keys ? &job.q : nullptr, has_keys ? &job.k : nullptr},
                   pitch + 2 * edges.heads);
-  walk_scores(teams, Program{"narrow", "edge_teams", "scores", "attention"}, "attend", edges, job,
-              buffer_of(job.q), buffer_of(job.k), buffer_of(job.v), buffer_of(job.out),
-              buffer_of(job.normalizers));
+  teams.load(for_scores({"narrow", "edge_teams", "scores", "attention"}, teams, job));
+  walk_scores(teams, "attend", edges, job, buffer_of(job.out), buffer_of(job.normalizers));
   teams.join("join_attention", pitch, width_in(job.v, edges), buffer_of(job.out),
              buffer_of(job.normalizers));
 }
 
-void differentiate(const Edges& edges, const AttentionPass& pass) {
-  const Attention& job = pass.job;
+void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
+                   const AttentionGradients& gradients) {
   const auto keys = [&](const Array& array) { return job.is_additive ? nullptr : &array; };
-  const Array* const of_values = pass.is_by_columns ? &*pass.further_gradient : nullptr;
-  const int64_t scoring_size = unwrap_any(job.q).shape[1];
-  EdgeTeams teams(edges,
-                  {&pass.own_carried, &pass.other_carried, &job.out, of_values, keys(job.q),
-                   keys(job.k), keys(pass.scoring_gradient)},
-                  scoring_size + (pass.is_by_columns ? unwrap_any(job.v).shape[1] : 0));
+  const int64_t key_size = unwrap_any(job.k).shape[1];
+  EdgeTeams columns(
+      transposed,
+      {&job.v, &job.out, &gradients.out, &gradients.v, keys(job.q), keys(job.k), keys(gradients.k)},
+      key_size + unwrap_any(job.v).shape[1]);
   Program program{"narrow", "edge_teams", "scores", "attention_gradient"};
-  program.constant("BY_COLUMNS", pass.is_by_columns ? 1 : 0);
   // These are the least budgets with which NVIDIA's compiler keeps the loop in registers.
-  if (pass.is_by_columns) program.registers(job.is_additive ? 80 : 96);
-  walk_scores(teams, program, "differentiate", edges, job, buffer_of(pass.own_scoring),
-              buffer_of(pass.own_carried), buffer_of(pass.other_scoring),
-              buffer_of(pass.other_carried), buffer_of(job.out), buffer_of(job.normalizers),
-              buffer_of(pass.deltas), buffer_of(pass.scoring_gradient),
-              buffer_of(pass.further_gradient), pass.further_gradient.has_value());
-  teams.join_sums(0, pass.scoring_gradient);
-  if (pass.is_by_columns) teams.join_sums(scoring_size, *of_values);
+  program.registers(job.is_additive ? 80 : 96);
+  columns.load(for_scores(std::move(program), columns, job));
+  const EdgeTeams rows = columns.on(edges);
+  rows.skim("summarize", width_in(job.v, edges), buffer_of(job.q), buffer_of(job.out),
+            buffer_of(gradients.out), buffer_of(job.normalizers), buffer_of(gradients.summaries));
+  walk_scores(columns, "differentiate", edges, job, buffer_of(gradients.out),
+              buffer_of(gradients.summaries), buffer_of(gradients.k), buffer_of(gradients.v),
+              buffer_of(gradients.pairs), buffer_of(gradients.bias), gradients.bias.has_value());
+  columns.join_sums(0, gradients.k);
+  columns.join_sums(key_size, gradients.v);
+  if (!job.is_additive) return;
+  rows.skim("sum_pairs", buffer_of(gradients.pairs), buffer_of(gradients.q));
+  rows.join_sums(0, gradients.q);
 }
 
 }  // namespace sparsum::gpu

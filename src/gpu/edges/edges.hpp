@@ -10,6 +10,8 @@ void sample(const Edges& edges, const Sampling& job);
 void sample_sparse(const WeightedEdges& left, const WeightedEdges& right,
                    const WeightedEdges& products);
 void attend(const Edges& edges, const Attention& job);
-void differentiate(const Edges& edges, const AttentionPass& pass);
+/// Leaves out the gradient of the queries unless the scores are additive.
+void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
+                   const AttentionGradients& gradients);
 
 }  // namespace sparsum::gpu

@@ -43,13 +43,10 @@ void detail::attend(const Edges& edges, const Attention& job) {
 void detail::differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
                            const AttentionGradients& gradients) {
   operation("attention", [&] {
-    const AttentionPass by_rows{
-        job,         false,         job.q, gradients.out, job.k, job.v, gradients.deltas,
-        gradients.q, gradients.bias};
-    const AttentionPass by_columns{
-        job, true, job.k, job.v, job.q, gradients.out, gradients.deltas, gradients.k, gradients.v};
-    if (job.q.size() > 0) ON_BACKEND(runtime_of(edges), differentiate(edges, by_rows));
-    if (job.k.size() > 0) ON_BACKEND(runtime_of(edges), differentiate(transposed, by_columns));
+    if (job.v.size() + job.out.size() == 0) return;
+    ON_BACKEND(runtime_of(edges), differentiate(edges, transposed, job, gradients));
+    if (job.is_additive) return;
+    detail::aggregate(edges, {Aggregation::By::sum, gradients.pairs, job.k, gradients.q});
   });
 }
 

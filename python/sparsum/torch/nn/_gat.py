@@ -33,7 +33,7 @@ def _scorer(*vectors: Tensor) -> Tensor:
 
 
 class GATConv(Layer):
-    """Graph attention (Veličković and others, 2018), which stores nothing for each edge.
+    """Graph attention (Veličković and others, 2018), which stores no message for each edge.
 
     - `in_channels` is one number, or a pair for sources and targets. With -1, the first call
       decides it.

@@ -7,12 +7,14 @@ import torch
 from sparsum.torch import _operators
 from sparsum.torch._library import Tensor, sum_type
 from sparsum.torch._matrix import Matrix
+from sparsum.torch._operands import feature_type, node_axis, nodes_first
 from sparsum.torch._products import over_rows, spmm
 from sparsum.torch._recall import recalled
 from sparsum.torch.nn._parts import (
     Graph,
     Layer,
     glorot_linear,
+    is_bare,
     nodes_in,
     optional_bias,
     reduction_named,
@@ -86,7 +88,8 @@ class GCNConv(Layer):
             torch.nn.init.zeros_(self.bias)
         self._cached_matrix = None
 
-    def _matrix(self, graph: Graph, weights: Tensor | None, dtype: Any) -> Matrix:
+    def _matrix(self, graph: Graph, weights: Tensor | None, x: Tensor) -> Matrix:
+        """A matrix without values is still to be normalised, which `_propagate` does."""
         a = graph.matrix(graph.shape[0] if self.add_self_loops else None)
         if weights is not None:
             edges = a.nnz - graph.shape[0] if self.add_self_loops else a.nnz
@@ -96,6 +99,9 @@ class GCNConv(Layer):
             weights = weights.flatten()
         if not self.normalize:
             return a.with_values(weights)
+        dtype = sum_type(x.dtype)
+        if weights is None and self.aggr == "sum" and not x.is_complex():
+            return a
         if weights is None:
             key = ("gcn", a._flipped, dtype)
             return a.with_values(
@@ -105,6 +111,14 @@ class GCNConv(Layer):
         if self.add_self_loops:
             weights = _with_loop_weights(graph, weights, 2 if self.improved else 1)
         return a.with_values(_normalized(a, weights))
+
+    def _propagate(self, a: Matrix, x: Tensor) -> Tensor:
+        if not self.normalize or a._values is not None:
+            return spmm(a, x, self.aggr, dim=-2)
+        axis = node_axis("x", a, x, 1, -2)
+        x = nodes_first(x, axis, feature_type(x))
+        y = _operators.spmm(a._table, a._flipped, a.shape[0], None, x, _operators.SYMMETRIC)
+        return y.movedim(0, axis) if axis else y
 
     def forward(self, x: Tensor, edge_index: Any, edge_weight: Tensor | None = None) -> Tensor:
         """`x` has the shape (nodes, features), after any batch."""
@@ -118,12 +132,20 @@ class GCNConv(Layer):
             graph = Graph(edge_index, nodes, nodes)
             if edge_weight is not None and graph.weights is not None:
                 raise ValueError("the graph has its own values, so it takes no edge_weight")
-            a = self._matrix(
-                graph, graph.weights if edge_weight is None else edge_weight, sum_type(x.dtype)
-            )
+            a = self._matrix(graph, graph.weights if edge_weight is None else edge_weight, x)
             if self.cached and self.normalize:
                 self._cached_matrix = a
-        out = spmm(a, self.lin(x), self.aggr, dim=-2)
+        lin = self.lin
+        # A sum commutes with the linear map. If the map comes last, it adds the bias in passing.
+        if (
+            self.aggr in ("sum", "mean")
+            and is_bare(lin, x)
+            and x.layout == torch.strided
+            and x.shape[-1] == lin.in_features <= lin.out_features
+            and lin.weight.dtype == x.dtype == feature_type(x)
+        ):
+            return torch.nn.functional.linear(self._propagate(a, x), lin.weight, self.bias)
+        out = self._propagate(a, lin(x))
         return out if self.bias is None else out + self.bias
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
+from torch.fx import Proxy
 
 from sparsum.torch._library import Tensor
 from sparsum.torch._matrix import Matrix, plain, triplets_of
@@ -28,7 +29,7 @@ def require_usual_flow(flow: str) -> None:
 class Layer(torch.nn.Module):  # type: ignore[misc]
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         # `to_hetero` would take the layer for a function of the edges, and return a wrong model.
-        if any(isinstance(x, torch.fx.Proxy) for x in (*arguments, *keywords.values())):
+        if isinstance(arguments[1] if len(arguments) > 1 else keywords.get("edge_index"), Proxy):
             raise TypeError(
                 "torch.fx cannot trace this layer; use HeteroConv in place of to_hetero"
             )
@@ -115,9 +116,24 @@ def linear(inputs: int, outputs: int, bias: bool) -> Any:
     return torch.nn.Linear(inputs, outputs, bias) if inputs > 0 else _Lazy(outputs, bias)
 
 
-def weight_of(layer: Any, x: Tensor) -> Tensor:
-    """Returns the matrix of a linear map, which takes its size from `x` if it has none yet."""
+def is_bare(layer: Any, x: Tensor) -> bool:
+    """Says whether a linear map is just a product, which may be reordered or fused.
+
+    Pruning, adapters and sharding work through hooks or other classes, so their maps are called.
+    A map that has no size yet takes it from `x`.
+    """
     if isinstance(layer, _Lazy):
+        layer(torch.empty(0, x.shape[-1], dtype=x.dtype, device=x.device))
+    return (
+        type(layer) in (_Glorot, torch.nn.Linear)
+        and not (layer._forward_pre_hooks or layer._forward_hooks)
+        and not (layer._backward_pre_hooks or layer._backward_hooks)
+    )
+
+
+def weight_of(layer: Any, x: Tensor) -> Tensor:
+    """Returns the matrix of a linear map, after any hooks have made or changed it."""
+    if not is_bare(layer, x):
         layer(x[..., :0, :])
     return layer.weight
 

@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
+from torch.nn import functional
 
 from sparsum.torch._library import Tensor
 from sparsum.torch._products import spmm
@@ -10,10 +11,10 @@ from sparsum.torch.nn._parts import (
     Graph,
     Layer,
     both_sides,
+    is_bare,
     linear,
     reduction_named,
     require_usual_flow,
-    weight_of,
 )
 
 
@@ -59,23 +60,35 @@ class SAGEConv(Layer):
         for layer in self.children():
             layer.reset_parameters()
 
+    def _add_root(self, out: Tensor, target: Tensor, is_own: bool) -> Tensor:
+        """Adds the product in place if `out` is a tensor that no hook has seen."""
+        right = self.lin_r
+        if is_own and is_bare(right, target) and out.ndim == target.ndim == 2:
+            weight = right.weight
+            if out.dtype == target.dtype == weight.dtype and target.layout == torch.strided:
+                return out.addmm_(target, weight.t())
+        return out + right(target)
+
     def forward(self, x: Any, edge_index: Any, size: Any = None) -> Tensor:
         """`x` is a tensor, or a pair for sources and targets. `size` has their numbers."""
         source, target, targets = both_sides(x, size)
         graph = Graph(edge_index, targets, source.shape[-2])
-        a = graph.matrix().with_values(graph.weights)
+        a = graph.matrix()
+        a = a if graph.weights is None else a.with_values(graph.weights)
         if self.project:
             source = self.lin(source).relu()
-        # A sum commutes with the linear map, so it takes the narrower features.
-        if self.aggr in ("sum", "mean") and self.out_channels < source.shape[-1]:
-            narrow = torch.nn.functional.linear(source, weight_of(self.lin_l, source))
-            out = spmm(a, narrow, self.aggr, dim=-2)
-            out = out if self.lin_l.bias is None else out + self.lin_l.bias.to(out.dtype)
+        left = self.lin_l
+        if not (is_own := is_bare(left, source)):
+            out = left(spmm(a, source, self.aggr, dim=-2))
+        elif self.aggr in ("sum", "mean") and self.out_channels < source.shape[-1]:
+            # A sum commutes with the linear map, so it takes the narrower features.
+            out = spmm(a, functional.linear(source, left.weight), self.aggr, dim=-2)
+            out = out if left.bias is None else out + left.bias.to(out.dtype)
         else:
-            out = self.lin_l(spmm(a, source, self.aggr, dim=-2))
+            out = functional.linear(spmm(a, source, self.aggr, dim=-2), left.weight, left.bias)
         if self.root_weight and target is not None:
-            out = out + self.lin_r(target)
-        return torch.nn.functional.normalize(out, dim=-1) if self.normalize else out
+            out = self._add_root(out, target, is_own)
+        return functional.normalize(out, dim=-1) if self.normalize else out
 
     def __repr__(self) -> str:
         return f"SAGEConv({self.in_channels}, {self.out_channels}, aggr={self.aggr})"
