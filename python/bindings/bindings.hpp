@@ -80,6 +80,7 @@ void bind_entrywise(nb::module_& module);
 void bind_statistics(nb::module_& module);
 void bind_verbs(nb::module_& module);
 void bind_edges(nb::module_& module);
+void bind_foreign(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_solver_parts(nb::module_& module);

@@ -85,6 +85,7 @@ NB_MODULE(_core, module) {
   ours::bind_statistics(module);
   ours::bind_verbs(module);
   ours::bind_edges(module);
+  ours::bind_foreign(module);
   ours::bind_files(module);
   ours::bind_graph(module);
   ours::bind_solver_parts(module);

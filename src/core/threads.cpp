@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/machine.hpp"
+#include "sparsum/detail/foreign.hpp"
 #include "sparsum/device.hpp"
 
 namespace sparsum {
@@ -26,6 +27,7 @@ constexpr int max_threads = 4096;
 constexpr int64_t thread_bytes = 72 << 20;
 
 std::atomic<int> chosen_threads = 0;
+thread_local bool works_alone = false;
 
 nanoseconds time_by(clockid_t clock) {
   timespec time{};
@@ -68,7 +70,10 @@ thread_local nanoseconds processor_time;
 
 }  // namespace
 
+void detail::work_alone(bool is_alone) { works_alone = is_alone; }
+
 int thread_count() {
+  if (works_alone) return 1;
   if (const int chosen = chosen_threads.load(std::memory_order_relaxed)) return chosen;
   static const bool is_set = std::getenv("OMP_NUM_THREADS") != nullptr;
   if (is_set) return omp_get_max_threads();

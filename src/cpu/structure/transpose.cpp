@@ -1,4 +1,5 @@
-// A transpose is a stable counting sort of the entries by column.
+// A transpose is a stable counting sort of the entries by column. So it also takes rows that are
+// unsorted or have repeats, as `sparsum.scipy` gives it.
 //
 // The entries are divided into stretches. If each stretch covers a narrow range of columns, as in
 // most meshes, it counts only in that range and scatters straight into the result. Otherwise such a
@@ -35,19 +36,16 @@ std::vector<Stretch> survey(const Csr& a) {
                             ? int64_t{1} << 25
                             : std::max(default_grain, ceil_div(a.nnz, 4 * int64_t{thread_count()}));
   std::vector<Stretch> stretches(ceil_div(a.nnz, grain));
-  const IndexView offsets = a.host_offsets();
   const auto* const columns = a.columns.as<const int32_t>();
   parallel_ranges(a.nnz, grain, [&](int64_t begin, int64_t end) {
-    Stretch stretch{begin, end};
-    int64_t row = partition_point(a.rows, [&](int64_t r) { return offsets[r + 1] <= begin; });
-    for (int64_t entry = begin; entry < end; ++row) {
-      const int64_t stop = std::min(end, offsets[row + 1]);
-      if (stop == entry) continue;
-      stretch.low = std::min(stretch.low, columns[entry]);
-      stretch.high = std::max(stretch.high, columns[stop - 1] + 1);
-      entry = stop;
+    int32_t low = INT32_MAX;
+    int32_t highest = -1;
+#pragma omp simd reduction(min : low) reduction(max : highest)
+    for (int64_t entry = begin; entry < end; ++entry) {
+      low = std::min(low, columns[entry]);
+      highest = std::max(highest, columns[entry]);
     }
-    stretches[begin / grain] = stretch;
+    stretches[begin / grain] = {begin, end, low, highest + 1};
   });
   int64_t counters = 0;
   for (Stretch& stretch : stretches) {

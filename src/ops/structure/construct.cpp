@@ -11,6 +11,7 @@
 #include "ops/base/backend.hpp"
 #include "ops/primitives/copy.hpp"
 #include "ops/structure/assemble.hpp"
+#include "sparsum/detail/foreign.hpp"
 
 namespace sparsum {
 namespace {
@@ -49,6 +50,9 @@ std::vector<int64_t> row_of(const Dense& offsets, const Dense& indices, int64_t 
 }
 
 void check_offsets(const Dense& offsets, Axes axes) {
+  if (const int64_t first = fetch_index(offsets, 0); first != 0) {
+    fail(ErrorKind::value, "the offsets must start at 0, but position 0 holds {}", first);
+  }
   const int32_t row = ON_BACKEND(offsets.runtime(), find_falling_offset(offsets));
   if (row == CsrFaults::none) return;
   fail(ErrorKind::value, "the offsets fall from {} to {} at position {} ({} {})",
@@ -81,12 +85,7 @@ SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offset
          offsets.size());
   }
   offsets = contiguous_as(offsets, offsets.dtype);
-  if (options.validate) {
-    if (const int64_t first = fetch_index(offsets, 0); first != 0) {
-      fail(ErrorKind::value, "the offsets must start at 0, but position 0 holds {}", first);
-    }
-    check_offsets(offsets, axes);
-  }
+  if (options.validate) check_offsets(offsets, axes);
   const int64_t nnz = fetch_index(offsets, rows);
   if (nnz < 0) fail(ErrorKind::value, "the offsets end at {}", nnz);
   indices = contiguous_as(first_items("indices", indices, nnz), indices.dtype);
@@ -114,6 +113,17 @@ SparseMatrix from_compressed(int64_t rows, int64_t cols, Axes axes, Dense offset
 }
 
 }  // namespace
+
+bool detail::is_canonical(const ForeignPattern& a) {
+  return operation("from_csr", [&] {
+    const Axes axes{"row", "column"};
+    const Dense& offsets = unwrap(a.offsets);
+    check_offsets(offsets, axes);
+    const Dense columns =
+        first_items("indices", unwrap(a.columns), fetch_index(offsets, offsets.size() - 1));
+    return check_indices(offsets, columns, a.cols, axes) == CsrFaults::none;
+  });
+}
 
 SparseMatrix adopt_compressed(MatrixShape shape, bool by_columns, const Array& offsets,
                               const Array& indices, const std::optional<Array>& values) {

@@ -1,0 +1,178 @@
+"""Puts a gate in front of each entry point of the table, which serves a call or passes it on."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import math
+import os
+import sys
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import sparsum
+from sparsum.scipy import _ledger
+from sparsum.scipy._imports import ImportWatch
+from sparsum.scipy._table import ENTRIES, Entry
+
+Function = Callable[..., Any]
+
+
+class DeclinedError(Exception):
+    """A server leaves the call to SciPy, and has changed nothing. The message gives the reason."""
+
+
+class Gate:
+    """The state of one entry point. `function` stands in for `original`."""
+
+    def __init__(self, entry: Entry, owner: Any, session: _Session) -> None:
+        self.entry, self.owner, self.session = entry, owner, session
+        self.original: Function = getattr(owner, entry.attribute)
+        forced = session.min_entries
+        self.least = min(entry.least, entry.least_alone) if forced is None else forced
+        # Smaller calls go straight to SciPy, unseen.
+        self.least_seen: float = 0 if session.is_timed else self.least
+        self.function = functools.wraps(self.original)(_function_of(self))
+
+    @functools.cached_property
+    def _server(self) -> Function:
+        module, name = self.entry.server.split(".")
+        return getattr(importlib.import_module(f"sparsum.scipy.{module}"), name)  # type: ignore[no-any-return]
+
+    def _reason_against(self, args: Any, kwargs: Any) -> str | None:
+        entry = self.entry
+        if entry.work(*args, **kwargs) < self.least:
+            return "small"
+        if self.session.min_entries is not None:
+            return None
+        if reason := entry.unsuited(*args, **kwargs):
+            return reason
+        has_threads = self.session.has_all_cores() and sparsum._core.thread_count() > 1
+        if entry.work(*args, **kwargs) < (entry.least if has_threads else entry.least_alone):
+            return "small" if has_threads else "one thread"
+        return None
+
+    def attempt(self, args: Any, kwargs: Any) -> tuple[str, Any]:
+        """Returns SERVED and the result, or the reason to pass the call on."""
+        try:
+            if reason := self._reason_against(args, kwargs):
+                return reason, None
+            server = self._server
+            sparsum._core.work_alone(not self.session.has_all_cores())
+            try:
+                return _ledger.SERVED, server(*args, **kwargs)
+            finally:
+                sparsum._core.work_alone(False)
+        except DeclinedError as declined:
+            return str(declined), None
+        # SciPy says what is wrong with the arguments, or else serves what Sparsum refuses.
+        except (TypeError, ValueError, IndexError, RuntimeError, MemoryError) as error:
+            return f"Sparsum raised {type(error).__name__}", None
+
+
+def _function_of(gate: Gate) -> Function:
+    original, name, work = gate.original, gate.entry.name, gate.entry.work
+
+    def seen(*args: Any, **kwargs: Any) -> Any:
+        if gate.least_seen == math.inf:
+            return original(*args, **kwargs)
+        book = _ledger.own_book()
+        start = book.clock()
+        outcome, result = gate.attempt(args, kwargs)
+        try:
+            return result if outcome == _ledger.SERVED else original(*args, **kwargs)
+        finally:
+            book.note(name, outcome, start)
+
+    def of_two(self: Any, other: Any) -> Any:
+        return original(self, other) if work(self, other) < gate.least_seen else seen(self, other)
+
+    def of_any(*args: Any, **kwargs: Any) -> Any:
+        return (original if work(*args, **kwargs) < gate.least_seen else seen)(*args, **kwargs)
+
+    if not isinstance(gate.owner, type):
+        # SciPy's warnings must name its caller. Python skips frames with these words in the name.
+        hidden = "<sparsum.scipy, hidden from warnings like importlib._bootstrap>"
+        seen.__code__ = seen.__code__.replace(co_filename=hidden)
+        return seen
+    return of_two if gate.entry.signatures == ("self, other",) else of_any
+
+
+def _is_recognised(function: Any, entry: Entry) -> bool:
+    import inspect  # It is slow to import, and by now SciPy has done that.
+
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return False
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    is_foreign = not str(getattr(function, "__module__", "")).startswith(entry.package)
+    return str(bare)[1:-1] in entry.signatures and not is_foreign
+
+
+def _rebind(replacements: list[tuple[Function, Function]]) -> None:
+    """Replaces functions wherever a module has imported them under their own names."""
+    for module in list(sys.modules.values()):
+        # A lazy module would load itself if it were asked in the usual way.
+        is_module = issubclass(type(module), ModuleType)
+        names = object.__getattribute__(module, "__dict__") if is_module else {}
+        for old, new in replacements:
+            if names.get(old.__name__) is old:
+                names[old.__name__] = new
+
+
+class _Session:
+    """The time from `enable` to `disable`."""
+
+    def __init__(self, min_entries: int | None, is_timed: bool) -> None:
+        self.min_entries, self.is_timed = min_entries, is_timed
+        self._owner = os.getpid(), threading.get_ident()
+        self._gates: list[Gate] = []
+        packages = dict.fromkeys(entry.package for entry in ENTRIES)
+        self._watch = ImportWatch([*packages, "threadpoolctl"], self._open)
+
+    def has_all_cores(self) -> bool:
+        """Other threads and forked processes are workers that share the cores, as joblib's do."""
+        return self._owner == (os.getpid(), threading.get_ident())
+
+    def _open(self, package: ModuleType) -> None:
+        if package.__name__ == "threadpoolctl":  # It limits only the libraries that are loaded.
+            importlib.import_module("sparsum._core")
+        gates = []
+        for entry in ENTRIES:
+            if entry.package != package.__name__:
+                continue
+            owner = functools.reduce(
+                lambda outer, name: getattr(outer, name, None), entry.path, package
+            )
+            if _is_recognised(getattr(owner, entry.attribute, None), entry):
+                gates.append(Gate(entry, owner, self))
+            elif not entry.is_optional:
+                book = _ledger.own_book()
+                book.note(entry.name, f"{entry.attribute} is not recognised", book.clock())
+        for gate in gates:
+            setattr(gate.owner, gate.entry.attribute, gate.function)
+        _rebind([(g.original, g.function) for g in gates if not isinstance(g.owner, type)])
+        self._gates += gates
+
+    def close(self) -> None:
+        self._watch.stop()
+        for gate in self._gates:
+            gate.least_seen = math.inf  # For those who still hold the function.
+            if getattr(gate.owner, gate.entry.attribute) is gate.function:
+                setattr(gate.owner, gate.entry.attribute, gate.original)
+        _rebind([(g.function, g.original) for g in self._gates if not isinstance(g.owner, type)])
+
+
+_sessions: list[_Session] = []
+
+
+def open_all(min_entries: int | None, is_timed: bool) -> None:
+    _sessions.append(_Session(min_entries, is_timed))
+
+
+def close_all() -> None:
+    while _sessions:
+        _sessions.pop().close()

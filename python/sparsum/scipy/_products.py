@@ -1,0 +1,107 @@
+"""Products, sums and the operations on two matrices."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from sparsum import _core
+from sparsum.scipy._operands import (
+    Stored,
+    index_type_of,
+    is_finite,
+    lent,
+    lent_whole,
+    like,
+    require,
+    without_zeros,
+)
+
+# The semiring, mask, alpha, beta, accumulate and dtype of a plain product.
+_PLAIN = (None, None, None, None, None, None)
+
+
+def _product_type(a: Any, b: Any) -> Any:
+    require(not isinstance(b, np.ma.MaskedArray), "a masked array")
+    return np.promote_types(a.dtype, b.dtype)
+
+
+def _write_product(a: Any, handle: _core.Matrix, x: Any, y: Any) -> Any:
+    matrix = handle if a.format == "csr" else handle.T()
+    _core.times_dense(matrix, lent(x, y.dtype), *_PLAIN, None, lent(y), None)
+    return y
+
+
+def times_vector(a: Any, x: Any) -> Any:
+    """Like SciPy, this trusts the indices. To check them would take half as long as the product."""
+    dtype = _product_type(a, x)
+    stored, y = Stored(a, dtype), np.empty(a.shape[0], dtype)
+    require(x.shape == a.shape[1:], "another shape")
+    if a.format == "csr" and dtype.kind == "f" and stored.indices.dtype() == "int64":
+        _core.foreign_times_vector(stored.as_foreign(), lent_whole(x, dtype), lent(y))
+        return y
+    return _write_product(a, stored.trusted(), x, y)
+
+
+def times_dense(a: Any, x: Any) -> Any:
+    dtype = _product_type(a, x)
+    handle = Stored(a, dtype).checked()
+    return _write_product(a, handle, x, np.empty((a.shape[0], x.shape[-1]), dtype))
+
+
+def times_sparse(a: Any, b: Any) -> Any:
+    require(a.format in ("csr", "csc") and a.ndim == b.ndim == 2, "the format")
+    b = a.__class__(b)
+    dtype = _product_type(a, b)
+    left, right = (Stored(x, dtype).sorted() for x in ((a, b) if a.format == "csr" else (b, a)))
+    product = _core.times_sparse(left, right, *_PLAIN, None, None, None, None)
+    require(product.nnz() > 0, "an empty result")
+    return like(a, without_zeros(product), index_type_of(a, b, most=product.nnz()), b)
+
+
+def times_sparse_to_dense(A: Any, B: Any, out: Any = None) -> Any:
+    """Serves scikit-learn's own product, which its distances and kernels use."""
+    require(issparse(A) and issparse(B) and out is None, "the arguments")
+    require({A.format, B.format} <= {"csr", "csc"} and A.ndim == B.ndim == 2, "the format")
+    require(
+        A.dtype == B.dtype and A.dtype.kind == "f" and A.shape[1] == B.shape[0], "the arguments"
+    )
+    left, right = (Stored(x.tocsr(), x.dtype) for x in (A, B))
+    left.is_canonical()
+    right.is_canonical()
+    product = np.empty((A.shape[0], B.shape[1]), A.dtype)
+    _core.foreign_times_foreign(left.as_foreign(), right.as_foreign(), lent(product))
+    return product
+
+
+def entry_by_entry(a: Any, b: Any, op: str) -> Any:
+    require(op in ("_plus_", "_minus_", "_elmul_"), "another operator")
+    require(a.format in ("csr", "csc") and a.shape == b.shape, "the format")
+    b = a.__class__(b)
+    dtype = _product_type(a, b)
+    require(op != "_minus_" or dtype.kind != "b", "the type bool")
+    operands = Stored(a, dtype), Stored(b, dtype)
+    # SciPy also multiplies where one entry is missing, so that an infinity gives NaN.
+    if op == "_elmul_" or dtype.kind == "c":
+        require(all(is_finite(x.values) for x in operands), "values that are not finite")
+    left, right = (x.summed() for x in operands)
+    if op == "_elmul_":
+        result = _core.multiply(left, right, None, None, None, None)
+    else:
+        sign = -1 if op == "_minus_" else None
+        result = _core.add(left, right, None, None, None, sign, None, None)
+    assert isinstance(result, _core.Matrix)
+    return like(a, without_zeros(result), index_type_of(a, b, most=a.nnz + b.nnz), b)
+
+
+def sum_rows(a: Any, ufunc: Any, data: Any = None) -> Any:
+    """Returns the stored rows that have entries, and their sums."""
+    require(ufunc is np.add and data is None and a.dtype.kind in "fc", "another reduction")
+    stored = Stored(a, a.dtype)
+    require(stored.nnz == len(a.data), "inconsistent arrays")
+    sums = _core.plain_product(stored.checked(), lent(np.ones(stored.shape[1], a.dtype)))
+    require(is_finite(sums), "values that are not finite")  # NumPy warns of them.
+    rows = np.flatnonzero(np.diff(a.indptr))
+    return rows, sums.numpy(True)[rows]
