@@ -28,6 +28,12 @@ void bind_foreign(nb::module_& module) {
       [](const Foreign& a, const Array& x, const Array& y) { multiply(matrix_of(a), x, y); },
       unlocked);
   module.def(
+      "foreign_transposed_times",
+      [](const Foreign& a, const Array& x, const Array& y) {
+        return multiply_transposed(matrix_of(a), x, y);
+      },
+      unlocked);
+  module.def(
       "foreign_times_foreign",
       [](const Foreign& a, const Foreign& b, const Array& c) {
         multiply(matrix_of(a), matrix_of(b), c);

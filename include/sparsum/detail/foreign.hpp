@@ -22,11 +22,13 @@ struct ForeignMatrix {
 /// Returns whether every row ascends. An offset or a column that is out of range is an error.
 SPARSUM_API bool is_canonical(const ForeignPattern& a);
 
-// The products trust their operands, and add each sum's terms in the order of the entries. All the
-// arrays are contiguous, and all the values have one type.
+// The products trust their operands. All the arrays are contiguous, and the values have one type.
 
 /// Writes A x to `y`.
 SPARSUM_API void multiply(const ForeignMatrix& a, const Array& x, const Array& y);
+/// Writes Aᵀ X to `y`, without a transpose. It returns false and does nothing if X is wide, or if
+/// the threads' own sums would take too much memory.
+SPARSUM_API bool multiply_transposed(const ForeignMatrix& a, const Array& x, const Array& y);
 /// Writes A B to the row-major array `c`.
 SPARSUM_API void multiply(const ForeignMatrix& a, const ForeignMatrix& b, const Array& c);
 

@@ -78,4 +78,4 @@ def spanning_tree(csgraph: Any, overwrite: Any = False) -> Any:
     forest = without_zeros(sps.graph.spanning_forest(upper)._handle)
     source = csgraph.tocsr()
     make = csr_array if isinstance(csgraph, sparray) else csr_matrix
-    return make(arrays_of(forest, source.indices.dtype, source), shape=graph.shape)
+    return make(arrays_of(forest, np.int32, source), shape=graph.shape)

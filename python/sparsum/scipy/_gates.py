@@ -19,6 +19,11 @@ from sparsum.scipy._table import ENTRIES, Entry
 
 Function = Callable[..., Any]
 
+# By default, the idle threads of OpenBLAS and of OpenMP spin for tens of milliseconds. A program
+# that goes back and forth between NumPy and Sparsum would have each pool keep the other from the
+# cores. With these settings, which a library reads as it loads, they spin for about 0.1 ms.
+_SHORT_WAITS = {"OPENBLAS_THREAD_TIMEOUT": "17", "GOMP_SPINCOUNT": "3000"}
+
 
 class DeclinedError(Exception):
     """A server leaves the call to SciPy, and has changed nothing. The message gives the reason."""
@@ -31,9 +36,10 @@ class Gate:
         self.entry, self.owner, self.session = entry, owner, session
         self.original: Function = getattr(owner, entry.attribute)
         forced = session.min_entries
-        self.least = min(entry.least, entry.least_alone) if forced is None else forced
+        self.least = entry.least if forced is None else forced
         # Smaller calls go straight to SciPy, unseen.
         self.least_seen: float = 0 if session.is_timed else self.least
+        self.tiny = min(self.least_seen, 2000)  # So do matrices with fewer entries than this.
         self.function = functools.wraps(self.original)(_function_of(self))
 
     @functools.cached_property
@@ -49,10 +55,8 @@ class Gate:
             return None
         if reason := entry.unsuited(*args, **kwargs):
             return reason
-        has_threads = self.session.has_all_cores() and sparsum._core.thread_count() > 1
-        if entry.work(*args, **kwargs) < (entry.least if has_threads else entry.least_alone):
-            return "small" if has_threads else "one thread"
-        return None
+        needed = entry.threads(*args, **kwargs) if callable(entry.threads) else entry.threads
+        return "too few threads" if needed > 1 and needed > self.session.threads() else None
 
     def attempt(self, args: Any, kwargs: Any) -> tuple[str, Any]:
         """Returns SERVED and the result, or the reason to pass the call on."""
@@ -76,7 +80,7 @@ def _function_of(gate: Gate) -> Function:
     original, name, work = gate.original, gate.entry.name, gate.entry.work
 
     def seen(*args: Any, **kwargs: Any) -> Any:
-        if gate.least_seen == math.inf:
+        if gate.least_seen and work(*args, **kwargs) < gate.least_seen:
             return original(*args, **kwargs)
         book = _ledger.own_book()
         start = book.clock()
@@ -86,11 +90,12 @@ def _function_of(gate: Gate) -> Function:
         finally:
             book.note(name, outcome, start)
 
+    # A tiny product takes two microseconds, so even packing its arguments would show.
     def of_two(self: Any, other: Any) -> Any:
-        return original(self, other) if work(self, other) < gate.least_seen else seen(self, other)
+        return original(self, other) if self.data.size < gate.tiny else seen(self, other)
 
-    def of_any(*args: Any, **kwargs: Any) -> Any:
-        return (original if work(*args, **kwargs) < gate.least_seen else seen)(*args, **kwargs)
+    def of_any(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return (original if self.data.size < gate.tiny else seen)(self, *args, **kwargs)
 
     if not isinstance(gate.owner, type):
         # SciPy's warnings must name its caller. Python skips frames with these words in the name.
@@ -130,12 +135,22 @@ class _Session:
         self.min_entries, self.is_timed = min_entries, is_timed
         self._owner = os.getpid(), threading.get_ident()
         self._gates: list[Gate] = []
+        is_chosen = {"GOMP_SPINCOUNT": "OMP_WAIT_POLICY" in os.environ}
+        self._settings = [
+            name for name in _SHORT_WAITS if name not in os.environ and not is_chosen.get(name)
+        ]
+        os.environ.update({name: _SHORT_WAITS[name] for name in self._settings})
         packages = dict.fromkeys(entry.package for entry in ENTRIES)
         self._watch = ImportWatch([*packages, "threadpoolctl"], self._open)
 
     def has_all_cores(self) -> bool:
         """Other threads and forked processes are workers that share the cores, as joblib's do."""
         return self._owner == (os.getpid(), threading.get_ident())
+
+    def threads(self) -> int:
+        # A single core is seen without loading the library.
+        is_alone = not self.has_all_cores() or len(os.sched_getaffinity(0)) == 1
+        return 1 if is_alone else sparsum._core.thread_count()
 
     def _open(self, package: ModuleType) -> None:
         if package.__name__ == "threadpoolctl":  # It limits only the libraries that are loaded.
@@ -159,6 +174,9 @@ class _Session:
 
     def close(self) -> None:
         self._watch.stop()
+        for name in self._settings:
+            if os.environ.get(name) == _SHORT_WAITS[name]:
+                del os.environ[name]
         for gate in self._gates:
             gate.least_seen = math.inf  # For those who still hold the function.
             if getattr(gate.owner, gate.entry.attribute) is gate.function:

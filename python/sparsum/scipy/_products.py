@@ -28,27 +28,32 @@ def _product_type(a: Any, b: Any) -> Any:
     return np.promote_types(a.dtype, b.dtype)
 
 
-def _write_product(a: Any, handle: _core.Matrix, x: Any, y: Any) -> Any:
-    matrix = handle if a.format == "csr" else handle.T()
-    _core.times_dense(matrix, lent(x, y.dtype), *_PLAIN, None, lent(y), None)
+def _times_array(a: Any, x: Any, shape: tuple[int, ...]) -> Any:
+    dtype = _product_type(a, x)
+    stored = Stored(a, dtype)
+    require(x.shape == (a.shape[1], *shape), "another shape")
+    y = np.empty((a.shape[0], *shape), dtype)
+    given, out = lent_whole(x, dtype), lent(y)
+    is_real = dtype.kind == "f"
+    if a.format == "csc":
+        if is_real and _core.foreign_transposed_times(stored.as_foreign(), given, out):
+            return y
+        matrix = stored.checked().T().to_csr() if shape else stored.checked().T()
+    elif is_real and not shape and stored.indices.dtype() == "int64":
+        _core.foreign_times_vector(stored.as_foreign(), given, out)
+        return y
+    else:  # Like SciPy, this trusts the indices. A check would take half as long as the product.
+        matrix = stored.trusted()
+    _core.times_dense(matrix, given, *_PLAIN, None, out, None)
     return y
 
 
 def times_vector(a: Any, x: Any) -> Any:
-    """Like SciPy, this trusts the indices. To check them would take half as long as the product."""
-    dtype = _product_type(a, x)
-    stored, y = Stored(a, dtype), np.empty(a.shape[0], dtype)
-    require(x.shape == a.shape[1:], "another shape")
-    if a.format == "csr" and dtype.kind == "f" and stored.indices.dtype() == "int64":
-        _core.foreign_times_vector(stored.as_foreign(), lent_whole(x, dtype), lent(y))
-        return y
-    return _write_product(a, stored.trusted(), x, y)
+    return _times_array(a, x, ())
 
 
 def times_dense(a: Any, x: Any) -> Any:
-    dtype = _product_type(a, x)
-    handle = Stored(a, dtype).checked()
-    return _write_product(a, handle, x, np.empty((a.shape[0], x.shape[-1]), dtype))
+    return _times_array(a, x, x.shape[-1:])
 
 
 def times_sparse(a: Any, b: Any) -> Any:

@@ -7,10 +7,9 @@ same arguments as the function that it stands in for.
 from __future__ import annotations
 
 import math
+import numbers
 from collections.abc import Callable
 from typing import Any, NamedTuple
-
-NEVER = math.inf
 
 
 def _entries(*args: Any, **kwargs: Any) -> Any:
@@ -19,7 +18,7 @@ def _entries(*args: Any, **kwargs: Any) -> Any:
     return a.nnz if hasattr(a, "tocsr") else 0
 
 
-def _stored(a: Any, _: Any = None, data: Any = None, copy: Any = None) -> Any:
+def _stored(a: Any, *args: Any, **kwargs: Any) -> Any:
     return a.data.size
 
 
@@ -41,8 +40,8 @@ def _has_few_terms(a: Any, b: Any) -> str | None:
     return "few terms" if 4 * _terms(a, b) < a.nnz + b.nnz else None
 
 
-def _picks_few_rows(a: Any, picks: Any = None, minor: Any = None, copy: Any = None) -> str | None:
-    rows = len(a.indptr) - 1
+def _picks_few_rows(a: Any, major: Any = None, minor: Any = None, copy: Any = None) -> str | None:
+    rows, picks = len(a.indptr) - 1, major
     if picks is None or isinstance(picks, slice):
         count = len(range(rows)[picks or slice(None)])
     else:
@@ -50,9 +49,48 @@ def _picks_few_rows(a: Any, picks: Any = None, minor: Any = None, copy: Any = No
     return "a small part" if 4 * count < rows else None
 
 
+def _places(a: Any, row: Any, col: Any) -> Any:
+    return getattr(row, "size", 0)
+
+
+def _picks_few_entries(a: Any, row: Any, col: Any) -> str | None:
+    return "a small part" if 32 * row.size < a.nnz else None
+
+
 def _is_mostly_empty(a: Any, order: Any = None, out: Any = None) -> str | None:
     """SciPy does not touch the pages of memory that stay zero."""
     return "mostly empty" if 256 * a.nnz < math.prod(a.shape) else None
+
+
+def _threads_for_vector(a: Any, x: Any) -> int:
+    return 2 if a.format == "csr" else 4
+
+
+def _threads_for_dense(a: Any, x: Any) -> int:
+    return 1 if x.shape[-1] > (3 if a.format == "csr" else 32) else _threads_for_vector(a, x)
+
+
+def _threads_for_sparse(a: Any, b: Any) -> int:
+    return 1 if _terms(a, b) > 4 * (a.nnz + b.nnz) else 2
+
+
+def _threads_for_eigsh(*args: Any, **kwargs: Any) -> int:
+    """With a shift, SciPy factorises the matrix, which multigrid beats on any number of threads."""
+    return 2 if (args[3] if len(args) > 3 else kwargs.get("sigma")) is None else 1
+
+
+def _result_size(A: Any, B: Any, out: Any = None) -> Any:
+    return A.shape[0] * B.shape[-1] if _entries(A) and _entries(B) else 0
+
+
+def _search_work(*args: Any, **kwargs: Any) -> Any:
+    """Several searches share the cost of preparing the graph."""
+    entries, sources = (
+        _entries(*args, **kwargs),
+        args[2] if len(args) > 2 else kwargs.get("indices"),
+    )
+    is_one = isinstance(sources, numbers.Integral) or kwargs.get("min_only")
+    return entries if is_one else 10 * entries
 
 
 class Entry(NamedTuple):
@@ -60,9 +98,8 @@ class Entry(NamedTuple):
     place: str  # The package, a colon, and the path to the function.
     signatures: tuple[str, ...]  # Those that are recognised.
     server: str
-    # The least work for which Sparsum is faster, on several threads and on one.
-    least: float
-    least_alone: float = NEVER
+    least: int  # The least work for which Sparsum is faster.
+    threads: int | Callable[..., int]  # The fewest threads with which it is faster.
     work: Callable[..., Any] = _entries
     # Returns a reason why SciPy is faster whatever the work, or None.
     unsuited: Callable[..., str | None] = lambda *args, **kwargs: None
@@ -99,59 +136,56 @@ _PATHS = "csgraph, directed=True, indices=None, return_predecessors=False, unwei
 # fmt: off
 ENTRIES = [
     Entry("sparse @ vector", _CS + "_matmul_vector", _PAIR,
-          "_products.times_vector", 100_000, work=_stored),
+          "_products.times_vector", 200_000, _threads_for_vector, _stored),
     Entry("sparse @ dense", _CS + "_matmul_multivector", _PAIR,
-          "_products.times_dense", 100_000, 1_000_000, _dense_work),
+          "_products.times_dense", 200_000, _threads_for_dense, _dense_work),
     Entry("sparse @ sparse", _CS + "_matmul_sparse", _PAIR,
-          "_products.times_sparse", 50_000, 1_000_000, _terms, _has_few_terms),
-    Entry("sparse @ sparse, dense", "sklearn.utils.sparsefuncs:sparse_matmul_to_dense",
+          "_products.times_sparse", 200_000, _threads_for_sparse, _terms, _has_few_terms),
+    Entry("sparse @ sparse to dense", "sklearn.utils.sparsefuncs:sparse_matmul_to_dense",
           ("A, B, out=None",),
-          "_products.times_sparse_to_dense", 100_000, is_optional=True,
-          work=lambda A, B, out=None: A.shape[0] * B.shape[-1] if _entries(A) and _entries(B) else 0),
+          "_products.times_sparse_to_dense", 200_000, 2, _result_size, is_optional=True),
     Entry("add, subtract, multiply", _CS + "_binopt", ("self, other, op",),
-          "_products.entry_by_entry", 200_000, work=_stored_in_both),
+          "_products.entry_by_entry", 400_000, 2, _stored_in_both),
     Entry("sum", _CS + "_minor_reduce", ("self, ufunc, data=None",),
-          "_products.sum_rows", 1_000_000, work=_stored),
+          "_products.sum_rows", 300_000, 2, _stored),
 
     Entry("tocsc", "scipy.sparse:_csr._csr_base.tocsc", _COPY,
-          "_structure.other_format", 100_000, work=_stored),
+          "_structure.other_format", 300_000, 2, _stored),
     Entry("tocsr", "scipy.sparse:_csc._csc_base.tocsr", _COPY,
-          "_structure.other_format", 100_000, work=_stored),
+          "_structure.other_format", 300_000, 2, _stored),
     Entry("assemble", "scipy.sparse:_coo._coo_base._coo_to_compressed", ("self, swap, copy=False",),
-          "_structure.assemble", 100_000, work=_stored),
+          "_structure.assemble", 200_000, 4, _stored),
     Entry("toarray", _CS + "toarray", ("self, order=None, out=None",),
-          "_structure.to_dense", 200_000, unsuited=_is_mostly_empty),
+          "_structure.to_dense", 300_000, 4, _stored, _is_mostly_empty),
     Entry("sort_indices", _CS + "sort_indices", ("self",),
-          "_structure.sort_rows", 100_000, work=_stored),
+          "_structure.sort_rows", 200_000, 4, _stored),
     Entry("pick rows", _CS + "_major_index_fancy", ("self, idx",),
-          "_structure.pick_rows", 500_000, unsuited=_picks_few_rows),
+          "_structure.pick_rows", 500_000, 2, _stored, _picks_few_rows),
     Entry("pick columns", _CS + "_minor_index_fancy", ("self, idx",),
-          "_structure.pick_columns", 200_000),
+          "_structure.pick_columns", 200_000, 2, _stored),
     Entry("slice", _CS + "_get_submatrix", ("self, major=None, minor=None, copy=False",),
-          "_structure.cut", 200_000,
-          unsuited=lambda self, major=None, minor=None, copy=False: _picks_few_rows(self, major)),
+          "_structure.cut", 300_000, 1, _stored, _picks_few_rows),
     Entry("pick entries", _CS + "_get_arrayXarray", ("self, row, col",),
-          "_structure.pick_entries", 50_000, work=lambda a, row, col: getattr(row, "size", 0),
-          unsuited=lambda a, row, col: "a small part" if 32 * row.size < a.nnz else None),
+          "_structure.pick_entries", 30_000, 1, _places, _picks_few_entries),
 
     Entry("eigsh", _LINALG + "eigsh", (_EIGSH, _EIGSH + ", rng=None"),
-          "_linalg.eigsh", 100_000, 100_000),
+          "_linalg.eigsh", 100_000, _threads_for_eigsh),
     Entry("svds", _LINALG + "svds", (_SVDS,),
-          "_linalg.svds", 100_000, 100_000),
+          "_linalg.svds", 100_000, 2),
     Entry("spsolve_triangular", _LINALG + "spsolve_triangular",
           ("A, b, lower=True, overwrite_A=False, overwrite_b=False, unit_diagonal=False",),
-          "_linalg.solve_triangular", 20_000, 20_000),
+          "_linalg.solve_triangular", 20_000, 1),
 
     Entry("connected_components", _GRAPH + "connected_components",
           ("csgraph, directed=True, connection='weak', return_labels=True",),
-          "_csgraph.components", 100_000, 100_000),
+          "_csgraph.components", 100_000, 1),
     Entry("dijkstra", _GRAPH + "dijkstra", (_PATHS + ", limit=inf, min_only=False",),
-          "_csgraph.distances", 100_000, 100_000),
+          "_csgraph.distances", 300_000, 1, _search_work),
     Entry("bellman_ford", _GRAPH + "bellman_ford", (_PATHS,),
-          "_csgraph.distances", 5_000, 5_000),
+          "_csgraph.distances", 20_000, 1),
     Entry("johnson", _GRAPH + "johnson", (_PATHS,),
-          "_csgraph.distances", 5_000, 5_000),
+          "_csgraph.distances", 20_000, 1),
     Entry("minimum_spanning_tree", _GRAPH + "minimum_spanning_tree", ("csgraph, overwrite=False",),
-          "_csgraph.spanning_tree", 50_000, 50_000),
+          "_csgraph.spanning_tree", 100_000, 1),
 ]
 # fmt: on

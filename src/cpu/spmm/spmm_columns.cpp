@@ -7,9 +7,11 @@
 #include "cpu/spmm/spmm_columns.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "algebra/compiled.hpp"
 #include "core/interrupt.hpp"
+#include "cpu/primitives/locality.hpp"
 #include "cpu/primitives/scaling.hpp"
 #include "cpu/primitives/segments.hpp"
 #include "cpu/spmm/spmm_stripes.hpp"
@@ -26,39 +28,29 @@ struct ColumnOwner {
   uint32_t count;
 };
 
-/// Adds the products of a batch of entries to the sums, from column `first` of X on. `picks` are
-/// the entries to take, and `rows` are the rows of all the batch's entries.
-template <int64_t Stripe, class T>
-[[gnu::always_inline]] inline void scatter_stripes(const Panel<T>& p, const int32_t* rows,
-                                                   std::span<const int32_t> picks, int64_t first,
-                                                   T* sums) {
-  for (; first + Stripe <= p.width; first += Stripe) {
-    for (size_t pick = 0; pick < picks.size(); ++pick) {
-      constexpr size_t lookahead = 24;
-      const int32_t later = picks[std::min(pick + lookahead, picks.size() - 1)];
-      for (int64_t c = 0; c < Stripe; c += 64 / sizeof(T))
-        __builtin_prefetch(sums + p.columns[later] * p.width + first + c, 1);
-      const int32_t n = picks[pick];
-      const T value = p.values[n * p.value_step];
-      const T* const from = p.x + rows[n] * p.pitch + first;
-      T* const to = sums + p.columns[n] * p.width + first;
-#pragma omp simd
-      for (int64_t c = 0; c < Stripe; ++c) to[c] += value * from[c];
-    }
-  }
-  if constexpr (Stripe > 1) scatter_stripes<Stripe / 2>(p, rows, picks, first, sums);
-}
-
+/// Adds the products of a batch of entries, whose rows are given, to the sums. The sums are
+/// prefetched `p.lookahead` entries early, unless that is zero.
 template <class T>
 FOR_EACH_PROCESSOR void scatter_batch(const Panel<T> p, std::span<const int32_t> rows,
                                       ColumnOwner owner, T* sums) {
   std::array<int32_t, RowSpreader<int32_t>::batch> picks;
-  size_t count = 0;
-  for (int32_t n = 0; n < std::ssize(rows); ++n) {
+  int64_t count = owner.count == 1 ? std::ssize(rows) : 0;
+  if (owner.count == 1) std::iota(picks.begin(), picks.begin() + count, 0);
+  for (int32_t n = 0; owner.count > 1 && n < std::ssize(rows); ++n) {
     picks[count] = n;
-    count += size_t{owner.owns(p.columns[n])};
+    count += int64_t{owner.owns(p.columns[n])};
   }
-  scatter_stripes<128 / sizeof(T)>(p, rows.data(), std::span(picks).first(count), 0, sums);
+  for (int64_t pick = 0; pick < count; ++pick) {
+    if (p.lookahead > 0) {
+      const T* const later =
+          sums + p.columns[picks[std::min(pick + p.lookahead, count - 1)]] * p.width;
+      for (int64_t c = 0; c < p.width; c += 64 / sizeof(T)) __builtin_prefetch(later + c, 1);
+      __builtin_prefetch(later + p.width - 1, 1);
+    }
+    const int32_t n = picks[pick];
+    add_narrow_row(sums + p.columns[n] * p.width, p.values[n * p.value_step],
+                   p.x + rows[n] * p.pitch, p.width);
+  }
 }
 
 template <class T>
@@ -67,6 +59,7 @@ void scatter_entries(const Csr& a, const Values& values, const Dense& x, int64_t
   constexpr int64_t batch = RowSpreader<int32_t>::batch;
   static constexpr T one = 1;
   RowSpreader<int32_t> spreader(a.host_offsets(), a.rows, begin);
+  const bool fetches = jumps(a, {0, 0, begin, end}, x.shape[1] * int64_t{sizeof(T)});
   for (int64_t first = begin; first < end; first += batch) {
     if ((first - begin) % default_grain == 0) Interrupts::poll();
     const int64_t count = std::min(batch, end - first);
@@ -76,7 +69,7 @@ void scatter_entries(const Csr& a, const Values& values, const Dense& x, int64_t
                          .x = x.buffer.as<const T>(),
                          .pitch = x.strides[0],
                          .width = x.shape[1],
-                         .lookahead = 0};
+                         .lookahead = fetches ? 24 : 0};
     const int32_t* const rows =
         spreader.next(count, [](int64_t row) { return static_cast<int32_t>(row); });
     scatter_batch(panel, std::span(rows, count), owner, sums);

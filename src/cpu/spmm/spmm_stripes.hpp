@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cpu/primitives/simd.hpp"
-#include "cpu/spmm/spmm_rows.hpp"
+#include "cpu/spmm/spmm_columns.hpp"
 
 namespace sparsum::cpu {
 
@@ -66,6 +66,19 @@ template <int Widest, int Stripe, bool InOrder = false, class T>
     }
   }
   if constexpr (columns > 1) sum_stripes<Widest, Stripe / 2, InOrder>(p, bounds, first, sums);
+}
+
+/// Adds `value` times a row of fewer than 2 × `Stripe` elements, in one stripe for each bit of its
+/// width. A loop would spend longer on its remainder than on the sums.
+template <class T, int64_t Stripe = narrow_row_bytes / sizeof(T)>
+[[gnu::always_inline]] inline void add_narrow_row(T* to, T value, const T* from, int64_t width) {
+  if ((width & Stripe) != 0) {
+#pragma omp simd
+    for (int64_t c = 0; c < Stripe; ++c) to[c] += value * from[c];
+    to += Stripe;
+    from += Stripe;
+  }
+  if constexpr (Stripe > 1) add_narrow_row<T, Stripe / 2>(to, value, from, width);
 }
 
 }  // namespace sparsum::cpu

@@ -1,9 +1,11 @@
-// Products on another library's arrays, in place of converting them first. A task takes whole rows.
+// Products on another library's arrays, in place of converting them first.
 #include "cpu/spmv/foreign_products.hpp"
 
+#include "core/error.hpp"
 #include "core/handles.hpp"
 #include "core/parallel.hpp"
 #include "cpu/primitives/rows.hpp"
+#include "cpu/spmm/spmm_stripes.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -55,6 +57,86 @@ void times_vector(const ForeignMatrix& matrix, const T* x, T* y) {
   });
 }
 
+/// A stretch of entries, which has sums of its own for the columns [low, high).
+template <class T>
+struct Part {
+  int64_t begin = 0;
+  int64_t end = 0;
+  int64_t low = 0;
+  int64_t high = 0;
+  T* sums = nullptr;
+};
+
+template <class T, class Index>
+FOR_EACH_PROCESSOR Part<T> survey(const Rows<T, Index> a, int64_t begin, int64_t end) {
+  Index low = std::numeric_limits<Index>::max();
+  Index highest = -1;
+#pragma omp simd reduction(min : low) reduction(max : highest)
+  for (int64_t entry = begin; entry < end; ++entry) {
+    low = std::min(low, a.columns[entry]);
+    highest = std::max(highest, a.columns[entry]);
+  }
+  return {begin, end, low, int64_t{highest} + 1};
+}
+
+template <class T, class Index>
+FOR_EACH_PROCESSOR void scatter(const Rows<T, Index> a, int64_t rows, const Part<T> part,
+                                const T* x, int64_t width) {
+  constexpr int64_t lookahead = 24;
+  std::fill_n(part.sums, (part.high - part.low) * width, 0);
+  const auto sums_at = [&](int64_t entry) {
+    return part.sums + (a.columns[entry] - part.low) * width;
+  };
+  int64_t row = partition_point(rows, [&](int64_t r) { return a.offsets[r + 1] <= part.begin; });
+  for (int64_t entry = part.begin; entry < part.end; ++row) {
+    const int64_t last = std::min(part.end, a.offsets[row + 1]);
+    for (const T factor = x[row]; width == 1 && entry < last; ++entry)
+      part.sums[a.columns[entry] - part.low] += a.values[entry] * factor;
+    for (; entry < last; ++entry) {
+      const T* const later = sums_at(std::min(entry + lookahead, part.end - 1));
+      __builtin_prefetch(later, 1);
+      __builtin_prefetch(later + width - 1, 1);
+      add_narrow_row(sums_at(entry), a.values[entry], x + row * width, width);
+    }
+  }
+}
+
+/// The pattern alone decides the parts, so the bits do not depend on the number of threads.
+template <class T, class Index>
+bool transposed_times(const Rows<T, Index> a, const Dense& x, const Dense& y) {
+  constexpr int64_t most_parts = 16;
+  const int64_t rows = x.shape[0];
+  const int64_t width = x.shape[1];
+  const int64_t nnz = a.offsets[rows];
+  if (nnz == 0 || width == 0 || width * size_of(x.dtype) > narrow_row_bytes) return false;
+  const int64_t grain = std::max<int64_t>(ceil_div(nnz, most_parts), 1 << 14);
+  std::vector<Part<T>> parts(ceil_div(nnz, grain));
+  parallel_ranges(nnz, grain, [&](int64_t begin, int64_t end) {
+    parts[begin / grain] = survey(a, begin, end);
+  });
+  int64_t size = 0;
+  for (const Part<T>& part : parts) {
+    if (part.low < 0 || part.high > y.shape[0]) fail(ErrorKind::index, "a column is out of range");
+    size += (part.high - part.low) * width;
+  }
+  if (size > 2 * (nnz + y.size())) return false;
+  const Buffer memory = y.runtime().allocate<T>(size);
+  for (T* sums = memory.as<T>(); Part<T> & part : parts)
+    part.sums = std::exchange(sums, sums + (part.high - part.low) * width);
+  parallel_for(std::ssize(parts),
+               [&](int64_t n) { scatter(a, rows, parts[n], x.buffer.as<const T>(), width); });
+  parallel_ranges(y.size(), 1 << 12, [&, to = y.buffer.as<T>()](int64_t begin, int64_t end) {
+    std::fill(to + begin, to + end, 0);
+    for (const Part<T>& part : parts) {
+      const int64_t first = part.low * width;
+      const int64_t stop = std::min(end, part.high * width);
+#pragma omp simd
+      for (int64_t n = std::max(begin, first); n < stop; ++n) to[n] += part.sums[n - first];
+    }
+  });
+  return true;
+}
+
 template <class T, class Left, class Right>
 void sum_row(const Left a, const Right b, int64_t row, std::span<T> sums) {
   std::ranges::fill(sums, 0);
@@ -86,6 +168,15 @@ void multiply(const ForeignMatrix& a, const Array& x, const Array& y) {
   const Buffer& to = unwrap(y).buffer;
   y.dtype() == DType::float32 ? times_vector(a, from.as<const float>(), to.as<float>())
                               : times_vector(a, from.as<const double>(), to.as<double>());
+}
+
+bool multiply_transposed(const ForeignMatrix& a, const Array& x, const Array& y) {
+  bool is_done = false;
+  const auto run = [&](const auto& rows) {
+    is_done = transposed_times(rows, unwrap(x), unwrap(y));
+  };
+  y.dtype() == DType::float32 ? with_rows<float>(a, run) : with_rows<double>(a, run);
+  return is_done;
 }
 
 void multiply(const ForeignMatrix& a, const ForeignMatrix& b, const Array& c) {

@@ -5,6 +5,7 @@
 namespace sparsum::cpu {
 
 void multiply(const detail::ForeignMatrix& a, const Array& x, const Array& y);
+bool multiply_transposed(const detail::ForeignMatrix& a, const Array& x, const Array& y);
 void multiply(const detail::ForeignMatrix& a, const detail::ForeignMatrix& b, const Array& c);
 
 }  // namespace sparsum::cpu
