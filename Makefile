@@ -4,7 +4,7 @@
 #   make demo [FILE=...]  SpMV and SpGEMM on the best device, with a generated matrix or your own
 #   make mpi              the tool for clusters, at build/release/bin/sparsum-mpi
 #   make python           the Python package, installed into .venv
-#   make wheel            a wheel in dist/ that needs nothing else
+#   make wheel            a wheel in dist/ for Python 3.12 and later; PYTHON=3.10 or 3.11 for those
 #   make test             the tests, C++ and Python
 #   make lint             formatting, layering, clang-tidy, ShellCheck, ruff and mypy
 #   make sanitize-sample  a sample of the C++ tests under AddressSanitizer and UBSan
@@ -13,6 +13,8 @@
 #     check-kernels         the GPU kernels under Oclgrind and NVRTC, which needs no GPU
 #     check-pocl            the small tests on two versions of PoCL, with their optimisers on
 #     check-bench           each benchmark, once on a tiny problem
+#     check-wheel           the wheel, on the oldest and the newest Python that it serves
+#     check-scipy           SciPy's and scikit-learn's own tests through sparsum.scipy
 #     fuzz [TIME=300]       libFuzzer on each parser, for so many seconds
 #   make bench            the benchmarks
 
@@ -41,6 +43,7 @@ CUDA_WHEELS := nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cu
 override FILE := $(or $(value FILE),gen:stencil7:100)
 export FILE
 TIME := 300
+PYTHON := 3.12
 
 ifneq ($(wildcard ../shared/data),)
 export SPARSUM_DATA ?= $(abspath ../shared/data)
@@ -48,7 +51,7 @@ endif
 
 .PHONY: all tool configure mpi-packages mpi everything demo python torch wheel test sanitize-packages \
         sanitize-sample-programs sanitize-sample configure-sanitize sanitize fuzz lint style tidy \
-        check-deep check-kernels check-pocl bench peers bench-programs check-bench packages clean
+        check-deep check-kernels check-pocl bench peers bench-programs check-bench check-wheel check-scipy packages clean
 .NOTPARALLEL:
 
 all: configure
@@ -93,12 +96,9 @@ python: configure $(VENV)/tools
 torch: $(VENV)/tools
 	scripts/install_torch.sh build/torch $(VENV)
 
-wheel: python
-	rm -rf $(BUILD)/wheel
-	$(PIP) wheel --no-build-isolation --no-deps -C build-dir=$(BUILD) --wheel-dir $(BUILD)/wheel .
-	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --wheel-dir $(BUILD)/wheel/repaired $(BUILD)/wheel/*.whl
-	$(VENV)/bin/python scripts/add_licences.py $(BUILD)/wheel/repaired/*.whl
-	install -D -m 644 -t dist $(BUILD)/wheel/repaired/*.whl
+wheel: $(CUDA_VENV)/cuda
+	@$(INSTALL) cmake ninja-build
+	scripts/build_wheel.sh $(CUDA_VENV)/cuda $(PYTHON)
 
 test: $(CUDA_VENV)/cuda mpi-packages torch python everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
@@ -116,7 +116,7 @@ sanitize-sample-programs: sanitize-packages
 sanitize-sample: sanitize-sample-programs
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset sanitize-sample
 
-check-deep: sanitize check-kernels check-pocl check-bench fuzz
+check-deep: sanitize check-kernels check-pocl check-bench check-wheel check-scipy fuzz
 
 configure-sanitize: sanitize-packages
 	cmake --preset sanitize --log-level=WARNING
@@ -155,6 +155,7 @@ check-pocl: everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
 	scripts/install_conda.sh build/pocl7 pocl-cpu=7.1
 	scripts/check_drivers.sh $(BUILD) /etc/OpenCL/vendors/pocl.icd build/pocl7/etc/OpenCL/vendors/pocl.icd
+	scripts/check_sub_groups.sh $(BUILD) build/pocl7/etc/OpenCL/vendors/pocl.icd
 
 # NVIDIA's wheels hold NVRTC, cuSPARSE and the headers, for a machine without the toolkit.
 # The link is made last, and marks success.
@@ -176,6 +177,12 @@ bench-programs: configure peers
 
 check-bench: python torch bench-programs
 	scripts/check_benchmarks.sh $(BUILD)
+
+check-wheel: wheel
+	scripts/check_wheel.sh dist/sparsum-*-abi3-*.whl 3.12 3.15
+
+check-scipy: wheel
+	scripts/check_scipy.sh build/python3.12/bin/python dist/sparsum-*-abi3-*.whl
 
 # All that CI takes from apt, after which its steps can run side by side.
 packages:

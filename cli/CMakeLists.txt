@@ -6,7 +6,7 @@ list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
 add_library(cli_objects OBJECT ${cli_sources})
 target_include_directories(cli_objects PUBLIC .)
 target_link_libraries(cli_objects PUBLIC sparsum::sparsum CLI11::CLI11 fmt::fmt
-                                         nlohmann_json::nlohmann_json PNG::PNG)
+                                         nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})
 precompile_headers(cli_objects nlohmann/json.hpp)
 compile_by_folder(cli_objects)
 

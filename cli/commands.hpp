@@ -19,6 +19,15 @@
 namespace sparsum::cli {
 
 Report list_devices();
+Report check_device(const std::optional<std::string>& name);
+
+struct RunArguments {
+  char** words = nullptr;  ///< The program and its arguments, which end with a null pointer.
+  bool report = false;
+};
+
+/// Ends the process with the program's status. No other thread may have started.
+Report run_program(const RunArguments& arguments);
 
 struct InfoArguments {
   Input input;

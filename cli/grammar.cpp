@@ -28,6 +28,7 @@ class Grammar {
     app_.footer(fmt::format("Example:\n  {} spmv gen:stencil7:100 --plan", tool.name));
     if (tool.has_others) {
       add_devices();
+      add_check();
       add_info();
       add_convert();
       add_generate();
@@ -45,11 +46,19 @@ class Grammar {
       add_paths();
       add_scores();
       add_communities();
+      add_run();
       add_replay();
     }
   }
 
   std::variant<Request, Status> parse(int argc, char** argv) {
+    // The words of a program to run are not ours to parse.
+    if (tool_.has_others && argc > 1 && argv[1] == std::string_view("run")) {
+      run_.words =
+          std::find_if(argv + 2, argv + argc, [](const char* word) { return *word != '-'; });
+      argc = static_cast<int>(run_.words - argv);
+      if (argv[argc - 1] == std::string_view("--")) --argc;
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -118,6 +127,27 @@ class Grammar {
   void add_devices() {
     add_command("devices", "List the devices, and say why a kind is missing", "--json",
                 list_devices);
+  }
+
+  void add_check() {
+    CLI::App& command = add_command("check", "Test a device, and print a report to send us",
+                                    "--device opencl:0", [this] { return check_device(checked_); });
+    add_option(command, "--device", "NAME", checked_, "gpu, cuda:N or opencl:N (default: the best)")
+        ->check(known_to([](const std::string& name) { return Device(name); }));
+  }
+
+  void add_run() {
+    CLI::App& command =
+        *app_.add_subcommand("run", "Start a program with the drop-in for cuSPARSE");
+    command.footer(
+        fmt::format("The program and its arguments follow the options.\n\nExample:\n  {} run "
+                    "--report python script.py",
+                    tool_.name));
+    command.add_flag("--report", run_.report, "At the end, print which calls were served");
+    command.callback([this] {
+      if (run_.words == nullptr || *run_.words == nullptr) throw CLI::RequiredError("A program");
+      request_ = {.command = [this] { return run_program(run_); }, .is_watched = false};
+    });
   }
 
   void add_info() {
@@ -391,6 +421,8 @@ class Grammar {
   OrderArguments order_;
   GraphArguments graph_;
   ReplayArguments replay_;
+  RunArguments run_;
+  std::optional<std::string> checked_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ enum Status { success = 0, failure = 1, bad_usage = 2 };
 struct Request {
   std::function<Report()> command;
   bool json = false;
+  bool is_watched = true;  ///< `run` leaves the signals to its program.
 };
 
 /// Describes `sparsum` or `sparsum-mpi`, with the commands that both have.

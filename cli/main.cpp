@@ -13,10 +13,10 @@ Status complain(const char* message) {
 }
 
 Status run(int argc, char** argv) try {
-  start_watching();
   const std::variant<Request, Status> parsed = parse(argc, argv);
   if (const auto* const status = std::get_if<Status>(&parsed)) return *status;
   const Request& request = std::get<Request>(parsed);
+  if (request.is_watched) start_watching();
   print(request.command(), request.json);
   return success;
 } catch (const std::bad_alloc&) {

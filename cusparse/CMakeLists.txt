@@ -46,11 +46,20 @@ target_link_options(sparsum_cusparse PRIVATE LINKER:-z,nodelete
 target_link_options(sparsum_cusparse PRIVATE $<$<NOT:$<CONFIG:Sanitize>>:LINKER:--no-undefined>)
 set_source_files_properties(wrappers.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Sanitize>,-O0,-O1>)
 
-# For programs that open cuSPARSE by its name, with or without the version.
-set(alias ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/sparsum_cusparse)
-file(MAKE_DIRECTORY ${alias})
-foreach(name libcusparse.so libcusparse.so.${major})
-  file(CREATE_LINK ../libsparsum_cusparse.so ${alias}/${name} SYMBOLIC)
+# For programs that open cuSPARSE by its name, with or without the version. A wheel holds no links,
+# so each name is an empty library that loads the drop-in.
+file(CONFIGURE OUTPUT alias.cpp CONTENT "")
+foreach(version "" .${major})
+  add_library(cusparse_alias${version} MODULE ${CMAKE_CURRENT_BINARY_DIR}/alias.cpp)
+  target_link_libraries(cusparse_alias${version} PRIVATE sparsum_cusparse)
+  target_link_options(cusparse_alias${version} PRIVATE LINKER:--no-as-needed
+                      LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+  set_target_properties(cusparse_alias${version} PROPERTIES OUTPUT_NAME cusparse SUFFIX .so${version}
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/sparsum_cusparse
+                        INSTALL_RPATH $ORIGIN/.. EXPORT_COMPILE_COMMANDS OFF)
+  list(APPEND aliases cusparse_alias${version})
 endforeach()
+add_custom_target(drop_in DEPENDS ${aliases})
+set_target_properties(drop_in PROPERTIES ALIASES "${aliases}")
 install(TARGETS sparsum_cusparse)
-install(DIRECTORY ${alias} TYPE LIB)
+install(TARGETS ${aliases} DESTINATION ${CMAKE_INSTALL_LIBDIR}/sparsum_cusparse)

@@ -22,7 +22,7 @@ done
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
 # GAP names a folder with the programs of the GAP benchmark suite, if it is set.
 PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py ${GAP:+--gap "$GAP"} --json "$1/graphs-cpu.json"
-for suite in everyday files top_k tall_arrays learning; do
+for suite in everyday files top_k tall_arrays learning unchanged_scipy; do
   PYTHONPATH=build/peers-python .venv/bin/python bench/python/$suite.py --json "$1/$suite-cpu.json"
 done
 for suite in times pyamg; do

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <fstream>
 #include <sstream>
 
 #include "commands.hpp"
+#include "last_words.hpp"
 #include "sparsum/detail/capture.hpp"
 #include "wording.hpp"
 
@@ -128,32 +127,6 @@ Device device_for(const std::optional<std::string>& name) {
   const Device best = Device::best();
   return best.kind() == DeviceKind::cpu ? Device("opencl:0") : best;
 }
-
-/// Prints a message if the process crashes. On PoCL a kernel runs inside this process, so an
-/// invalid access in the kernel ends the tool.
-class LastWords {
- public:
-  explicit LastWords(std::string text) {
-    words() = std::move(text);
-    handle_with([](int) {
-      std::ignore = ::write(STDERR_FILENO, words().data(), words().size());
-      _exit(1);
-    });
-  }
-  ~LastWords() { handle_with(SIG_DFL); }
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-
- private:
-  static std::string& words() {
-    static std::string text;
-    return text;
-  }
-
-  static void handle_with(void (*handler)(int)) {
-    for (const int signal : {SIGSEGV, SIGBUS, SIGILL}) std::signal(signal, handler);
-  }
-};
 
 Report run(Capture& capture, const std::vector<CapturedLaunch>& launches,
            const ReplayArguments& arguments) {

@@ -25,7 +25,9 @@ class PythonTransport final : public detail::Transport {
     // At exit, MPI itself frees the remaining communicators.
     if (Py_IsInitialized() != 0) {
       const nb::error_scope pending;
-      if (!nb::steal(PyObject_CallOneArg(python_->free.ptr(), python_->comm.ptr())).is_valid()) {
+      if (!nb::steal(
+               PyObject_CallFunctionObjArgs(python_->free.ptr(), python_->comm.ptr(), nullptr))
+               .is_valid()) {
         PyErr_WriteUnraisable(python_->free.ptr());
       }
     }

@@ -25,7 +25,7 @@ else:
     # The library is loaded at its first use. `python -m sparsum.scipy` must leave it to the program
     # to import NumPy and OpenMP, which read the program's settings as they load.
     def __getattr__(name: str) -> object:
-        if name.startswith("_") and not name.startswith("__"):
+        if name == "scipy" or (name.startswith("_") and not name.startswith("__")):
             if importlib.util.find_spec(f"{__name__}.{name}"):
                 return importlib.import_module(f"{__name__}.{name}")
         elif not name.startswith("__") or name in ("__all__", "__version__"):

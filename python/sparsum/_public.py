@@ -2,6 +2,7 @@
 
 import sparsum.graph as graph
 import sparsum.mpi as mpi
+import sparsum.scipy  # noqa: F401
 from sparsum import _exchange as _exchange
 from sparsum import _numpy_rules as _numpy_rules
 from sparsum import _operands as _operands

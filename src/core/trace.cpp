@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -35,7 +36,7 @@ class TraceFile {
     // Destructors call this, so nothing may throw. Integers print the same in any locale.
     std::fprintf(file_, ",\n{%.*s,\"ts\":%lld.%03lld,\"pid\":%d,\"tid\":%d}",
                  static_cast<int>(members.size()), members.data(), now / 1000, now % 1000, process_,
-                 gettid());
+                 static_cast<int>(syscall(SYS_gettid)));
     if (std::fflush(file_) != 0) give_up();
   }
 

@@ -31,6 +31,7 @@ run "The drop-in, preloaded" linked SPARSUM_CUSPARSE_LOG="$scratch/1.log" LD_PRE
 run "The drop-in, by name, repeatable and at any size" by_name SPARSUM_CUSPARSE_LOG="$scratch/2.log" \
   SPARSUM_CUSPARSE_REPEATABLE=1 SPARSUM_CUSPARSE_ANY_SIZE=1 \
   LD_LIBRARY_PATH="$build/lib/sparsum_cusparse:${LD_LIBRARY_PATH:-}"
+run "The drop-in, by the tool" by_name SPARSUM_CUSPARSE_LOG="$scratch/4.log" "$build/bin/sparsum" run
 run "The drop-in, by its versioned name" linked SPARSUM_CUSPARSE_LOG="$scratch/3.log" \
   LD_LIBRARY_PATH="$build/lib/sparsum_cusparse:${LD_LIBRARY_PATH:-}"
 

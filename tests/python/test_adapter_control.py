@@ -10,6 +10,7 @@ import pytest
 import scipy.sparse as sp
 from scipy.sparse import linalg
 from scipy.sparse.linalg import spsolve_triangular
+from scipy.sparse.linalg import svds as alias
 from support import needs, run
 
 import sparsum as sps
@@ -44,6 +45,7 @@ def test_disable_restores_scipy():
     adapter.enable(min_entries=0)
     held = spsolve_triangular
     assert held is not original
+    assert alias is linalg.svds
     assert pickle.loads(pickle.dumps(held)) is held
     assert held.__doc__ == original.__doc__
     adapter.disable()
@@ -96,7 +98,27 @@ def test_a_script_runs_as_python_runs_it(tmp_path):
         assert done.stdout == "__main__ beside ['--', '--report', '-m'] False\n200000\n"
         assert done.returncode == 3
         assert "connected_components" in done.stderr.splitlines()[2]
+    assert launch("script.py", "script.py", cwd=tmp_path).stdout.count("['script.py']") == 1
     assert "cannot open nothing.py" in launch("nothing.py").stderr
+
+
+def test_a_script_stays_the_main_module_until_the_exit(tmp_path):
+    (tmp_path / "script.py").write_text("""
+import atexit, os, pickle
+from concurrent.futures import ProcessPoolExecutor
+class Mine: pass
+def task(n): open(f"{n}.done", "w").close()
+if __name__ == "__main__":
+    unclosed = open("out.txt", "w")
+    unclosed.write(str(os.path.isabs(__file__)))
+    atexit.register(pickle.dumps, Mine)
+    pool = ProcessPoolExecutor(1)
+    for n in range(8):
+        pool.submit(task, n)""")
+    done = launch("script.py", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "out.txt").read_text() == "True"
+    assert len(list(tmp_path.glob("*.done"))) == 8
 
 
 def test_tiny_matrices_do_not_load_the_library():

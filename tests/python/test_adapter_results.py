@@ -212,6 +212,12 @@ def test_eigsh(scale, shift, options):
     np.testing.assert_allclose(*values, atol=1e-12, strict=True)
 
 
+def test_the_values_nearest_to_zero_come_in_arpacks_order():
+    a = sp.block_diag([[[0, 0.3], [0.3, 0.1]], sp.diags_array(np.arange(1, 60) / 5)], "csr")
+    values = both(lambda: linalg.eigsh(a, 5, which="SM", return_eigenvectors=False), "eigsh")
+    np.testing.assert_allclose(*values)
+
+
 @pytest.mark.parametrize("sigma", [3.0, -0.01])
 def test_a_shift_within_the_spectrum_gives_the_nearest_values(sigma):
     a = laplacian() + 3 * sp.csr_array(np.eye(300)[::-1])

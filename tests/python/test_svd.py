@@ -137,3 +137,17 @@ def test_errors():
             sps.svds(a, **options)
     with pytest.raises(TypeError, match="scale must be True or False"):
         sps.svds(S, scale=np.ones(200))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "factor"), [("float32", 1e4), ("float32", 1e6), ("float64", 1e13), ("float64", 1e15)]
+)
+def test_a_huge_column_does_not_hide_the_other_values(dtype, factor):
+    X = sp.random_array((2000, 300), density=0.05, rng=0).toarray()
+    # The other values are those of the other columns, without their parts along the first.
+    first = X[:, :1] / np.linalg.norm(X[:, 0])
+    wanted = np.linalg.svd(X[:, 1:] - first @ (first.T @ X[:, 1:]), compute_uv=False)[:3]
+    X[:, 0] *= factor
+    found = sps.svds(sp.csr_array(X.astype(dtype)), k=4)
+    assert found.converged
+    np.testing.assert_allclose(found.values[1:], wanted, rtol=1e-5)

@@ -62,6 +62,10 @@ SPARSUM_API std::shared_ptr<const void> on_write(const Array& array, std::functi
 /// Fails if the plan's values are out of date, as a product with the plan would.
 SPARSUM_API void require_current(const SpmvPlan& plan);
 
+/// Describes the device's driver and compiler, for a report.
+SPARSUM_API std::string driver_of(Device device);
+SPARSUM_API bool has_float64(Device device);
+
 /// Returns the CUDA device on which this address lies.
 SPARSUM_API Device cuda_device_of(const void* address);
 

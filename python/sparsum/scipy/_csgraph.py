@@ -65,6 +65,16 @@ def distances(
     return np.asarray(sps.graph.distances(graph, sources.tolist()))
 
 
+def plain_distances(
+    csgraph: Any,
+    directed: Any = True,
+    indices: Any = None,
+    return_predecessors: Any = False,
+    unweighted: Any = False,
+) -> Any:
+    return distances(csgraph, directed, indices, return_predecessors, unweighted)
+
+
 def spanning_tree(csgraph: Any, overwrite: Any = False) -> Any:
     """SciPy takes equal weights in the order of the entries. That is Sparsum's order of the edges,
     if each edge is first stored above the diagonal."""

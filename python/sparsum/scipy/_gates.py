@@ -56,7 +56,11 @@ class Gate:
         if reason := entry.unsuited(*args, **kwargs):
             return reason
         needed = entry.threads(*args, **kwargs) if callable(entry.threads) else entry.threads
-        return "too few threads" if needed > 1 and needed > self.session.threads() else None
+        return (
+            f"fewer than {needed} threads"
+            if needed > 1 and needed > self.session.threads()
+            else None
+        )
 
     def attempt(self, args: Any, kwargs: Any) -> tuple[str, Any]:
         """Returns SERVED and the result, or the reason to pass the call on."""
@@ -118,14 +122,15 @@ def _is_recognised(function: Any, entry: Entry) -> bool:
 
 
 def _rebind(replacements: list[tuple[Function, Function]]) -> None:
-    """Replaces functions wherever a module has imported them under their own names."""
-    for module in list(sys.modules.values()):
+    """Replaces functions wherever a module has imported them."""
+    by_identity = {id(old): new for old, new in replacements}
+    for module in list(sys.modules.values()) if replacements else ():
         # A lazy module would load itself if it were asked in the usual way.
         is_module = issubclass(type(module), ModuleType)
         names = object.__getattribute__(module, "__dict__") if is_module else {}
-        for old, new in replacements:
-            if names.get(old.__name__) is old:
-                names[old.__name__] = new
+        for name, value in list(names.items()):
+            if id(value) in by_identity:
+                names[name] = by_identity[id(value)]
 
 
 class _Session:

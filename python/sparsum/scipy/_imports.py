@@ -21,14 +21,15 @@ class ImportWatch:
 
     def stop(self) -> None:
         self._names = []
-        sys.meta_path.remove(self)
+        sys.meta_path[:] = [each for each in sys.meta_path if each is not self]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name not in self._names:
             return None
-        finders = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        finders = [each for each in later if hasattr(each, "find_spec")]
         spec = next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
         if spec and spec.loader:
             spec.loader = _Loader(spec.loader, self._imported)  # type: ignore[assignment]

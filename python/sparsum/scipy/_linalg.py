@@ -35,6 +35,10 @@ def _require_free_start(v0: Any, length: int, rng: Any) -> None:
     require(is_vector and v0.any() and np.isfinite(v0).all(), "the starting vector")
 
 
+def _is_count(k: Any) -> bool:
+    return isinstance(k, numbers.Integral) and not isinstance(k, bool)
+
+
 def _tolerance(tol: Any, dtype: Any) -> float:
     """SciPy's default of zero asks for the precision of the type."""
     require(isinstance(tol, numbers.Real) and 0 <= float(tol) < 1, "the tolerance")
@@ -61,7 +65,7 @@ def eigsh(
     require(A.dtype.kind == "f" and (M is None or M.dtype == A.dtype), "the type")
     steering = ncv, maxiter, Minv, OPinv
     require(all(each is None for each in steering) and mode == "normal", "options of ARPACK")
-    require(isinstance(k, numbers.Integral) and 0 < int(k) < A.shape[0], "k")
+    require(_is_count(k) and 0 < k < A.shape[0], "k")
     _require_free_start(v0, A.shape[0], rng)
     a, mass = _matrix(A, A.dtype), None if M is None else _matrix(M, A.dtype)
     options: Any = {"k": int(k), "mass": mass, "rtol": _tolerance(tol, A.dtype)}
@@ -79,13 +83,17 @@ def eigsh(
         found = sps.eigsh(a if side == 1 else -a, which="smallest", **options)
         beyond = found.values - side * shift
         require(-beyond[0] <= beyond[-1], "a shift within the spectrum")
-        require(sigma is None or beyond[0] > 0, "a shift at an eigenvalue")
+        rounding = np.finfo(A.dtype).eps * np.abs(diagonal).max()
+        require(sigma is None or beyond[0] > rounding, "a shift at an eigenvalue")
         values = side * found.values
     require(found.converged, "Sparsum did not converge")
 
     values = values.astype(A.dtype)
     if sigma is None and not return_eigenvectors:
-        return values[::-1].copy()  # ARPACK then gives the most wanted value last.
+        wanted_first = (
+            values[np.argsort(np.abs(values), kind="stable")] if which == "SM" else values
+        )
+        return wanted_first[::-1].copy()  # ARPACK then gives the most wanted value last.
     order = np.argsort(values, kind="stable")
     if not return_eigenvectors:
         return values[order]
@@ -112,13 +120,15 @@ def svds(
     steering = ncv, maxiter, options
     require(all(each is None for each in steering) and solver == "arpack", "options of the solver")
     require(which == "LM", "which")
-    require(isinstance(k, numbers.Integral) and 0 < int(k) < min(A.shape) - 1, "k")
+    require(_is_count(k) and 0 < k < min(A.shape) - 1, "k")
     require(return_singular_vectors in (True, False, "u", "vh"), "return_singular_vectors")
     require(rng is None or random_state is None, "a generator")
     _require_free_start(v0, min(A.shape), random_state if rng is None else rng)
     _tolerance(tol, A.dtype)
     found = sps.svds(_matrix(A, A.dtype), int(k), rtol=_tolerance(tol**2, A.dtype))
     require(found.converged, "Sparsum did not converge")
+    accuracy = max(tol, np.finfo(A.dtype).eps ** 0.5)
+    require((found.residuals <= accuracy * found.values).all(), "values near the rounding")
     values = found.values[::-1].astype(np.finfo(A.dtype).dtype)
     if not return_singular_vectors:
         return values

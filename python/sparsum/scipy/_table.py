@@ -182,9 +182,9 @@ ENTRIES = [
     Entry("dijkstra", _GRAPH + "dijkstra", (_PATHS + ", limit=inf, min_only=False",),
           "_csgraph.distances", 300_000, 1, _search_work),
     Entry("bellman_ford", _GRAPH + "bellman_ford", (_PATHS,),
-          "_csgraph.distances", 20_000, 1),
+          "_csgraph.plain_distances", 20_000, 1),
     Entry("johnson", _GRAPH + "johnson", (_PATHS,),
-          "_csgraph.distances", 20_000, 1),
+          "_csgraph.plain_distances", 20_000, 1),
     Entry("minimum_spanning_tree", _GRAPH + "minimum_spanning_tree", ("csgraph, overwrite=False",),
           "_csgraph.spanning_tree", 100_000, 1),
 ]

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "core/handles.hpp"
 #include "core/parallel.hpp"
-#include "cpu/primitives/rows.hpp"
+#include "cpu/primitives/segments.hpp"
 #include "cpu/spmm/spmm_stripes.hpp"
 
 namespace sparsum::cpu {
@@ -67,38 +67,51 @@ struct Part {
   T* sums = nullptr;
 };
 
+/// Finds the range of the part's columns. If a few of them already span half of all, it takes all.
 template <class T, class Index>
-FOR_EACH_PROCESSOR Part<T> survey(const Rows<T, Index> a, int64_t begin, int64_t end) {
-  Index low = std::numeric_limits<Index>::max();
-  Index highest = -1;
+FOR_EACH_PROCESSOR Part<T> survey(const Rows<T, Index> a, int64_t cols, int64_t begin,
+                                  int64_t end) {
+  const Index* const columns = a.columns;
+  const auto [least, most] =
+      std::minmax_element(columns + begin, columns + std::min(begin + 1024, end));
+  if (int64_t{*most} - *least > cols / 2) return {begin, end, 0, cols};
+  Index low = *least;
+  Index highest = *most;
 #pragma omp simd reduction(min : low) reduction(max : highest)
   for (int64_t entry = begin; entry < end; ++entry) {
-    low = std::min(low, a.columns[entry]);
-    highest = std::max(highest, a.columns[entry]);
+    low = std::min(low, columns[entry]);
+    highest = std::max(highest, columns[entry]);
   }
-  return {begin, end, low, int64_t{highest} + 1};
+  return {begin, end, std::clamp<int64_t>(low, 0, cols - 1),
+          std::clamp<int64_t>(highest, 0, cols - 1) + 1};
 }
 
-template <class T, class Index>
-FOR_EACH_PROCESSOR void scatter(const Rows<T, Index> a, int64_t rows, const Part<T> part,
-                                const T* x, int64_t width) {
-  constexpr int64_t lookahead = 24;
-  std::fill_n(part.sums, (part.high - part.low) * width, 0);
-  const auto sums_at = [&](int64_t entry) {
-    return part.sums + (a.columns[entry] - part.low) * width;
-  };
-  int64_t row = partition_point(rows, [&](int64_t r) { return a.offsets[r + 1] <= part.begin; });
-  for (int64_t entry = part.begin; entry < part.end; ++row) {
-    const int64_t last = std::min(part.end, a.offsets[row + 1]);
-    for (const T factor = x[row]; width == 1 && entry < last; ++entry)
-      part.sums[a.columns[entry] - part.low] += a.values[entry] * factor;
-    for (; entry < last; ++entry) {
-      const T* const later = sums_at(std::min(entry + lookahead, part.end - 1));
-      __builtin_prefetch(later, 1);
-      __builtin_prefetch(later + width - 1, 1);
-      add_narrow_row(sums_at(entry), a.values[entry], x + row * width, width);
+/// Returns false if a column is out of range.
+template <bool IsVector, class T, class Index>
+FOR_EACH_PROCESSOR bool scatter(const Rows<T, Index> a, int64_t rows, const Part<T> part,
+                                const T* x, int64_t given_width) {
+  constexpr int64_t lookahead = 32;
+  const int64_t width = IsVector ? 1 : given_width;
+  const auto span = static_cast<uint64_t>(part.high - part.low);
+  std::fill_n(part.sums, span * width, 0);
+  RowSpreader<int32_t> spreader(a.offsets, rows, part.begin);
+  for (int64_t first = part.begin; first < part.end; first += spreader.batch) {
+    const int64_t count = std::min(spreader.batch, part.end - first);
+    const int32_t* const owners =
+        spreader.next(count, [](int64_t row) { return static_cast<int32_t>(row); });
+    const Index* const columns = a.columns + first;
+    const Index* const later =
+        first + count + lookahead <= part.end ? columns + lookahead : columns;
+    for (int64_t n = 0; n < count; ++n) {
+      const T* const wanted = part.sums + (later[n] - part.low) * width;
+      __builtin_prefetch(wanted, 1);
+      if (!IsVector) __builtin_prefetch(wanted + width - 1, 1);
+      const auto place = static_cast<uint64_t>(columns[n] - part.low);
+      if (place >= span) return false;
+      add_narrow_row(part.sums + place * width, a.values[first + n], x + owners[n] * width, width);
     }
   }
+  return true;
 }
 
 /// The pattern alone decides the parts, so the bits do not depend on the number of threads.
@@ -112,19 +125,20 @@ bool transposed_times(const Rows<T, Index> a, const Dense& x, const Dense& y) {
   const int64_t grain = std::max<int64_t>(ceil_div(nnz, most_parts), 1 << 14);
   std::vector<Part<T>> parts(ceil_div(nnz, grain));
   parallel_ranges(nnz, grain, [&](int64_t begin, int64_t end) {
-    parts[begin / grain] = survey(a, begin, end);
+    parts[begin / grain] = survey(a, y.shape[0], begin, end);
   });
   int64_t size = 0;
-  for (const Part<T>& part : parts) {
-    if (part.low < 0 || part.high > y.shape[0]) fail(ErrorKind::index, "a column is out of range");
-    size += (part.high - part.low) * width;
-  }
+  for (const Part<T>& part : parts) size += (part.high - part.low) * width;
   if (size > 2 * (nnz + y.size())) return false;
   const Buffer memory = y.runtime().allocate<T>(size);
   for (T* sums = memory.as<T>(); Part<T> & part : parts)
     part.sums = std::exchange(sums, sums + (part.high - part.low) * width);
-  parallel_for(std::ssize(parts),
-               [&](int64_t n) { scatter(a, rows, parts[n], x.buffer.as<const T>(), width); });
+  parallel_for(std::ssize(parts), [&](int64_t n) {
+    const T* const from = x.buffer.as<const T>();
+    if (!(width == 1 ? scatter<true>(a, rows, parts[n], from, 1)
+                     : scatter<false>(a, rows, parts[n], from, width)))
+      fail(ErrorKind::index, "a column is out of range");
+  });
   parallel_ranges(y.size(), 1 << 12, [&, to = y.buffer.as<T>()](int64_t begin, int64_t end) {
     std::fill(to + begin, to + end, 0);
     for (const Part<T>& part : parts) {

@@ -30,11 +30,12 @@ struct Stretch {
 
 /// Divides the entries into stretches and finds each stretch's range of columns. The transpose does
 /// not depend on the stretches, so they may depend on the thread count.
-std::vector<Stretch> survey(const Csr& a) {
+std::vector<Stretch> survey(const Csr& a, int64_t for_each_thread) {
   // One thread needs only one set of counters. It still stops now and then to be interrupted.
-  const int64_t grain = thread_count() == 1
-                            ? int64_t{1} << 25
-                            : std::max(default_grain, ceil_div(a.nnz, 4 * int64_t{thread_count()}));
+  const int64_t grain =
+      thread_count() == 1
+          ? int64_t{1} << 25
+          : std::max(default_grain, ceil_div(a.nnz, for_each_thread * thread_count()));
   std::vector<Stretch> stretches(ceil_div(a.nnz, grain));
   const auto* const columns = a.columns.as<const int32_t>();
   parallel_ranges(a.nnz, grain, [&](int64_t begin, int64_t end) {
@@ -178,9 +179,12 @@ template <class Item, class ItemOf>
 void move_entries(const Csr& a, const Csr& result, Item* const items, const ItemOf item_of) {
   const Places<Item> to{result.columns.as<int32_t>(), items};
   const auto* const columns = a.columns.as<const int32_t>();
-  const std::vector<Stretch> stretches = survey(a);
   // A small matrix's counters and result fit the cache, wherever its columns lie.
   const int64_t most_counters = a.nnz <= 1 << 19 ? a.nnz : a.nnz / 8;
+  // With long columns, fewer stretches can afford counters for all of them.
+  const bool has_long_columns = (thread_count() - 1) * a.cols <= most_counters;
+  const bool wants_few = has_long_columns && (4 * thread_count() - 1) * a.cols > most_counters;
+  const std::vector<Stretch> stretches = survey(a, wants_few ? 1 : 4);
   const bool narrow =
       counter_count(stretches) <= std::min(a.cols + most_counters, a.nnz + default_grain);
   if (!narrow || (stretches.size() == 1 && a.nnz > 4 * default_grain && scatters_widely(a)))

@@ -164,6 +164,6 @@ DEFINE_COLLECTIVES(longest, i32, max, 0)
 FUNCTION Real team_sum(TempStorage temp, Real value) {
   UNROLL_COLLECTIVES
   for (i32 distance = 1; distance < TEAM_SIZE; distance *= 2)
-    value += warp_broadcast_real(temp, value, lane_index() ^ distance);
+    value += warp_broadcast_real_xor(temp, value, distance);
   return value;
 }

@@ -1,6 +1,6 @@
-// Collective operations of a warp or a work-group. Lanes exchange values by shuffles where the
-// device has them, and otherwise through local memory and barriers. The order of operations is the
-// same either way, so the results have the same bits.
+// Collective operations of a warp or a work-group. Lanes exchange values by NVIDIA's shuffles, by
+// OpenCL's sub-groups, or else through local memory and barriers. The order of operations is always
+// the same, so the results have the same bits.
 //
 // A kernel that uses collectives starts with USE_COLLECTIVES, which declares their temporary
 // storage, `temp`.
@@ -36,21 +36,24 @@ FUNCTION u32 warp_match(TempStorage temp, u32 byte) {
   return peers;
 }
 
-#define DEFINE_SHUFFLE(name, type)                                 \
-  FUNCTION type name(TempStorage temp, type value, i32 lane) {     \
-    union {                                                        \
-      type value;                                                  \
-      u32 words[(sizeof(type) + 3) / 4];                           \
-    } bits;                                                        \
-    bits.words[0] = 0;                                             \
-    bits.value = value;                                            \
-    UNROLL                                                         \
-    for (u32 i = 0; i < (sizeof(type) + 3) / 4; ++i) {             \
-      asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" \
-                   : "+r"(bits.words[i])                           \
-                   : "r"(lane));                                   \
-    }                                                              \
-    return bits.value;                                             \
+#define DEFINE_SHUFFLE(name, type)                                       \
+  FUNCTION type name(TempStorage temp, type value, i32 lane) {           \
+    union {                                                              \
+      type value;                                                        \
+      u32 words[(sizeof(type) + 3) / 4];                                 \
+    } bits;                                                              \
+    bits.words[0] = 0;                                                   \
+    bits.value = value;                                                  \
+    UNROLL                                                               \
+    for (u32 i = 0; i < (sizeof(type) + 3) / 4; ++i) {                   \
+      asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;"       \
+                   : "+r"(bits.words[i])                                 \
+                   : "r"(lane));                                         \
+    }                                                                    \
+    return bits.value;                                                   \
+  }                                                                      \
+  FUNCTION type name##_xor(TempStorage temp, type value, i32 distance) { \
+    return name(temp, value, lane_index() ^ distance);                   \
   }
 
 #else
@@ -74,14 +77,45 @@ FUNCTION u32 warp_ballot(TempStorage temp, bool vote) {
   return warp_match(temp, vote) ^ (vote ? 0 : ~0u);
 }
 
-#define DEFINE_SHUFFLE(name, type)                                                                \
-  FUNCTION type name(TempStorage temp, type value, i32 lane) {                                    \
-    LOCAL type* const warp = (LOCAL type*)(temp + 2 * GROUP_WARPS) + warp_in_group() * WARP_SIZE; \
-    warp[lane_index()] = value;                                                                   \
-    group_sync();                                                                                 \
-    value = warp[lane & (WARP_SIZE - 1)];                                                         \
-    group_sync();                                                                                 \
-    return value;                                                                                 \
+// The host defines SUB_GROUP_SHUFFLE where there is one. The compiler chooses the width of the
+// sub-groups for each kernel, and every known driver fills them with consecutive threads.
+#ifdef SUB_GROUP_SHUFFLE
+#define sub_group_width() ((i32)get_max_sub_group_size())
+#define word_of_thread(word, thread) \
+  SUB_GROUP_SHUFFLE(word, (u32)(thread) & (sub_group_width() - 1))
+#else
+#define sub_group_width() 0
+#define word_of_thread(word, thread) (word)
+#endif
+
+// All lanes read within their own aligned run of `reach` lanes.
+#define DEFINE_SHUFFLE(name, type)                                                 \
+  FUNCTION type name##_within(TempStorage temp, type value, i32 lane, i32 reach) { \
+    const i32 source = warp_in_group() * WARP_SIZE + (lane & (WARP_SIZE - 1));     \
+    if (sub_group_width() > 0 && reach <= sub_group_width()) {                     \
+      union {                                                                      \
+        type value;                                                                \
+        u32 words[(sizeof(type) + 3) / 4];                                         \
+      } bits;                                                                      \
+      bits.words[0] = 0;                                                           \
+      bits.value = value;                                                          \
+      UNROLL                                                                       \
+      for (u32 i = 0; i < (sizeof(type) + 3) / 4; ++i)                             \
+        bits.words[i] = word_of_thread(bits.words[i], source);                     \
+      return bits.value;                                                           \
+    }                                                                              \
+    LOCAL type* const values = (LOCAL type*)(temp + 2 * GROUP_WARPS);              \
+    values[thread_index()] = value;                                                \
+    group_sync();                                                                  \
+    value = values[source];                                                        \
+    group_sync();                                                                  \
+    return value;                                                                  \
+  }                                                                                \
+  FUNCTION type name(TempStorage temp, type value, i32 lane) {                     \
+    return name##_within(temp, value, lane, WARP_SIZE);                            \
+  }                                                                                \
+  FUNCTION type name##_xor(TempStorage temp, type value, i32 distance) {           \
+    return name##_within(temp, value, lane_index() ^ distance, 2 * distance);      \
   }
 
 #endif
@@ -90,6 +124,7 @@ FUNCTION u32 lanes_before() { return (1u << lane_index()) - 1; }
 
 // Defines these functions for a commutative `combine` and its `identity`:
 // - warp_broadcast_NAME(temp, value, lane) returns that lane's value. Lanes may name any lane.
+// - warp_broadcast_NAME_xor(temp, value, distance) names the lane `lane_index() ^ distance`.
 // - warp_reduce_NAME(temp, value) combines all lanes' values, and gives every lane the result.
 // - warp_scan_NAME(temp, value) combines the values of the lanes up to and including this one.
 // - group_scan_NAME(temp, value, restarts, &total) combines the values of the earlier threads.
@@ -100,7 +135,7 @@ FUNCTION u32 lanes_before() { return (1u << lane_index()) - 1; }
                                                                                                \
   FUNCTION type warp_reduce_##name(TempStorage temp, type value) {                             \
     for (i32 distance = WARP_SIZE / 2; distance > 0; distance /= 2) {                          \
-      const type other = warp_broadcast_##name(temp, value, lane_index() ^ distance);          \
+      const type other = warp_broadcast_##name##_xor(temp, value, distance);                   \
       value = combine(value, other);                                                           \
     }                                                                                          \
     return value;                                                                              \

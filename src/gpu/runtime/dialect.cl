@@ -49,8 +49,13 @@ typedef unsigned long u64;
 #define KERNEL __kernel void
 #define WARP_KERNEL __kernel void
 #else
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-#define WARP_KERNEL __kernel __attribute__((reqd_work_group_size(WARP_SIZE, 1, 1))) void
+#ifdef REQUIRED_SUB_GROUP_SIZE  // Tests define it through their driver.
+#define SUB_GROUPS __attribute__((intel_reqd_sub_group_size(REQUIRED_SUB_GROUP_SIZE)))
+#else
+#define SUB_GROUPS
+#endif
+#define KERNEL __kernel SUB_GROUPS __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define WARP_KERNEL __kernel SUB_GROUPS __attribute__((reqd_work_group_size(WARP_SIZE, 1, 1))) void
 #endif
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global

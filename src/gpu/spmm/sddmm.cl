@@ -78,7 +78,7 @@ WARP_KERNEL sample_tiles(GLOBAL const Cut* cuts, u32 tiles, GLOBAL const Offset*
         if (n >= half_way) break;
         const Value kept = is_upper ? parts[n + half_way] : parts[n];
         const Value given = is_upper ? parts[n] : parts[n + half_way];
-        parts[n] = add(kept, warp_broadcast_sum(temp, given, lane_index() ^ half_way));
+        parts[n] = add(kept, warp_broadcast_sum_xor(temp, given, half_way));
       }
     }
     if (e < count) store_scaled(sums + from.entry + e, parts[0], alpha, beta, scales, old);

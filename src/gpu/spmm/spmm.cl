@@ -83,7 +83,7 @@ FUNCTION Sums sum_entries(TempStorage temp, LOCAL const Entry* entries, i32 begi
   for (i32 distance = 1 << shift; distance < step << shift; distance *= 2) {
     UNROLL
     for (i32 i = 0; i < PACK; ++i) {
-      const Sum other = warp_broadcast_sum(temp, sums.item[i], lane_index() ^ distance);
+      const Sum other = warp_broadcast_sum_xor(temp, sums.item[i], distance);
       sums.item[i] = joined(sums.item[i], other);
     }
   }

@@ -26,7 +26,7 @@ FUNCTION Value sum_summands(TempStorage temp, LOCAL const Value* summands, i32 b
   }
   UNROLL_BY(1)
   for (i32 distance = lanes / 2; distance > 0; distance /= 2) {
-    sum = add(sum, warp_broadcast_sum(temp, sum, lane_index() ^ distance));
+    sum = add(sum, warp_broadcast_sum_xor(temp, sum, distance));
   }
   return sum;
 }

@@ -1,8 +1,11 @@
 #include "sparsum/detail/sharing.hpp"
 
+#include <fmt/format.h>
+
 #include "core/error.hpp"
 #include "core/handles.hpp"
 #include "gpu/runtime/cuda/runtime.hpp"
+#include "gpu/runtime/runtime.hpp"
 
 namespace sparsum::detail {
 namespace {
@@ -46,6 +49,17 @@ std::shared_ptr<const void> on_write(const Array& array, std::function<void()> n
   const Dense& dense = unwrap_any(array);
   return dense.buffer.allocation->watch(dense.extent(), std::move(notify));
 }
+
+std::string driver_of(Device device) {
+  return operation("devices", [&]() -> std::string {
+    if (device.kind() == DeviceKind::cpu) return "none";
+    const auto& runtime = dynamic_cast<const gpu::GpuRuntime&>(unwrap(device));
+    return fmt::format("{}; groups of {}, {} KiB of local memory", runtime.driver().compiler(),
+                       runtime.traits().group_size, runtime.traits().local_bytes >> 10);
+  });
+}
+
+bool has_float64(Device device) { return unwrap(device).info().has_float64; }
 
 Device cuda_device_of(const void* address) {
   return operation("borrow", [&] {

@@ -72,12 +72,16 @@ Found whole_side(const Tall& b) {
   return {{v}, "dense"};
 }
 
-Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& request) {
+/// Goes on until the residuals meet the tolerance, or reach the rounding of a matrix of this
+/// `norm`. By default that is the norm of B.
+Found run_lanczos(const Tall& b, const Standardized& matrix, const Request& request,
+                  std::optional<double> norm) {
   // A residual r for σ² is a residual r / σ for σ.
   const auto goal = [&](Complex square, double largest) {
     const double value = std::sqrt(std::abs(square));
-    const double norm = std::max(std::sqrt(largest), std::ldexp(matrix.norm_of_means, -b.exponent));
-    const double floor = request.rounding * norm / 4;
+    const double size = norm ? std::ldexp(*norm, -b.exponent) : std::sqrt(largest);
+    const double floor =
+        request.rounding * std::max(size, std::ldexp(matrix.norm_of_means, -b.exponent)) / 4;
     return 0.5 * std::max(request.rtol * value, floor) * std::max(value, floor);
   };
   const double cost = 2 * scale_of(b.short_side, matrix.nnz).of_passes(matrix.nnz / 2);
@@ -91,6 +95,34 @@ Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& reque
   // The copy lets the basis go.
   const Dense v = b.short_side.columns(request.k);
   copy_into(v, std::exchange(found.vectors, v));
+  return found;
+}
+
+/// A few huge columns make the norm of B huge, but add no rounding to its products with the other
+/// singular vectors. So if the last value drowns in the rounding of that norm, this measures the
+/// rounding of that value's product. If there is much less of it, the iteration runs again.
+Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& request) {
+  Found found = run_lanczos(b, matrix, request, std::nullopt);
+  const Dense x = b.short_side.columns(2);
+  const Dense y = b.long_side.columns(2);
+  Small picks = Small::Zero(request.k, 2);
+  picks(0, 0) = picks(request.k - 1, 1) = 1;
+  b.short_side.combine(x, found.vectors, picks);
+  b.forth(x, y);
+  const Reals values = b.long_side.norms(y);
+  if (!found.has_converged || request.rounding * values[0] <= std::sqrt(request.rtol) * values[1])
+    return found;
+
+  // Three times a vector has other roundings.
+  b.short_side.combine(x.columns(0, 1), x.columns(1, 1), Small::Constant(1, 1, 3));
+  b.forth(x.columns(0, 1), y.columns(0, 1));
+  b.long_side.combine(y.columns(0, 1), y.columns(1, 1), Small::Constant(1, 1, -3), 1);
+  const double noise = b.long_side.norms(y.columns(0, 1))[0];
+  const double norm = std::max(100 * noise / request.rounding, values[1]);
+  if (noise == 0 || 100 * norm > values[0]) return found;
+  const int64_t iterations = found.iterations;
+  found = run_lanczos(b, matrix, request, norm);
+  found.iterations += iterations;
   return found;
 }
 

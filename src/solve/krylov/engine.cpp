@@ -318,7 +318,7 @@ Engine::Engine(const System& system, SolverMethod method, std::optional<int64_t>
     : balance_(system),
       restart_(std::clamp<int64_t>(system.order, 1, restart.value_or(default_restart))) {
   if (method != SolverMethod::automatic) {
-    methods_ = {method};
+    methods_.assign(1, method);
     return;
   }
   if (is_hermitian(space_, balance_.weights())) methods_ = {SolverMethod::cg, SolverMethod::minres};

@@ -10,7 +10,18 @@ namespace sparsum::gpu::opencl {
 namespace {
 
 // Some drivers print warnings on the program's standard error.
-constexpr const char* build_options = "-cl-std=CL1.2 -w";
+/// The device's list of extensions decides, since a simulator's compiler claims them all. Khronos'
+/// shuffles need a later language than 1.2. AMD's ROCm has sub-groups, but no shuffles.
+std::string build_options(cl_device_id device) {
+  const auto has = [all = property<std::string>(device, CL_DEVICE_EXTENSIONS) +
+                          " "](const char* name) { return all.find(name) != std::string::npos; };
+  if (has("cl_intel_subgroups "))
+    return "-cl-std=CL1.2 -w -DSUB_GROUP_SHUFFLE=intel_sub_group_shuffle";
+  if (has("cl_khr_subgroup_shuffle ") &&
+      property<std::string>(device, CL_DEVICE_VERSION).starts_with("OpenCL 3."))
+    return "-cl-std=CL3.0 -w -DSUB_GROUP_SHUFFLE=sub_group_shuffle";
+  return "-cl-std=CL1.2 -w";
+}
 
 bool means_no_room(cl_int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
@@ -149,7 +160,7 @@ class OpenClDriver final : public Driver {
 
   std::string compiler() override {
     return fmt::format("{}, driver {}, {}", property<std::string>(device_, CL_DEVICE_VERSION),
-                       property<std::string>(device_, CL_DRIVER_VERSION), build_options);
+                       property<std::string>(device_, CL_DRIVER_VERSION), build_options(device_));
   }
 
   std::string compile(const std::string& source, int registers) override {
@@ -221,7 +232,7 @@ class OpenClDriver final : public Driver {
   using OwnedProgram = std::unique_ptr<_cl_program, decltype(api.clReleaseProgram)>;
 
   bool build(const OwnedProgram& program, int registers) {
-    std::string options = build_options;
+    std::string options = build_options(device_);
     if ((property<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
       options += " -cl-fp32-correctly-rounded-divide-sqrt";

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Runs the tests of the kernels that use collectives, with OpenCL sub-groups of each width. The
+# driver must be PoCL 7 or later, whose width can be chosen.
+# Usage: check_sub_groups.sh BUILD_DIR ICD_FILE
+set -euo pipefail
+export OCL_ICD_VENDORS=$2 SPARSUM_TEST_DEVICES=opencl:0 POCL_WORK_GROUP_SPECIALIZATION=0
+tests='Primitives.*:Spmv.Awkward*:*.OneOfEachKind*:EdgeKernels.SumAndSample*:ModestDevice.*'
+caches=$(mktemp -d)
+trap 'rm -rf "$caches"' EXIT
+
+# The library's cache cannot see PoCL's extra options, so each width has its own.
+printf '%s\n' 8 16 32 64 | xargs -P "$(nproc)" -I {} env XDG_CACHE_HOME="$caches/{}" \
+  POCL_EXTRA_BUILD_FLAGS="-DREQUIRED_SUB_GROUP_SIZE={}" \
+  "$1/bin/sparsum_tests" --gtest_brief=1 --gtest_filter="$tests-*Large*"
