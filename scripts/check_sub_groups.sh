@@ -10,5 +10,5 @@ trap 'rm -rf "$caches"' EXIT
 
 # The library's cache cannot see PoCL's extra options, so each width has its own.
 printf '%s\n' 8 16 32 64 | xargs -P "$(nproc)" -I {} env XDG_CACHE_HOME="$caches/{}" \
-  POCL_EXTRA_BUILD_FLAGS="-DREQUIRED_SUB_GROUP_SIZE={}" \
+  POCL_EXTRA_BUILD_FLAGS="-DSUB_GROUP_SHUFFLE=intel_sub_group_shuffle -DREQUIRED_SUB_GROUP_SIZE={}" \
   "$1/bin/sparsum_tests" --gtest_brief=1 --gtest_filter="$tests-*Large*"

@@ -18,6 +18,7 @@ from sparsum.scipy._operands import Stored, arrays_of, is_finite, require, witho
 def _stored(graph: Any, dtype: Any) -> Stored:
     require(issparse(graph), "not a sparse matrix")
     require(graph.ndim == 2 and graph.shape[0] == graph.shape[1], "not square")
+    require(graph.format != "bsr", "the format bsr")  # SciPy's versions differ on its zeros.
     require(graph.dtype.kind in "biuf", "the type")
     return Stored(graph.tocsr(), dtype)
 

@@ -43,7 +43,9 @@ def lent(x: Any, dtype: Any = None) -> _core.Array:
 
 
 def lent_whole(x: Any, dtype: Any = None) -> _core.Array:
-    return lent(np.ascontiguousarray(x), dtype)
+    """Like `lent`, for a row-major array without gaps. NumPy would copy on one core."""
+    handle = lent(x, dtype)
+    return handle if np.asarray(x).flags.c_contiguous else handle.copy()
 
 
 class Stored:
