@@ -63,7 +63,7 @@ def write_links(path: Path, size: int) -> None:
 
 
 INPUTS: dict[str, Callable[[Path, int], None]] = {
-    "neighbours": write_documents,
+    "cosine_neighbours": write_documents,
     "truncated_svd": write_documents,
     "logistic": write_documents,
     "spectral": write_neighbours,

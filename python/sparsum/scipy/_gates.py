@@ -164,9 +164,9 @@ class _Session:
         for entry in ENTRIES:
             if entry.package != package.__name__:
                 continue
-            owner = functools.reduce(
-                lambda outer, name: getattr(outer, name, None), entry.path, package
-            )
+            owner: Any = package
+            for name in entry.path:
+                owner = getattr(owner, name, None)
             if _is_recognised(getattr(owner, entry.attribute, None), entry):
                 gates.append(Gate(entry, owner, self))
             elif not entry.is_optional:

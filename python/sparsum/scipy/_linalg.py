@@ -26,7 +26,7 @@ def _matrix(a: Any, dtype: Any) -> sps.SparseMatrix:
 
 def _require_free_start(v0: Any, length: int, rng: Any) -> None:
     """Sparsum has starting vectors of its own, and draws nothing from the program's generator."""
-    is_seed = rng is None or isinstance(rng, numbers.Integral) and int(rng) >= 0
+    is_seed = rng is None or (isinstance(rng, numbers.Integral) and int(rng) >= 0)
     if v0 is None:
         require(is_seed, "a generator")
         return

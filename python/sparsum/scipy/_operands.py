@@ -58,7 +58,7 @@ class Stored:
         is_whole = a.indptr.shape == (rows + 1,) and a.indptr[0] == 0
         self.nnz = nnz = int(a.indptr[-1]) if is_whole else -1
         require(0 <= nnz <= min(len(a.indices), len(a.data)), "inconsistent arrays")
-        require(0 < min(rows, cols), "no rows or columns")
+        require(min(rows, cols) > 0, "no rows or columns")
         require(max(rows, cols, nnz) <= LIMIT, "2^31 rows, columns or entries")
         require(a.indptr.dtype.kind == a.indices.dtype.kind == "i", "the type of the indices")
         self.offsets, self.indices = lent_whole(a.indptr), lent_whole(a.indices[:nnz])

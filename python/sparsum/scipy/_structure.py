@@ -39,8 +39,8 @@ def _caller() -> str:
 def assemble(coo: Any, swap: Any, copy: bool = False) -> Any:
     """SciPy's own step leaves repeats. Its conversions and constructors then add them up."""
     require(coo.ndim == 2 and 0 < min(coo.shape) <= max(*coo.shape, coo.nnz) <= LIMIT, "the shape")
-    shape, indices = swap(coo.shape), map(lent_whole, swap(coo.coords))
-    handle = _core.Matrix.from_coo(shape, *indices, lent_whole(coo.data), 0, None)  # type: ignore[call-arg]
+    shape, (major, minor) = swap(coo.shape), map(lent_whole, swap(coo.coords))
+    handle = _core.Matrix.from_coo(shape, major, minor, lent_whole(coo.data), 0, None)
     adds_up = _caller() in ("tocsr", "tocsc", "__init__") and not coo.has_canonical_format
     require(adds_up or handle.nnz() == coo.nnz, "repeated entries")
     index_type = coo._get_index_dtype(coo.coords, maxval=max(coo.nnz, shape[1]))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 def _entries(*args: Any, **kwargs: Any) -> Any:
     """Those of the first argument, or 0 if it is not sparse."""
-    a = args[0] if args else kwargs.get("A", kwargs.get("csgraph"))
+    a: Any = args[0] if args else kwargs.get("A", kwargs.get("csgraph"))
     return a.nnz if hasattr(a, "tocsr") else 0
 
 
