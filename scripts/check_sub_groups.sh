@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs the tests of the kernels that use collectives, with OpenCL sub-groups of each width. The
+# Runs tests of each kind of collective, with OpenCL sub-groups of each width. The
 # driver must be PoCL 7 or later, whose width can be chosen.
 # Usage: check_sub_groups.sh BUILD_DIR ICD_FILE
 set -euo pipefail
 export OCL_ICD_VENDORS=$2 SPARSUM_TEST_DEVICES=opencl:0 POCL_WORK_GROUP_SPECIALIZATION=0
-tests='Primitives.*:Spmv.Awkward*:*.OneOfEachKind*:EdgeKernels.SumAndSample*:ModestDevice.*'
+tests='Primitives.*:Spmv.Awkward*:Spmm.OneOfEachKind*:EdgeKernels.SumAnd*:ModestDevice.*'
 caches=$(mktemp -d)
 trap 'rm -rf "$caches"' EXIT
 

@@ -178,6 +178,7 @@ def test_setdiag_keeps_the_repeats_that_scipy_keeps():
 
 
 def test_scikit_learns_dense_product():
+    needs("sklearn")
     pairwise = needs("sklearn.metrics.pairwise")
     random = np.random.default_rng(0)
     a, b = matrix(random, form="repeats"), matrix(random, index="int64", form="unsorted")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import math
@@ -121,10 +122,22 @@ def _is_recognised(function: Any, entry: Entry) -> bool:
     return str(bare)[1:-1] in entry.signatures and not is_foreign
 
 
-def _rebind(replacements: list[tuple[Function, Function]]) -> None:
-    """Replaces functions wherever a module has imported them."""
+def _load_openmp() -> None:
+    """Loads the library's OpenMP, which is much quicker than loading the library."""
+    import ctypes
+
+    bundled = f"{sparsum.__path__[0]}/libgomp.so.1"
+    for name in (bundled, "libgomp.so.1"):
+        with contextlib.suppress(OSError):
+            ctypes.CDLL(name)
+            return
+
+
+def _rebind(replacements: list[tuple[Function, Function]], within: str = "") -> None:
+    """Replaces functions wherever they were imported, in the modules whose names start so."""
     by_identity = {id(old): new for old, new in replacements}
-    for module in list(sys.modules.values()) if replacements else ():
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(within)]
+    for module in modules if replacements else ():
         # A lazy module would load itself if it were asked in the usual way.
         is_module = issubclass(type(module), ModuleType)
         names = object.__getattribute__(module, "__dict__") if is_module else {}
@@ -146,7 +159,9 @@ class _Session:
         ]
         os.environ.update({name: _SHORT_WAITS[name] for name in self._settings})
         packages = dict.fromkeys(entry.package for entry in ENTRIES)
+        self._is_watching = False
         self._watch = ImportWatch([*packages, "threadpoolctl"], self._open)
+        self._is_watching = True
 
     def has_all_cores(self) -> bool:
         """Other threads and forked processes are workers that share the cores, as joblib's do."""
@@ -159,7 +174,7 @@ class _Session:
 
     def _open(self, package: ModuleType) -> None:
         if package.__name__ == "threadpoolctl":  # It limits only the libraries that are loaded.
-            importlib.import_module("sparsum._core")
+            _load_openmp()
         gates = []
         for entry in ENTRIES:
             if entry.package != package.__name__:
@@ -174,7 +189,9 @@ class _Session:
                 book.note(entry.name, f"{entry.attribute} is not recognised", book.clock())
         for gate in gates:
             setattr(gate.owner, gate.entry.attribute, gate.function)
-        _rebind([(g.original, g.function) for g in gates if not isinstance(g.owner, type)])
+        # No other module can have imported from a package that has only just been loaded.
+        within = package.__name__ if self._is_watching else ""
+        _rebind([(g.original, g.function) for g in gates if not isinstance(g.owner, type)], within)
         self._gates += gates
 
     def close(self) -> None:
