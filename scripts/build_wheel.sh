@@ -27,7 +27,7 @@ rm -rf "$work/made"
 "$python" -m pip --quiet --disable-pip-version-check wheel --no-build-isolation --no-deps \
   --wheel-dir "$work/made" -C build-dir="$work/$version" \
   -C cmake.define.CMAKE_PREFIX_PATH="$tools" -C cmake.define.SPARSUM_REAL_CUSPARSE= \
-  -C cmake.define.SPARSUM_CUSPARSE_HEADERS="$cuda/include" \
+  -C cmake.define.SPARSUM_BUILD_CUSPARSE=ON -C cmake.define.SPARSUM_CUSPARSE_HEADERS="$cuda/include" \
   -C cmake.define.SPARSUM_BUNDLED_OPENMP="$work/libgomp.so.1" .
 
 # OpenMP keeps its name, as in PyTorch's wheel, so that the two share one pool of threads.

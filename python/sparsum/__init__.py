@@ -16,6 +16,8 @@ array([[ 4.,  2.],
 """
 
 import importlib.util
+import os
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -43,3 +45,11 @@ else:
         globals().update({name: getattr(public, name) for name in ("__all__", *public.__all__)})
         # Python looks up a module's names more slowly while it has this function.
         globals().pop("__getattr__", None)
+
+    def _prepare_for_fork() -> None:
+        """Another library may have started OpenMP's threads, which a child would wait for. Once it
+        is loaded, ours ends them before each fork."""
+        if "numpy" in sys.modules:  # Otherwise the program has computed nothing yet.
+            importlib.import_module(f"{__name__}._core")
+
+    os.register_at_fork(before=_prepare_for_fork)

@@ -45,3 +45,16 @@ def test_both_run_threads_around_a_fork(library: str, first: str) -> None:
     needs(library)
     imports = OURS + THEIRS[library] if first == "ours" else THEIRS[library] + OURS
     assert run(imports + BOTH) == "0 10560 2000000"
+
+
+def test_a_first_use_in_a_forked_child_of_a_program_that_ran_openmp():
+    needs("torch")
+    program = f"""
+import os, signal, sparsum
+{THEIRS["torch"]}
+if os.fork() == 0:
+    signal.alarm(60)
+    exec({OURS!r})
+    os._exit(0)
+print(os.wait()[1])"""
+    assert run(program) == "0"
