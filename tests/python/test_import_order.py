@@ -48,10 +48,9 @@ def test_both_run_threads_around_a_fork(library: str, first: str) -> None:
 
 
 def test_a_first_use_in_a_forked_child_of_a_program_that_ran_openmp():
-    needs("torch")
     program = f"""
-import os, signal, sparsum
-{THEIRS["torch"]}
+import ctypes, os, signal, numpy, sparsum
+ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 4, 0)
 if os.fork() == 0:
     signal.alarm(60)
     exec({OURS!r})
