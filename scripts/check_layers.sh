@@ -7,7 +7,7 @@ cd "${1:-$(dirname "$0")/..}"
 
 base='sparsum/*|core/*'
 # What a GPU vendor's folder builds on. None of it knows of sparse matrices.
-gpu_runtime='gpu/runtime/@(callers_graph|disk_cache|driver|library|program|runtime|sequence).hpp'
+gpu_runtime='gpu/runtime/@(callers_graph|disk_cache|driver|library|machine_lock|program|runtime|sequence).hpp'
 device_base="$gpu_runtime|sparsum/@(device|dtype|error|export).hpp"
 device_base+='|algebra/semiring.hpp|core/@(alignment|buffer|dtype|error|fork|function_ref|interrupt|machine|math|message|pool|runtime|trace).hpp'
 

@@ -104,6 +104,9 @@ RANKS = f"ranks {inside('most_per_rank', 'nnz halo_size resident_bytes')}"
 # Each call with its keys. None stands for one that is understood, and then fails.
 ALONE: dict[str, str | None] = {
     "devices": f"{inside('devices', 'name model total_bytes')} default missing",
+    "check --device cpu": "sparsum system processor device driver "
+    + inside("checks", "name outcome remark seconds"),
+    "run --report false": None,
     "convert x.txt out --dense --sparse --dtype float64": WRITTEN,
     f"convert {A} out {WRITE} --pattern": WRITTEN,
     f"convert {A} out --combine min": WRITTEN,
@@ -226,7 +229,8 @@ def differences(tool: list[str], uses: dict[str, str | None], folder: Path) -> I
             r"^ +(?:-\w, ?)?(--[\w-]+)", run(f"{command} --help").stdout, re.MULTILINE
         )
         words = " ".join(use for use in uses if use.split()[0] == command).split()
-        if odd := set(flags) ^ {"--help", "--json", *(word for word in words if word[:2] == "--")}:
+        common = ["--help"] if command == "run" else ["--help", "--json"]
+        if odd := set(flags) ^ {*common, *(word for word in words if word[:2] == "--")}:
             yield f"the flags {sorted(odd)} of {command} have no use, or no help"
 
 

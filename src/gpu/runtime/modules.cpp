@@ -2,6 +2,7 @@
 #include "core/error.hpp"
 #include "core/trace.hpp"
 #include "gpu/runtime/disk_cache.hpp"
+#include "gpu/runtime/machine_lock.hpp"
 #include "gpu/runtime/runtime.hpp"
 
 namespace sparsum::gpu {
@@ -27,6 +28,9 @@ Module GpuRuntime::load(Source source, const std::optional<std::string>& binary)
   const std::string text = source.whole();
   const std::string key = fmt::format("{}\n{}\n{} registers\n{}", info().model, driver_->compiler(),
                                       source.registers, text);
+  // PoCL saves a damaged binary if another process is compiling the same text in its cache.
+  std::optional<MachineLock> turn;
+  if (info().kind == DeviceKind::opencl && info().gpu_rank == 0) turn.emplace(key);
   const auto ready = binary ? binary : cached_binary(key);
   void* handle = ready ? driver_->load(*ready, source.registers) : nullptr;
   if (handle == nullptr && !binary) {
