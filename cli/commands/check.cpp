@@ -156,8 +156,8 @@ Report check_device(const std::optional<std::string>& name) {
     const double taken = seconds() - start;
     report.json["checks"].push_back(
         {{"name", trial.name}, {"outcome", outcome}, {"remark", remark}, {"seconds", taken}});
-    report.rows.push_back(
-        {trial.name, remark.empty() ? "passed in " + in_seconds(taken) : outcome + ": " + remark});
+    report.rows.push_back({trial.name, remark.empty() ? "passed in " + in_seconds(taken)
+                                                      : fmt::format("{}: {}", outcome, remark)});
   }
   if (failures > 0) {
     report.failure =

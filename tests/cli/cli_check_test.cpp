@@ -9,8 +9,9 @@ namespace {
 using testing::HasSubstr;
 
 bool has_drop_in() {
-  return exists(std::filesystem::path(SPARSUM_TOOL).parent_path() /
-                "../lib/libsparsum_cusparse.so");
+  // The sanitizers cannot be preloaded into another program.
+  return !is_sanitized && exists(std::filesystem::path(SPARSUM_TOOL).parent_path() /
+                                 "../lib/libsparsum_cusparse.so");
 }
 
 TEST(CliCheck, PassesOnTheCpuAndNamesTheMachine) {
@@ -21,7 +22,7 @@ TEST(CliCheck, PassesOnTheCpuAndNamesTheMachine) {
 }
 
 TEST(CliRun, HandsTheProgramItsWordsAndReturnsItsStatus) {
-  SKIP_WITHOUT(has_drop_in() && !is_sanitized, "the drop-in");
+  SKIP_WITHOUT(has_drop_in(), "the drop-in");
   for (const char* const options : {"", "--report --"}) {
     const Outcome outcome = Shell().run(fmt::format(
         R"(run {} sh -c 'echo "$@" $LD_PRELOAD; exit 3' sh '[a,b]' -- --report)", options));
@@ -33,7 +34,7 @@ TEST(CliRun, HandsTheProgramItsWordsAndReturnsItsStatus) {
 }
 
 TEST(CliRun, CountsTheCallsAndPassesOnASignal) {
-  SKIP_WITHOUT(has_drop_in() && !is_sanitized, "the drop-in");
+  SKIP_WITHOUT(has_drop_in(), "the drop-in");
   const Shell shell;
   shell.write("calls",
               "cusparseSpMV sparsum\ncusparseGather cusparse: it is small\ncusparseSpMV sparsum\n");

@@ -86,13 +86,11 @@ struct Aggregator {
   int64_t width = pitch / a.heads;
 };
 
-/// Returns the weights divided by the degrees, in the order of the entries.
-template <class Stored>
-Array divided_weights(const EdgeRows& a, const Aggregation& job, const Degrees& degrees) {
-  using Real = Widened<Stored>;
-  const IndexView offsets(buffer_of(degrees.offsets), a.csr.offset_type);
-  const DType dtype = widened(job.x.dtype());
-  const Array of_nodes = Array::empty({degrees.offsets.size() - 1}, dtype);
+/// Returns each node's factor.
+template <class Real>
+Array shares_of(const Degrees& degrees, DType dtype) {
+  const IndexView offsets(buffer_of(degrees.offsets), degrees.offsets.dtype());
+  Array of_nodes = Array::empty({degrees.offsets.size() - 1}, dtype);
   Real* const shares = items_of<Real>(of_nodes);
   parallel_ranges(of_nodes.size(), default_grain, [&](int64_t first, int64_t end) {
     for (int64_t node = first; node < end; ++node) {
@@ -101,6 +99,16 @@ Array divided_weights(const EdgeRows& a, const Aggregation& job, const Degrees& 
       shares[node] = degree == 0 ? 0 : 1 / divisor;
     }
   });
+  return of_nodes;
+}
+
+/// Returns the weights divided by the degrees, in the order of the entries.
+template <class Stored>
+Array divided_weights(const EdgeRows& a, const Aggregation& job, const Degrees& degrees) {
+  using Real = Widened<Stored>;
+  const DType dtype = widened(job.x.dtype());
+  const Array of_nodes = shares_of<Real>(degrees, dtype);
+  const Real* const shares = items_of<Real>(of_nodes);
   const EdgeNumbers<Stored> given(job.weights);
   Array weights = Array::empty({a.csr.nnz, a.heads}, dtype);
   Real* const to = items_of<Real>(weights);
