@@ -11,7 +11,9 @@ import sparsum as sps
 
 
 def test_examples():
-    names = [f"sparsum.{m.name}" for m in pkgutil.iter_modules(sps.__path__)]
+    # The drop-in is a shared library, and no module.
+    found = [m.name for m in pkgutil.iter_modules(sps.__path__) if m.name != "libsparsum_cusparse"]
+    names = [f"sparsum.{name}" for name in found]
     if importlib.util.find_spec("torch") is None:
         names.remove("sparsum.torch")
     known = {"np": np, "scipy": scipy, "sps": sps}
