@@ -15,12 +15,13 @@ array([[ 4.,  2.],
        [ 2., 10.]])
 """
 
-import importlib.util
-import os
-import sys
-from typing import TYPE_CHECKING
+import os as _os
+import sys as _sys
+import typing as _typing
+from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from sparsum._public import *  # noqa: F403
     from sparsum._public import __all__ as __all__
 else:
@@ -28,8 +29,8 @@ else:
     # to import NumPy and OpenMP, which read the program's settings as they load.
     def __getattr__(name: str) -> object:
         if name == "scipy" or (name.startswith("_") and not name.startswith("__")):
-            if importlib.util.find_spec(f"{__name__}.{name}"):
-                return importlib.import_module(f"{__name__}.{name}")
+            if _find_spec(f"{__name__}.{name}"):
+                return _import_module(f"{__name__}.{name}")
         elif not name.startswith("__") or name in ("__all__", "__version__"):
             _load()
         if name not in globals():
@@ -41,7 +42,7 @@ else:
         return list(globals())
 
     def _load() -> None:
-        public = importlib.import_module(f"{__name__}._public")
+        public = _import_module(f"{__name__}._public")
         globals().update({name: getattr(public, name) for name in ("__all__", *public.__all__)})
         # Python looks up a module's names more slowly while it has this function.
         globals().pop("__getattr__", None)
@@ -49,7 +50,7 @@ else:
     def _prepare_for_fork() -> None:
         """Another library may have started OpenMP's threads, which a child would wait for. Once it
         is loaded, ours ends them before each fork."""
-        if "numpy" in sys.modules:  # Otherwise the program has computed nothing yet.
-            importlib.import_module(f"{__name__}._core")
+        if "numpy" in _sys.modules:  # Otherwise the program has computed nothing yet.
+            _import_module(f"{__name__}._core")
 
-    os.register_at_fork(before=_prepare_for_fork)
+    _os.register_at_fork(before=_prepare_for_fork)

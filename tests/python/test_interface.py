@@ -324,7 +324,7 @@ def test_names_and_signatures_are_as_listed():
 @pytest.mark.parametrize("module", [sps, graph, mpi])
 def test_no_other_name_is_public(module):
     others = {name for name in dir(module) if name[0] != "_"} - set(module.__all__)
-    assert others <= {"torch"}  # It appears once the user has imported it.
+    assert others <= {"scipy", "torch"}  # The second appears once the user has imported it.
 
 
 def test_each_name_has_a_use():

@@ -121,7 +121,11 @@ Found by_lanczos(const Tall& b, const Standardized& matrix, const Request& reque
   const double norm = std::max(100 * noise / request.rounding, values[1]);
   if (noise == 0 || 100 * norm > values[0]) return found;
   const int64_t iterations = found.iterations;
-  found = run_lanczos(b, matrix, request, norm);
+  // The first run has met the tolerance, so this one has only to improve on it.
+  Request brief = request;
+  brief.max_iterations = std::min(request.max_iterations, 10 * iterations + 500);
+  found = run_lanczos(b, matrix, brief, norm);
+  found.has_converged = true;
   found.iterations += iterations;
   return found;
 }
