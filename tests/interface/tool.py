@@ -106,7 +106,7 @@ ALONE: dict[str, str | None] = {
     "devices": f"{inside('devices', 'name model total_bytes')} default missing",
     "check --device cpu": "sparsum system processor device driver "
     + inside("checks", "name outcome remark seconds"),
-    "run --report false": None,
+    "run --report no-such-program": None,
     "convert x.txt out --dense --sparse --dtype float64": WRITTEN,
     f"convert {A} out {WRITE} --pattern": WRITTEN,
     f"convert {A} out --combine min": WRITTEN,
@@ -214,7 +214,8 @@ def differences(tool: list[str], uses: dict[str, str | None], folder: Path) -> I
         ended = run(f"{use} --json")
         if "CI" not in os.environ and "there is no opencl" in ended.stderr:
             continue
-        if ended.returncode != int(wanted in (None, REPLAYED)):
+        failure = 127 if "no-such-program" in ended.stderr else 1
+        if ended.returncode != (failure if wanted in (None, REPLAYED) else 0):
             yield f"{use}\nends with {ended.returncode}: {ended.stderr}"
         elif wanted is not None and (
             odd := set(keys_of(json.loads(ended.stdout))) ^ set(wanted.split())
