@@ -4,7 +4,6 @@
 #include "core/parallel.hpp"
 
 #include <omp.h>
-#include <pthread.h>
 
 #include <array>
 #include <atomic>
@@ -25,10 +24,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int max_shares = 256;  // Threads beyond this number start on the same shares again.
 
 constinit Contention contention;
-
-// A child of fork has none of libgomp's threads, and would wait for them for ever.
-[[maybe_unused]] const int fork_handler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
 struct alignas(64) Share {
   int64_t next;

@@ -14,6 +14,9 @@
 #include "sparsum/detail/foreign.hpp"
 #include "sparsum/device.hpp"
 
+/// Only LLVM's and Intel's OpenMP runtimes have this. Conda installs them under libgomp's name too.
+extern "C" [[gnu::weak]] int kmp_get_num_known_threads();
+
 namespace sparsum {
 namespace {
 
@@ -28,6 +31,22 @@ constexpr int64_t thread_bytes = 72 << 20;
 
 std::atomic<int> chosen_threads = 0;
 thread_local bool works_alone = false;
+
+/// Whether OpenMP counts on threads that only the parent of this process has.
+bool has_lost_threads = false;
+
+/// A child of `fork` has none of OpenMP's threads, and would wait for them for ever. GNU's runtime
+/// ends them when it is paused. LLVM's forgets them in the child instead, unless KMP_INIT_AT_FORK
+/// forbids that, as scikit-learn makes it do. Such a child must do without threads.
+int prepare_openmp_for_forks() {
+  static constexpr auto keeps_threads = [] {
+    return kmp_get_num_known_threads != nullptr && kmp_get_num_known_threads() > 1;
+  };
+  keeps_threads();  // This starts LLVM's runtime, so that its handler runs before ours.
+  return pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr,
+                        [] { has_lost_threads = keeps_threads(); });
+}
+[[maybe_unused]] const int openmp_fork_handlers = prepare_openmp_for_forks();
 
 nanoseconds time_by(clockid_t clock) {
   timespec time{};
@@ -73,7 +92,7 @@ thread_local nanoseconds processor_time;
 void detail::work_alone(bool is_alone) { works_alone = is_alone; }
 
 int thread_count() {
-  if (works_alone) return 1;
+  if (works_alone || has_lost_threads) return 1;
   if (const int chosen = chosen_threads.load(std::memory_order_relaxed)) return chosen;
   static const bool is_set = std::getenv("OMP_NUM_THREADS") != nullptr;
   if (is_set) return omp_get_max_threads();

@@ -31,20 +31,33 @@ theirs()
 
 # The child leaves the other library alone, which need not survive a fork.
 BOTH = """
-import os
+import os, signal
 ours(), theirs()
 if os.fork() == 0:
+    signal.alarm(60)
     os._exit(0 if ours() == 10560 else 1)
 print(os.wait()[1], ours(), theirs())
 """
 
 
+# scikit-learn sets this variable to FALSE, and the tests' PyTorch has LLVM's OpenMP, which reads it.
+@pytest.mark.parametrize("resets", ["TRUE", "FALSE"])
 @pytest.mark.parametrize("first", ["ours", "theirs"])
 @pytest.mark.parametrize("library", THEIRS)
-def test_both_run_threads_around_a_fork(library: str, first: str) -> None:
+def test_both_run_threads_around_a_fork(library: str, first: str, resets: str) -> None:
     needs(library)
     imports = OURS + THEIRS[library] if first == "ours" else THEIRS[library] + OURS
-    assert run(imports + BOTH) == "0 10560 2000000"
+    assert run(imports + BOTH, KMP_INIT_AT_FORK=resets) == "0 10560 2000000"
+
+
+def test_a_forked_child_keeps_its_threads_where_openmp_can_start_them():
+    needs("torch")
+    fork = """
+import os
+if os.fork() == 0:
+    os._exit(sps.thread_count())
+print(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert run(THEIRS["torch"] + OURS + fork, KMP_INIT_AT_FORK="TRUE") == "4"
 
 
 def test_a_first_use_in_a_forked_child_of_a_program_that_ran_openmp():
