@@ -1,5 +1,5 @@
 // The kernels that count and list marked columns and that rank short lists. Each kernel is compiled
-// in a portable version and, on x86-64, for AVX2. The version is chosen at run time.
+// in a portable version, and for AVX2 on x86-64 or NEON on aarch64. AVX2 is chosen at run time.
 #include "cpu/spgemm/spgemm_simd.hpp"
 
 #include <array>
@@ -8,6 +8,8 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace sparsum::cpu {
@@ -134,6 +136,18 @@ struct Avx2 {
     return Kernel(arguments...);
   }
 };
+#elif defined(__aarch64__)
+struct Neon : Portable {
+  /// Each mark keeps the bit of its place in eight, and three rounds of pairwise sums join those.
+  static uint64_t take(uint8_t* block) {
+    const uint8x16_t own_bit = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
+    const auto quarter = [&](int i) { return vld1q_u8(block + 16 * i) & own_bit; };
+    const uint8x16_t fours =
+        vpaddq_u8(vpaddq_u8(quarter(0), quarter(1)), vpaddq_u8(quarter(2), quarter(3)));
+    std::memset(block, 0, mark_block);
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
+  }
+};
 #endif
 
 }  // namespace
@@ -149,6 +163,9 @@ const PatternKernels& pattern_kernels() {
   static constexpr PatternKernels avx2 = {Avx2::run<count_marks<Avx2>>, Avx2::run<list_marks<Avx2>>,
                                           Avx2::run<rank<Avx2>>};
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return avx2;
+#elif defined(__aarch64__)
+  static constexpr PatternKernels neon = {count_marks<Neon>, list_marks<Neon>, rank<Neon>};
+  return neon;
 #endif
   return portable_pattern_kernels();
 }

@@ -12,6 +12,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace sparsum::io {
@@ -27,6 +29,16 @@ inline const char* find_break(const char* at) {
       found |= static_cast<uint32_t>(_mm_movemask_epi8(are('\n') | are('\r') | are('\0'))) << half;
     }
     if (found != 0) return at + std::countr_zero(found);
+  }
+#elif defined(__aarch64__)
+  for (;; at += 16) {
+    const uint8x16_t bytes = vld1q_u8(reinterpret_cast<const uint8_t*>(at));
+    const auto are = [&](char c) { return vceqq_u8(bytes, vdupq_n_u8(c)); };
+    // The narrowing shift leaves four bits of each byte.
+    const uint8x8_t nibbles =
+        vshrn_n_u16(vreinterpretq_u16_u8(are('\n') | are('\r') | are('\0')), 4);
+    const uint64_t found = vget_lane_u64(vreinterpret_u64_u8(nibbles), 0);
+    if (found != 0) return at + std::countr_zero(found) / 4;
   }
 #else
   return at + std::strcspn(at, "\r\n");
