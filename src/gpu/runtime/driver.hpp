@@ -27,7 +27,7 @@ struct Traits {
   int group_size = 256;     ///< A power of two from `warp_size` to 256.
   int nvidia = 0;           ///< 90 for sm_90, if kernels may use PTX. Otherwise zero.
   int64_t local_bytes = 0;  ///< Local memory of one group.
-  int64_t cache_bytes = 0;  ///< The last cache before memory.
+  int64_t cache_bytes = 0;  ///< The last cache before memory, or 0 if it is unknown.
   int64_t compute_units = 1;
   bool has_wide_atomics = true;  ///< On 64-bit integers.
   /// A fence makes a work-group's stores visible to the others within one launch.

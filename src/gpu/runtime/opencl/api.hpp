@@ -66,6 +66,12 @@ T property(cl_device_id device, cl_device_info name) {
   return value;
 }
 
+/// A simulator claims to be every type of device at once.
+inline bool is_gpu(cl_device_id device) {
+  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
+  return (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+}
+
 /// 90 for sm_90; 0 for a device that is not NVIDIA's.
 inline int nvidia_architecture(cl_device_id device) {
   const auto extensions = property<std::string>(device, CL_DEVICE_EXTENSIONS);

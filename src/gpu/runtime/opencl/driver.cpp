@@ -9,15 +9,13 @@
 namespace sparsum::gpu::opencl {
 namespace {
 
-// Some drivers print warnings on the program's standard error.
-/// Only a GPU gets the shuffles of sub-groups. PoCL makes them out of barriers, and a simulator
-/// claims every type and extension. Khronos' shuffles need a later language than 1.2.
+/// Only a GPU gets the shuffles of sub-groups, since PoCL makes them out of barriers. Khronos'
+/// shuffles need a later language than 1.2. Warnings are off, because some drivers print them on
+/// the program's standard error.
 std::string build_options(cl_device_id device) {
-  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
-  const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
   const std::string extensions = property<std::string>(device, CL_DEVICE_EXTENSIONS) + " ";
   const auto has = [&](const char* name) {
-    return is_gpu && extensions.find(name) != std::string::npos;
+    return is_gpu(device) && extensions.find(name) != std::string::npos;
   };
   if (has("cl_intel_subgroups "))
     return "-cl-std=CL1.2 -w -DSUB_GROUP_SHUFFLE=intel_sub_group_shuffle";

@@ -19,6 +19,8 @@ constexpr int64_t least_local_bytes = 32 << 10;
 constexpr int64_t most_local_bytes = 48 << 10;
 /// A larger cache is a server CPU's, and shared with whatever else runs there.
 constexpr int64_t most_cache_bytes = 64 << 20;
+/// A smaller cache is a first-level one, which AMD's driver reports. The last is then unknown.
+constexpr int64_t least_cache_bytes = 256 << 10;
 
 /// Runs one of OpenCL's count-then-fill queries.
 template <class T, class Query>
@@ -47,6 +49,7 @@ Traits traits_of(cl_device_id device) {
       .has_wide_atomics =
           architecture > 0 || property<std::string>(device, CL_DEVICE_EXTENSIONS)
                                       .find("cl_khr_int64_extended_atomics") != std::string::npos};
+  if (traits.cache_bytes < least_cache_bytes) traits.cache_bytes = 0;
   // NVIDIA reports its first-level caches here. Since Ampere, the second level has about 384 KiB
   // or more for each multiprocessor.
   if (traits.nvidia != 0) traits.cache_bytes = traits.compute_units * (384 << 10);
@@ -71,18 +74,15 @@ void avoid_known_faults(cl_platform_id platform) {
 }
 
 DeviceInfo info_of(cl_device_id device, size_t index, const Traits& traits) {
-  // Simulators claim to be every type of device at once.
-  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
-  const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
   const bool integrated = property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   return {.kind = DeviceKind::opencl,
           .name = fmt::format("opencl:{}", index),
           .model = property<std::string>(device, CL_DEVICE_NAME),
           .memory = std::min(size(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-                             is_gpu ? INT64_MAX : usable_memory()),
+                             is_gpu(device) ? INT64_MAX : usable_memory()),
           .largest_allocation = size(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-          .gpu_rank = is_gpu ? traits.compute_units * (integrated ? 1 : 1024) : 0};
+          .gpu_rank = is_gpu(device) ? traits.compute_units * (integrated ? 1 : 1024) : 0};
 }
 
 }  // namespace
