@@ -19,6 +19,7 @@ done
 for suite in real large columns; do
   .venv/bin/python bench/python/solve_suite.py $suite --json "$1/solve-$suite-cpu.json"
 done
+.venv/bin/python bench/python/growth.py
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
 # GAP names a folder with the programs of the GAP benchmark suite, if it is set.
 PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py ${GAP:+--gap "$GAP"} --json "$1/graphs-cpu.json"

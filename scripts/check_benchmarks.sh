@@ -27,6 +27,7 @@ done
 PYTHONPATH=build/peers-python .venv/bin/python bench/python/eigen.py largest,4,rmat:10 smallest,4,beam:3 pca,4,counts:2000 --rounds 1
 .venv/bin/python bench/python/learning.py rmat:8 --no-compile
 .venv/bin/python bench/python/unchanged_scipy.py --size 200 --rounds 1
+.venv/bin/python bench/python/growth.py --rows 1000 --rounds 1
 .venv/bin/python bench/python/scipy_calls.py 3e3
 .venv/bin/python bench/python/tall_arrays.py --rows 1000 --rounds 1
 if [[ -x $bin/sparsum-bench-mpi ]]; then

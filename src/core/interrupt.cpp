@@ -4,8 +4,6 @@
 
 namespace sparsum {
 namespace {
-constexpr std::chrono::milliseconds interval(50);
-
 thread_local InterruptScope* innermost = nullptr;
 }  // namespace
 

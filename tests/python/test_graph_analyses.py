@@ -1,4 +1,4 @@
-"""The graph algorithms on real graphs, against NetworkX."""
+"""The graph algorithms on real graphs and small random ones, against NetworkX."""
 
 import functools
 
@@ -6,7 +6,9 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from support import data, host, on_each_device, ours
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import data, host, on_each_device, on_fast_devices, ours
 
 from sparsum import graph
 
@@ -88,6 +90,41 @@ def test_communities(device, name):
     assert graph.modularity(A, labels) == pytest.approx(modularity, 1e-12)
     louvain = nx.community.louvain_communities(U, seed=0)
     assert modularity > 0.99 * nx.community.modularity(U, louvain)
+
+
+@on_fast_devices
+@settings(max_examples=150)
+@given(
+    st.sampled_from([1, 2, 5, 30]),
+    st.sampled_from([0.1, 0.03, 1, 0]),
+    st.booleans(),
+    st.integers(0, 999),
+)
+def test_random_graphs(device, order, density, has_hub, seed):
+    """They have self loops, ties, isolated vertices and edges in one direction."""
+    random = np.random.default_rng(seed)
+    present = random.random((order, order)) < density
+    present[0] |= has_hub
+    S = sp.csr_array(present * random.integers(1, 4, present.shape).astype(float))
+    A, G = ours(S, device), nx.from_scipy_sparse_array(S, create_using=nx.DiGraph)
+    U = nx.from_scipy_sparse_array(S.maximum(S.T))
+    assert_by_node(graph.betweenness(A), nx.betweenness_centrality(G, normalized=False))
+    assert_by_node(
+        graph.components(A, strong=True), smallest_members(nx.strongly_connected_components(G))
+    )
+    assert_by_node(graph.core_numbers(A), nx.core_number(without_loops(U)))
+    np.testing.assert_array_equal(
+        host(graph.distances(A, range(order))), nx.floyd_warshall_numpy(G)
+    )
+    assert graph.spanning_forest(A).toarray().sum() == sp.csgraph.minimum_spanning_tree(S).sum()
+    labels = host(graph.communities(A))
+    groups = [set(np.flatnonzero(labels == label).tolist()) for label in np.unique(labels)]
+    assert_by_node(labels, smallest_members(groups))
+    assert all(nx.is_connected(U.subgraph(group)) for group in groups)
+    if S.nnz:
+        modularity = nx.community.modularity(U, groups)
+        assert graph.modularity(A, labels) == pytest.approx(modularity, abs=1e-12)
+        assert modularity >= nx.community.modularity(U, [{v} for v in U]) - 1e-12
 
 
 @pytest.mark.parametrize("name", GRAPHS[:2])

@@ -1,4 +1,5 @@
-add_test_program(sparsum_stress_tests allocation_test.cpp big_test.cpp operations.cpp shortage.cpp threads_test.cpp)
+add_test_program(sparsum_stress_tests allocation_test.cpp big_test.cpp interrupt_test.cpp operations.cpp
+                 shortage.cpp threads_test.cpp)
 # Sends `new` and `new[]` through shortage.cpp.
 target_link_options(sparsum_stress_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam)
 

@@ -33,17 +33,6 @@ std::optional<Results> under(Shortage shortage, Device device, Refusals& refusal
   return std::nullopt;
 }
 
-int64_t count_files(const std::filesystem::path& folder) {
-  return std::distance(std::filesystem::directory_iterator(folder), {});
-}
-
-/// Bytes on the device and on the CPU, blocks from an allocator, descriptors, and files.
-std::array<int64_t, 5> held(Device device, const Operands& operands) {
-  device.synchronize();
-  return {device.memory().in_use, Device().memory().in_use, DeviceShortage::blocks_out(),
-          count_files("/proc/self/fd"), count_files(operands.folder->path())};
-}
-
 void fail_in_turn(const Call& call, const Operands& originals, Device device, Shortage shortage,
                   int64_t step) {
   const std::vector<double> operands = contents(originals.all());

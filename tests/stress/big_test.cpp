@@ -10,10 +10,7 @@ namespace {
 
 class Big : public OnDevice {
   void SetUp() override {
-    const char* const wanted = std::getenv("SPARSUM_TEST_BIG");
-    if (wanted == nullptr || wanted != std::string_view("1")) {
-      GTEST_SKIP() << "needs SPARSUM_TEST_BIG=1";
-    }
+    if (!wants_big()) GTEST_SKIP() << "needs SPARSUM_TEST_BIG=1";
   }
 };
 

@@ -4,6 +4,9 @@
 
 #include <bit>
 
+#include "shortage.hpp"
+#include "sparsum/detail/edges.hpp"
+
 namespace sparsum::test {
 namespace {
 
@@ -65,6 +68,15 @@ SparseMatrix with_insertions(const Operands& in) {
   return a;
 }
 
+/// The table by which PyTorch's operators walk the edges. A GPU may decline to fill it.
+Array arranged(const SparseMatrix& a) {
+  const Array ends = Array::full({2 * a.nnz()}, 0, DType::int32, a.device());
+  assign(ends.slice(0, a.nnz()), a.indices());
+  const Array table = Array::full({2 * (a.rows() + 1) + 4 * a.nnz()}, 0, DType::int32, a.device());
+  detail::arrange({ends, a.rows(), a.rows(), std::nullopt, table});
+  return table;
+}
+
 Array workspace(const Operands& in, int64_t bytes) {
   return Array::empty({bytes}, DType::boolean, in.a.device());
 }
@@ -77,7 +89,17 @@ LinearFunction times(const SparseMatrix& a) {
   return [a](const Array& x, const Array& y) { matmul(a, x, {.out = y}); };
 }
 
+int64_t count_files(const std::filesystem::path& folder) {
+  return std::distance(std::filesystem::directory_iterator(folder), {});
+}
+
 }  // namespace
+
+std::array<int64_t, 5> held(Device device, const Operands& operands) {
+  device.synchronize();
+  return {device.memory().in_use, Device().memory().in_use, DeviceShortage::blocks_out(),
+          count_files("/proc/self/fd"), count_files(operands.folder->path())};
+}
 
 std::vector<double> contents(const Results& results) {
   std::vector<double> all;
@@ -236,6 +258,8 @@ std::vector<Call> calls_for(Device device) {
       CALL(graph::clustering(in.b), graph::betweenness(in.b, {.samples = 2})),
       CALL(graph::spanning_forest(in.tile)),
       CALL(graph::label_propagation(in.b, {.iterations = 2})),
+      CALL(graph::communities(in.b)),
+      CALL(Array(std::array{graph::modularity(in.b, graph::components(in.b))})),
 
       // Solvers.
       CALL(solution(in, in.a, {.method = cg, .preconditioner = Jacobi()})),
@@ -247,6 +271,9 @@ std::vector<Call> calls_for(Device device) {
       CALL(IncompleteLu{.fill = 2}.build(in.a)(in.x), IncompleteLu().build(in.a)(in.wide)),
       CALL(Multigrid{.max_coarse = 2}.build(in.a)(in.x)),
       CALL(updated(Multigrid{.coarsening = "classical", .max_coarse = 2}.build(in.a), in.a)(in.x)),
+      CALL(Multigrid{.near_null = in.x, .smoother = "jacobi", .max_coarse = 2}.build(in.a)(in.x)),
+      CALL(solution(in, in.a, {.method = direct}),
+           solution(in, add(in.a, in.b), {.method = direct})),
       CALL(lstsq(in.b, in.x, {.damp = 1}, {.max_iterations = 2}).x),
       CALL(solve_triangular(in.a.T(), in.wide, {.lower = true})),
       CALL(ordering(in.b, Ordering::rcm), equilibrate(in.b).row_scales,
@@ -260,10 +287,15 @@ std::vector<Call> calls_for(Device device) {
           eigsh(in.a,
                 {.k = 1, .which = Which::smallest, .preconditioner = Jacobi(), .max_iterations = 1})
               .vectors),
+      CALL(eigsh(in.a, {.k = 1, .max_iterations = 1}).vectors),
+      CALL(eigsh(in.a, {.k = 1, .near = 3.1, .max_iterations = 1}).vectors),
+      CALL(eigs(in.b, {.k = 1, .max_iterations = 1}).vectors),
+      CALL(svds(in.b, {.k = 1, .method = SvdMethod::randomized, .max_iterations = 1}).u),
       CALL(svds(in.b, {.k = 1, .center = true, .scale = true, .max_iterations = 1}).u),
 
       // Learning.
       CALL(attention(in.a, in.wide, in.wide, in.wide, {.heads = 2})),
+      CALL(arranged(in.b)),
       CALL(matmul(in.a.astype(DType::bfloat16), in.wide.astype(DType::bfloat16))
                .astype(DType::float64)),
 

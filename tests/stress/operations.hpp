@@ -51,6 +51,9 @@ class Operands {
       plans_;
 };
 
+/// Bytes on the device and on the CPU, blocks from an allocator, descriptors, and files.
+std::array<int64_t, 5> held(Device device, const Operands& operands);
+
 struct Call {
   const char* text;
   Results (*run)(const Operands&);

@@ -13,6 +13,11 @@ bool in_ci() { return std::getenv("CI") != nullptr; }
 
 bool is_thorough() { return std::getenv("SPARSUM_TEST_THOROUGH") != nullptr; }
 
+bool wants_big() {
+  const char* const wanted = std::getenv("SPARSUM_TEST_BIG");
+  return wanted != nullptr && wanted == std::string_view("1");
+}
+
 int32_t sized(int32_t usual, int32_t smaller) {
   return std::getenv("SPARSUM_TEST_SMALLER") == nullptr ? usual : smaller;
 }

@@ -29,6 +29,9 @@ bool in_ci();
 /// Whether the tests are to run all their cases on every device, and not a sample.
 bool is_thorough();
 
+/// Whether the tests that pass 2^31 are to run at full size.
+bool wants_big();
+
 /// The second size if SPARSUM_TEST_SMALLER is set. That is for NVIDIA's racecheck, under which a
 /// kernel takes hundreds of times as long. The smaller size must still reach the same kernels.
 int32_t sized(int32_t usual, int32_t smaller);
