@@ -14,7 +14,7 @@ from sparsum._array import Array, dense_handle, dense_result
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import arrays_on, combination
 from sparsum._ranks import ranks_of, together
-from sparsum._types import DTYPES, integer, pair, type_name
+from sparsum._types import DTYPES, integer, is_number, pair, type_name
 
 Wrapper = TypeVar("Wrapper", "DistributedVector", "DistributedMatrix")
 
@@ -24,15 +24,31 @@ class DistributedVector:
 
     - `local` is this rank's block, which is not copied. The blocks are joined in rank order.
     - `comm` is an mpi4py communicator. The default is COMM_WORLD.
+
+    Vectors can be added and subtracted, and multiplied by a number. The result has the blocks of
+    the left operand.
     """
 
     __slots__ = ("_handle", "_ranks")
+    __array_ufunc__ = None  # So that a NumPy number on the left defers to this class.
 
     def __init__(self, local: Any, /, *, comm: Any = None) -> None:
         self._ranks = ranks = ranks_of(comm)
         self._handle = together(
             ranks, lambda: _core.DistributedVector.make(ranks, dense_handle(local))
         )
+
+    @staticmethod
+    def from_coo(indices: Any, values: Any, *, size: int, comm: Any = None) -> DistributedVector:
+        """Adds up values at global indices, as for the loads of elements. Any rank may pass any.
+
+        `comm` is an mpi4py communicator. The default is COMM_WORLD.
+        """
+        columns = together(ranks_of(comm), lambda: 0 * sparsum.asarray(indices))
+        a = DistributedMatrix.from_coo(indices, columns, values, shape=(size, 1), comm=comm)
+        one = sparsum.full(len(a.local_columns), 1, dtype=a.dtype, device=a.device)
+        total: DistributedVector = a @ DistributedVector(one, comm=comm)
+        return total
 
     @property
     def size(self) -> int:
@@ -67,6 +83,33 @@ class DistributedVector:
     @local.setter
     def local(self, elements: Any) -> None:
         Array(self._handle.local())[:] = elements
+
+    def _with_local(self, compute: Callable[[Array], Any]) -> DistributedVector:
+        def work() -> _core.DistributedVector:
+            return _core.DistributedVector.make(
+                self._ranks, dense_handle(compute(Array(self._handle.local())))
+            )
+
+        return vector_by(self._ranks, work)
+
+    def _part_of(self, other: DistributedVector) -> Array:
+        """Returns the elements of `other` that lie in this rank's block of this vector."""
+        if vector_handle(other).size() != self.size:
+            raise ValueError(f"the vectors have the lengths {self.size} and {other.size}")
+        return Array(other._handle.redistribute(len(self.local_range)).local())
+
+    def __add__(self, other: DistributedVector) -> DistributedVector:
+        return self._with_local(lambda own: own + self._part_of(other))
+
+    def __sub__(self, other: DistributedVector) -> DistributedVector:
+        return self._with_local(lambda own: own - self._part_of(other))
+
+    def __mul__(self, factor: complex) -> DistributedVector:
+        if not is_number(factor):
+            return NotImplemented
+        return self._with_local(lambda own: own * factor)
+
+    __rmul__ = __mul__
 
     def __repr__(self) -> str:
         return f"<DistributedVector of {self.size}, with {self.local_range} here>"

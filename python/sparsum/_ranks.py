@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -18,7 +19,17 @@ Result = TypeVar("Result")
 @functools.cache
 def _mpi() -> Any:
     """Imports mpi4py.MPI at the first use, because the import starts MPI."""
-    return importlib.import_module("mpi4py.MPI")
+    mpi = importlib.import_module("mpi4py.MPI")
+    if mpi.COMM_WORLD.size > 1:
+        sys.excepthook = functools.partial(_end_the_job, sys.excepthook)
+    return mpi
+
+
+def _end_the_job(report: Callable[..., object], *exception: object) -> None:
+    """Makes an uncaught exception abort all ranks at exit. The failed rank would otherwise wait in
+    MPI_Finalize for the others, while they wait for it in their next call."""
+    importlib.import_module("mpi4py.run").set_abort_status(1)
+    report(*exception)
 
 
 @functools.cache

@@ -196,6 +196,11 @@ TEST(Failures, OfEachAllocation) {
       [&](const auto& a) { add(a, a.T()); },
       [&](const auto& a) { mpi::SpgemmPlan(a, a)(a, a); },
       [&](const auto& a) { mpi::solve(a, x, {.preconditioner = Jacobi()}, {.max_iterations = 2}); },
+      [&](const auto& a) {
+        mpi::solve(a, x, {.preconditioner = Multigrid{.max_coarse = 2}}, {.max_iterations = 1});
+      },
+      [&](const auto& a) { mpi::eigsh(a, {.k = 1, .max_iterations = 1}); },
+      [&](const auto& a) { mpi::svds(a, {.k = 1, .center = true, .max_iterations = 1}); },
       [&](const auto& a) { mpi::pagerank(a, {.iterations = 2}); },
       [&](const auto& a) { mpi::bfs(a, 0, {.parents = true}); },
       [&](const auto& a) { mpi::components(a); },

@@ -93,6 +93,24 @@ TEST(Ranks, ColumnsPassTwoToThe31) {
                value, "limit of 2147483647");
 }
 
+TEST(Ranks, RowsPassTwoToThe31) {
+  if (world().size() == 1 || !wants_big())
+    GTEST_SKIP() << "needs two ranks, and SPARSUM_TEST_BIG=1";
+  const int64_t rows = (int64_t{1} << 31) + 1000;
+  const Ids own = world().rank() == 0 ? Ids{rows - 1, 0} : Ids{};
+  const SharedFolder folder;
+  mpi::write(folder.path("tall.mtx"),
+             DistributedMatrix::from_coo(world(), {rows, 1}, Array(own), Array(Ids(own.size())),
+                                         Array(Reals(own.size(), 3))));
+  const DistributedMatrix a = mpi::read(world(), folder.path("tall.mtx"));
+  const Coo all = transpose(a).local_entries();
+  if (all.columns.size() > 0) {
+    EXPECT_EQ(all.columns.to_vector<int64_t>(), (Ids{0, rows - 1}));
+  }
+  EXPECT_EQ(a.nnz(), 2);
+  EXPECT_TRUE(is_part_of(matmul(a.T(), a), multiply(identity(1), 18.0)));
+}
+
 TEST(Ranks, GeneratorsGiveTheSameMatrix) {
   for (const char* const specification :
        {"stencil7:1", "stencil27:5", "fem3:3", "poisson:6", "band:500:9:20", "uniform:400:5",

@@ -302,6 +302,8 @@ def use_one_rank():
         mpi.DistributedMatrix()
 
     x = mpi.redistribute(mpi.DistributedVector([3.0, 4.0]), 2)
+    loads = mpi.DistributedVector.from_coo([1, 1], [1.0, 2.0], size=2)
+    assert (x - 2 * loads + loads * 3).local.tolist() == [3, 7]
     assert (x.shape, x.dtype, x.device, x.local_range) == ((2,), "float64", "cpu", range(2))
     assert (mpi.dot(x, A @ x), mpi.norm(x), "of 2" in repr(x)) == (78, 5, True)
     assert mpi.solve(A, x, method="gmres").converged

@@ -24,13 +24,17 @@ LEAVE = {
 EXAMPLE = Path(__file__).parents[2] / "examples" / "distributed.py"
 
 
-def launch(ranks, *arguments):
+def mpirun(ranks, *arguments):
     if not shutil.which("mpirun") and "CI" not in os.environ:
         pytest.skip("needs mpirun")
-    command = ["mpirun", "-n", str(ranks), sys.executable, "-m", "mpi4py", *map(str, arguments)]
-    ended = subprocess.run(
+    command = ["mpirun", "-n", str(ranks), sys.executable, *map(str, arguments)]
+    return subprocess.run(
         command, env=os.environ | LEAVE, capture_output=True, text=True, timeout=600, check=False
     )
+
+
+def launch(ranks, *arguments):
+    ended = mpirun(ranks, "-m", "mpi4py", *arguments)
     assert ended.returncode == 0, ended.stderr
     return ended.stdout
 
@@ -52,6 +56,34 @@ sps.mpi.DistributedVector([1.0])
 print(sps.thread_count())
 """
     assert launch(1, "-rc", "thread_level=single", "-c", program).strip() == "1"
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        (
+            "sps.mpi.solve(A, b, callback=lambda *_: not is_last or os.kill(os.getpid(), 9))",
+            "signal 9",
+        ),
+        ("is_last and 1 / 0; sps.mpi.solve(A, b)", "ZeroDivisionError"),
+    ],
+    ids=["killed", "uncaught"],
+)
+def test_a_rank_that_dies_ends_the_job(ending, words):
+    program = f"""
+import os, signal, numpy as np, sparsum as sps
+signal.alarm(120)
+A = sps.mpi.generate("poisson:9")
+b = sps.mpi.DistributedVector(np.ones(len(A.local_rows)))
+is_last = A.local_rows.stop == A.shape[0]
+{ending}
+print("survived")
+"""
+    ended = mpirun(3, "-c", program)
+    assert ended.returncode != 0
+    assert words in ended.stderr
+    assert "survived" not in ended.stdout
+    assert "signal 14" not in ended.stderr, "the ranks hung until their alarm"
 
 
 def assert_same(A, S):
@@ -91,6 +123,13 @@ def check_operations(comm, folder):
     y = A @ x
     np.testing.assert_allclose(y.local, (S @ whole)[y.local_range])
     assert mpi.dot(x, y) == pytest.approx(whole @ S @ whole)
+    loads = mpi.DistributedVector.from_coo(
+        entries.row[mine], entries.data[mine], size=90, comm=comm
+    )
+    mixed = y - np.float64(2) * loads + x * 3
+    np.testing.assert_allclose(
+        mixed.local, (S @ (whole - 2) + 3 * whole)[y.local_range], atol=1e-13
+    )
     result = mpi.solve(A, y, method="gmres", preconditioner=lambda r: r / 9, rtol=1e-12)
     assert result.converged
     np.testing.assert_allclose(mpi.gather(result.x), whole if comm.rank == 0 else [])
@@ -127,6 +166,8 @@ def check_failures(comm):
             with pytest.raises(type(own) if is_last else ValueError, match="mine") as raised:
                 mpi.solve(A, b, **{option: trouble})
             assert (raised.value is own) == is_last
+    with pytest.raises(ValueError, match="lengths 27 and"):
+        b - mpi.DistributedVector([1.0])
     with pytest.raises(ValueError, match="different communicators"):
         A @ mpi.DistributedVector(b.local, comm=comm.Dup())
     assert mpi.solve(A, b).converged
