@@ -75,7 +75,7 @@ inline void add_iteration_options(CLI::App& command, SolveArguments& solve) {
       ->check(not_negative());
   add_option(command, "--max-iterations", "N", solve.options.max_iterations,
              "Give up after so many (default: ten times the shorter side of A,\nand for lstsq at "
-             "least 1,000)")
+             "least 10,000)")
       ->transform(whole_from(0));
   add_flag(command, "--plot", solve.plot, "Draw the residuals, or list them in the JSON");
   add_result_options(command, solve);

@@ -23,8 +23,8 @@ class Log {
     last_residual_ = residual;
     last_time_ = now;
     erase_progress();
-    std::cerr << fmt::format("iteration {:>7}  residual {:.2e} of b\n", grouped(iterations),
-                             residual / norm_of_b_);
+    std::cerr << fmt::format("iteration {:>7}  residual {:.2e} of b, by estimate\n",
+                             grouped(iterations), residual / norm_of_b_);
     return true;
   }
 

@@ -115,11 +115,11 @@ SPARSUM_API Array core_numbers(const SparseMatrix& a);
 struct BetweennessOptions {
   /// Only the paths that begin at these vertices are counted. The default is all vertices.
   std::optional<std::vector<int64_t>> sources{};
-  /// A number of sources to draw at random, in place of `sources`.
+  /// A number of sources to draw at random, in place of `sources`. The sums are then scaled up to
+  /// estimate those from all vertices.
   std::optional<int64_t> samples{};
   int64_t seed = 0;
-  /// Divides each sum by the number of pairs that it runs over, as NetworkX does. The result from a
-  /// sample then estimates the result from all sources.
+  /// Divides each sum by the number of pairs that it runs over, as NetworkX does.
   bool normalized = false;
 };
 

@@ -19,7 +19,7 @@ struct LstsqOptions {
 /// The solve has converged once it passes the tests of `solve`. It has also converged once the
 /// residual is orthogonal to the columns of A: the cosines of the angles between them must have a
 /// norm of at most `rtol`, or at the level of rounding. The default iteration limit is ten times
-/// the shorter side of A, and at least 1000.
+/// the shorter side of A, and at least 10,000.
 ///
 /// With damping, the tests and the history belong to the matrix that has damp · I below A. The
 /// result's `residual` is always ‖b − A x‖.

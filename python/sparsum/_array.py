@@ -245,7 +245,8 @@ def dense_handle(x: Any, *, may_copy: bool = True) -> _core.Array:
         if hasattr(x, "__cuda_array_interface__"):
             return _cuda_interface.borrow(x)
         if not may_copy or (elements := np.asarray(x)).dtype.kind in "OSU":
-            raise TypeError(f"a dense array is needed, not {type(x).__name__}")
+            advice = "; use its toarray(), or read_array for a file" if hasattr(x, "nnz") else ""
+            raise TypeError(f"a dense array is needed, not {type(x).__name__}{advice}")
         x = elements
     return _dlpack.borrow_numpy(np.asarray(x), may_copy=may_copy)
 

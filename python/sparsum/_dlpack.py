@@ -33,7 +33,7 @@ def borrow_numpy(
         return handle
     dtype = holding_type(x.dtype)
     if x.ndim not in (1, 2):
-        raise ValueError(f"an array has one or two dimensions, not {x.ndim}")
+        raise ValueError(f"an array has one or two dimensions, not {x.ndim}; ravel or reshape it")
     if not may_copy:
         raise ValueError(f"this {x.dtype} array cannot be used without a copy as aligned {dtype}")
     return borrow_numpy(np.array(x, dtype), may_copy=False)

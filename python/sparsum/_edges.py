@@ -94,7 +94,7 @@ def from_edges(
 
     The columns may be lists, or NumPy, pandas or Arrow arrays. The ids may be numbers, strings or
     any other objects that can be hashed and sorted. Vertex i has the id `ids[i]`, and the ids
-    ascend. A missing id or weight is an error. The options are those of `read_graph`.
+    ascend. A missing id or weight is an error. Each option means what it does in `read_graph`.
 
     >>> A, ids = sps.from_edges(["oak", "ash"], ["elm", "oak"], [2.0, 3.0])
     >>> ids.tolist(), A.toarray().tolist()

@@ -124,7 +124,7 @@ def eigsh(
     - `preconditioner` is as in `solve`. For the smallest values it approximates the inverse of A,
       and must be positive definite. "auto" is then multigrid, or complete factors if those are
       cheap. With `near`, it serves the solves with the shifted matrix.
-    - `rtol` is the tolerance. A pair has converged once ‖A x − λ M x‖ ≤ rtol |λ| ‖M x‖, or once
+    - `rtol` is the tolerance. A pair has converged once ‖A x − λ M x‖ ≤ rtol ‖λ M x‖, or once
       that is at the level of rounding. The default is 1e-8, or 1e-5 in single precision.
     - `max_iterations` limits the iterations. The default is ten times the order of A, and at least
       20,000. A very low limit is exceeded until the method has k vectors.

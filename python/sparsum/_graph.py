@@ -211,9 +211,9 @@ def betweenness(
     its number of edges. The exact result takes one search from every vertex.
 
     - `sources` counts only the paths that begin at these vertices.
-    - `samples` draws so many sources at random instead, with the `seed`.
+    - `samples` draws so many sources at random instead, with the `seed`. The sums are then scaled
+      up to estimate the exact ones.
     - `normalized=True` divides each sum by the number of pairs that it runs over, as NetworkX does.
-      The result from a sample then estimates the exact one.
 
     >>> sps.graph.betweenness(scipy.sparse.eye_array(4, k=1))
     array([0., 2., 2., 0.])

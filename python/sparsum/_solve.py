@@ -119,6 +119,8 @@ class Operands:
             self.preconditioner = self._named(preconditioner, preconditioner.matrix)
         elif isinstance(preconditioner, BuiltPreconditioner):
             self.preconditioner = preconditioner._handle
+        elif isinstance(preconditioner, type):
+            raise TypeError(f"the preconditioner is a class; write {preconditioner.__name__}()")
         elif preconditioner is not None:
             self.preconditioner = self.handle("the preconditioner", preconditioner)
 
@@ -290,7 +292,7 @@ def lstsq(
     `a` is a sparse matrix of any shape and rank. The other arguments are those of `solve`. The
     solve has also converged once the residual is orthogonal to the columns of A: the cosines of the
     angles between them must have a norm of at most `rtol`. The default `max_iterations` is ten
-    times the shorter side of A, and at least 1000.
+    times the shorter side of A, and at least 10,000.
 
     >>> A = sps.SparseMatrix.from_dense([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
     >>> sps.lstsq(A, [1.0, 3.0, 2.0]).x.round(6)

@@ -47,14 +47,17 @@ Array betweenness(const SparseMatrix& a, const BetweennessOptions& options) {
     const Csr incoming =
         with_offsets(graph.is_symmetric() ? outgoing : graph.incoming(), outgoing.offset_type);
     run(Dependencies{outgoing, incoming, sources, sums.buffer});
-    if (!options.normalized) return wrap(sums);
+    if (!options.normalized && (options.sources || std::ssize(sources) == n)) return wrap(sums);
 
     // No pair that a vertex lies between starts at that vertex.
     const auto count = static_cast<double>(sources.size());
     const Dense starts = filled(runtime, {n}, DType::float64, count);
     put(starts, unwrap(Array(sources, a.device())),
         filled(runtime, {std::ssize(sources)}, DType::float64, count - 1));
-    map_into(sums, each(sums) / call("max", {each(starts) * Expr::scalar(n - 2), 1}));
+    const Expr estimate = each(sums) * Expr::scalar(n - 1) / call("max", {each(starts), 1});
+    map_into(sums, options.normalized
+                       ? each(sums) / call("max", {each(starts) * Expr::scalar(n - 2), 1})
+                       : estimate);
     return wrap(sums);
   });
 }

@@ -153,6 +153,9 @@ TEST_P(GraphAnalyses, BetweennessIsExactOrSampled) {
                                    {.samples = samples, .normalized = true})
                     .to_vector<double>(),
                 testing::ElementsAre(1, 0, 0, 0, 0, 0, 0, 0, 0));
+    EXPECT_THAT(graph::betweenness(finished(star, true).matrix(device()), {.samples = samples})
+                    .to_vector<double>(),
+                testing::ElementsAre(8 * 7, 0, 0, 0, 0, 0, 0, 0, 0));
   }
 }
 

@@ -108,6 +108,13 @@ def test_random_general_problems(problem, end):
     assert e.values.dtype == e.vectors.dtype == np.result_type(S.dtype, np.complex64)
 
 
+@pytest.mark.parametrize("side", [3, 30])
+def test_a_row_without_stiffness_or_mass_is_named(side):
+    L = sp.csr_array(sp.block_diag([grid(side, fixed=False), sp.csr_array((1, 1))]))
+    with pytest.raises(ValueError, match=f"row {side**2} is zero in both"):
+        sps.eigsh(L, 2, which="smallest", mass=sp.diags_array(L.diagonal()))
+
+
 @on_fast_devices
 @pytest.mark.parametrize("which", ["smallest", "largest"])
 @pytest.mark.parametrize(

@@ -89,6 +89,20 @@ def test_lstsq_agrees_with_numpy(shape):
     np.testing.assert_allclose(result.x, np.linalg.lstsq(A.toarray(), b)[0], atol=1e-6)
 
 
+def test_lstsq_finishes_a_small_ill_conditioned_problem():
+    random = np.random.default_rng(0)
+    A = (
+        np.linalg.qr(random.normal(size=(120, 60)))[0]
+        * np.geomspace(1, 2e-5, 60)
+        @ np.linalg.qr(random.normal(size=(60, 60)))[0]
+    )
+    b = random.normal(size=120)
+    result = sps.lstsq(sps.SparseMatrix.from_dense(A), b)
+    assert result.converged
+    assert result.iterations > 1000
+    np.testing.assert_allclose(A @ result.x, A @ np.linalg.lstsq(A, b)[0], atol=1e-3)
+
+
 def test_amd_keeps_superlu_sparse():
     def fill(matrix, ordering):
         return spla.splu(sp.csc_array(matrix), permc_spec=ordering, diag_pivot_thresh=0).nnz

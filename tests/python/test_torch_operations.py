@@ -1,6 +1,7 @@
 """The operations of `sparsum.torch`, against PyTorch's own on a message for each edge."""
 
 import pytest
+from support import data
 from training import assert_same_gradients, by_messages, edges, leaves, on_torch_devices, st, torch
 
 SHAPE = (7, 6)
@@ -96,6 +97,17 @@ def test_solve(device, dtype, shape):
     passes_gradcheck(lambda v, b: st.solve(A.with_values(v), b), [values, b])
     with pytest.raises(torch.linalg.LinAlgError):
         st.solve(A.with_values(0 * values), b)
+
+
+def test_solve_returns_an_x_that_only_rounding_limits():
+    S = data("matrices/nos7.mtx").tocoo()
+    A = st.Matrix.from_coo(*map(torch.tensor, (S.row, S.col, S.data)), shape=S.shape)
+    b = torch.ones(S.shape[0], dtype=torch.float64)
+    torch.testing.assert_close(
+        st.solve(A, b), torch.linalg.solve(A.to_dense(), b), rtol=1e-5, atol=0
+    )
+    with pytest.raises(torch.linalg.LinAlgError, match="Rounding"):
+        st.solve(A, b, rtol=1e-10)
 
 
 def softmax_by_messages(index, scores):

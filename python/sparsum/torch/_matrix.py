@@ -98,6 +98,8 @@ class Matrix:
 
         `shape` is a pair, or one number for a square matrix.
         """
+        if not (isinstance(rows, torch.Tensor) and isinstance(columns, torch.Tensor)):
+            raise TypeError("rows and columns must be tensors; torch.as_tensor converts an array")
         if rows.ndim != 1 or rows.shape != columns.shape:
             shapes = f"{tuple(rows.shape)} and {tuple(columns.shape)}"
             raise ValueError(f"rows and columns must be vectors of one length, not {shapes}")
@@ -165,6 +167,10 @@ class Matrix:
 
     def to(self, device: Any, /) -> Matrix:
         """Returns the matrix on another device."""
+        if isinstance(device, torch.dtype):
+            raise TypeError(
+                "`to` takes a device; for another type, use with_values(values.to(dtype))"
+            )
         place = torch.device(device)
         values = None if self._values is None else self._values.to(place)
         return Matrix(self._table.to(place), self._shape, self._flipped, values)

@@ -16,7 +16,9 @@ def node_axis(name: str, a: Matrix, x: Tensor, side: int, dim: int | None) -> in
     By default it is the first, before any heads, or else the one before the last, after a batch.
     """
     if not isinstance(a, Matrix):
-        raise TypeError(f"a sparsum.torch.Matrix is needed, not {type(a).__name__}")
+        raise TypeError(
+            f"a sparsum.torch.Matrix is needed, not {type(a).__name__}; Matrix.from_torch makes one"
+        )
     if not isinstance(x, torch.Tensor) or x.layout != torch.strided or x.ndim == 0:
         raise TypeError(f"{name} must be a dense tensor with at least one dimension")
     a._require_device(name, x)

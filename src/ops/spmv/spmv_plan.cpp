@@ -225,7 +225,9 @@ void SpmvPlan::update(const SparseMatrix& a) {
     const Matrix& matrix = unwrap(a);
     require_same_device("the plan", state_->csr->runtime(), "the matrix", matrix.runtime());
     if (a.shape() != shape() || a.nnz() != state_->csr->nnz) {
-      fail(ErrorKind::value, "the plan is for {} x {} with {} entries, not {} x {} with {}",
+      fail(ErrorKind::value,
+           "the plan is for {} x {} with {} entries, not {} x {} with {}; another pattern needs a "
+           "new plan or solver",
            shape().rows, shape().cols, state_->csr->nnz, a.rows(), a.cols(), a.nnz());
     }
     if (matrix.values.has_value() != state_->has_values) {

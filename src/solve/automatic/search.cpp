@@ -162,13 +162,18 @@ class Search {
     history_.insert(history_.end(), attempt.history.begin() + (history_.empty() ? 0 : 1),
                     attempt.history.end());
     const int64_t own = attempt.iterations - std::exchange(done_, attempt.iterations);
+    const bool is_at_limit = done_ >= options_.max_iterations.value_or(INT64_MAX);
+    // The direct solver's own limit on refinement is none that the caller could raise.
+    if (attempt.method == SolverMethod::direct && attempt.reason == StopReason::iteration_limit &&
+        !is_at_limit)
+      attempt.reason = StopReason::stagnation;
     const std::string account = account_of(attempt, own, was_too_slow);
-    if (!attempt.converged && !accounts_.ends_with(account)) accounts_.append(" ").append(account);
+    if (!attempt.converged && accounts_.find(account) == std::string::npos)
+      accounts_.append(" ").append(account);
     last_reason_ = attempt.reason;
     is_cut_short_ = attempt.reason == StopReason::callback ||
                     !std::isfinite(attempt.history.front()) ||
-                    (attempt.reason == StopReason::iteration_limit &&
-                     done_ >= options_.max_iterations.value_or(INT64_MAX));
+                    (attempt.reason == StopReason::iteration_limit && is_at_limit);
     const bool is_over = attempt.converged || is_cut_short_;
     if (!best_ || attempt.converged || attempt.residual < best_->residual)
       best_ = std::move(attempt);

@@ -112,11 +112,24 @@ std::optional<double> step_away(const Task& task, const Array& values) {
   return distances.minCoeff() < step / 2 ? std::optional(step) : std::nullopt;
 }
 
-/// Zeros are allowed, as lumped masses have them.
-void require_no_negative_diagonal(const Square& mass) {
+/// The masses may have zeros, as lumped ones do, but not where A has an empty row.
+void check_masses(const Task& task) {
+  const Square mass = task.mass_alone();
   if (!mass.block) return;
-  const Expr element = each(unwrap(diagonal(*mass.block))).as(real_type(mass.system.dtype));
-  if (first_without(*mass.system.runtime, mass.system.rows, element >= 0)) refuse_mass();
+  const krylov::System& system = mass.system;
+  const auto first_failing = [&](const Expr& test) {
+    return first_without(*system.runtime, system.rows, test);
+  };
+  const Expr element = each(unwrap(diagonal(*mass.block))).as(real_type(system.dtype));
+  if (first_failing(element >= 0)) refuse_mass();
+  if (krylov::total_over(system, first_failing(element > 0) ? 1 : 0) == 0) return;
+  const std::optional<Dense> sizes = task.shifted(0).system.row_sizes;
+  if (const auto row = sizes ? first_failing(element + each(*sizes) > 0) : std::nullopt) {
+    fail(ErrorKind::value,
+         "row {} is zero in both A and the mass matrix, so every number is an eigenvalue; remove "
+         "such rows and their columns",
+         mention::index(task.side.first_row + *row));
+  }
 }
 
 }  // namespace
@@ -146,7 +159,7 @@ Task::Task(Problem problem, const Request& request, const EigenOptions& options,
   if (!mass) return;
   mass_sizes = {side, mass, "the mass matrix"};
   require_hermitian(side, mass, "the mass matrix", "");
-  require_no_negative_diagonal(mass_alone());
+  check_masses(*this);
 }
 
 EigenResult solve_eigenproblem(const Task& task) {

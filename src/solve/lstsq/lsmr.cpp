@@ -170,7 +170,7 @@ class Fit {
   const double rtol_ = rtol_of(options_, dtype_);
   const int64_t limit_ = options_.max_iterations.value_or(
       done_ + std::max<int64_t>(
-                  10 * std::min(model_.row_weights.size(), model_.column_weights.size()), 1000));
+                  10 * std::min(model_.row_weights.size(), model_.column_weights.size()), 10'000));
   const int64_t first_scaled_ = done_ + unscaled_iterations;
 
   Dense b_ = zeros(model_.row_weights, dtype_);
