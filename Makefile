@@ -5,13 +5,17 @@
 #   make mpi              the tool for clusters, at build/release/bin/sparsum-mpi
 #   make python           the Python package, installed into .venv
 #   make wheel            a wheel in dist/ for Python 3.12 and later; PYTHON=3.10 or 3.11 for those
+#   make docs             the manual as a searchable site, at build/docs/html/index.html
 #   make test             the tests, C++ and Python
 #   make lint             formatting, layering, clang-tidy, ShellCheck, ruff and mypy
 #   make sanitize-sample  a sample of the C++ tests under AddressSanitizer and UBSan
 #   make check-deep       the slow checks, which are also targets of their own:
 #     sanitize              all the C++ tests under the sanitizers
 #     check-kernels         the GPU kernels under Oclgrind and NVRTC, which needs no GPU
+#     check-compilers       the GPU kernels under Intel's and AMD's compilers
 #     check-pocl            the small tests on two versions of PoCL, with their optimisers on
+#     check-arm             the small tests on aarch64, under qemu
+#     check-network         the MPI tests over TCP between network namespaces; it needs root
 #     check-bench           each benchmark, once on a tiny problem
 #     check-wheel           the wheel, on the oldest and the newest Python that it serves
 #     check-scipy           SciPy's and scikit-learn's own tests through sparsum.scipy
@@ -20,8 +24,9 @@
 
 BUILD := build/release
 INSTALL := scripts/install_packages.sh
-BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libarchive-dev zlib1g-dev opencl-c-headers \
-                  libeigen3-dev libcli11-dev nlohmann-json3-dev libpng-dev libgtest-dev libgmock-dev
+LIBRARY_PACKAGES := libfmt-dev libarchive-dev zlib1g-dev opencl-c-headers libeigen3-dev libcli11-dev \
+                    nlohmann-json3-dev libpng-dev libgtest-dev libgmock-dev
+BUILD_PACKAGES := g++ cmake ninja-build pkgconf $(LIBRARY_PACKAGES)
 OPENCL_PACKAGES := ocl-icd-libopencl1 pocl-opencl-icd
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
 CLANG_PACKAGES := clang-22 libomp-22-dev
@@ -49,9 +54,9 @@ ifneq ($(wildcard ../shared/data),)
 export SPARSUM_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: all tool configure mpi-packages mpi everything demo python torch wheel test sanitize-packages \
+.PHONY: all tool configure mpi-packages mpi everything demo python torch wheel docs test sanitize-packages \
         sanitize-sample-programs sanitize-sample configure-sanitize sanitize fuzz lint style tidy \
-        check-deep check-kernels check-pocl bench peers bench-programs check-bench check-wheel check-scipy packages clean
+        check-deep check-kernels check-compilers check-network check-pocl check-arm bench peers bench-programs check-bench check-wheel check-scipy packages clean
 .NOTPARALLEL:
 
 all: configure
@@ -100,6 +105,11 @@ wheel: $(CUDA_VENV)/cuda
 	@$(INSTALL) cmake ninja-build
 	scripts/build_wheel.sh $(CUDA_VENV)/cuda $(PYTHON)
 
+docs: python torch
+	@$(INSTALL) doxygen
+	$(PIP) install -r docs/site/requirements.txt
+	$(VENV)/bin/sphinx-build --quiet --fail-on-warning --fresh-env -c docs/site -d build/docs/trees . build/docs/html
+
 test: $(CUDA_VENV)/cuda mpi-packages torch python everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset release
@@ -116,7 +126,8 @@ sanitize-sample-programs: sanitize-packages
 sanitize-sample: sanitize-sample-programs
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset sanitize-sample
 
-check-deep: sanitize check-kernels check-pocl check-bench check-wheel check-scipy fuzz
+check-deep: sanitize check-kernels check-compilers check-pocl check-arm check-network check-bench \
+            check-wheel check-scipy fuzz
 
 configure-sanitize: sanitize-packages
 	cmake --preset sanitize --log-level=WARNING
@@ -149,13 +160,31 @@ check-kernels: $(CUDA_VENV)/cuda everything
 	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset release -R '^small-'
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) SPARSUM_TEST_THOROUGH=1 ctest --preset release -R '^nvrtc$$' -FA '.*'
+	SPARSUM_TEST_THOROUGH=1 $(QUICK_POCL) $(BUILD)/bin/sparsum_tests --gtest_brief=1 --gtest_filter='NoFloat64.*'
 	set -f; scripts/check_oclgrind.sh $(BUILD) $(OCLGRIND_TESTS)
+
+# It compiles the programs that `make test` saved. Intel's driver is only unpacked, since the tests
+# would otherwise find it.
+check-compilers: INTEL := $(abspath build/intel)
+check-compilers:
+	@$(INSTALL) clang-22
+	scripts/unpack_packages.sh $(INTEL) amd64 intel-opencl-icd
+	LD_LIBRARY_PATH=$(INTEL)/usr/lib/x86_64-linux-gnu python3 scripts/check_compilers.py \
+	  $(BUILD)/tests/programs $(INTEL)/usr/bin/ocloc clang-22
+
+check-network: python mpi-packages everything
+	@$(INSTALL) iproute2 vde-switch vde-wirefilter
+	scripts/check_network.sh $(BUILD)
 
 check-pocl: everything
 	@$(INSTALL) $(OPENCL_PACKAGES)
 	scripts/install_conda.sh build/pocl7 pocl-cpu=7.1
 	scripts/check_drivers.sh $(BUILD) /etc/OpenCL/vendors/pocl.icd build/pocl7/etc/OpenCL/vendors/pocl.icd
 	scripts/check_sub_groups.sh $(BUILD) build/pocl7/etc/OpenCL/vendors/pocl.icd
+
+check-arm:
+	@$(INSTALL) cmake ninja-build g++-aarch64-linux-gnu qemu-user
+	scripts/check_arm.sh $(LIBRARY_PACKAGES)
 
 # NVIDIA's wheels hold NVRTC, cuSPARSE and the headers, for a machine without the toolkit.
 # The link is made last, and marks success.
