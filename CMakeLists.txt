@@ -26,6 +26,9 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# A project that includes this one may name no build type, and should still get a fast library.
+# Eigen does not compile beside fmt's precompiled header without any optimisation.
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>" $<$<CONFIG:Debug>:-Og>)
 # A fused multiply-add rounds differently, and compilers fuse only for some processors.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wno-sign-conversion)
 

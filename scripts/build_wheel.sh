@@ -15,7 +15,7 @@ scripts/install_conda.sh "$tools" gxx_linux-64=12 sysroot_linux-64=2.28 'libarch
   'libxml2-16=2.15.4=hbdfff7e*' zlib libpng fmt=9.1 cli11=2.4 nlohmann_json eigen=3.4 opencl-headers
 scripts/install_conda.sh "build/python$version" "python=$version" pip
 "$python" -m pip --quiet --disable-pip-version-check install --root-user-action ignore \
-  --constraint python/requirements-dev.txt auditwheel patchelf nanobind scikit_build_core numpy
+  --constraint python/requirements-dev.txt auditwheel patchelf
 
 mkdir -p "$work"
 strip -o "$work/libgomp.so.1" "$tools/lib/libgomp.so.1"
@@ -24,7 +24,9 @@ strip -o "$work/libgomp.so.1" "$tools/lib/libgomp.so.1"
 export CXX=$tools/bin/x86_64-conda-linux-gnu-g++ CXXFLAGS=-ffile-prefix-map=$PWD=.
 export LDFLAGS="-s -static-libstdc++ -Wl,--exclude-libs,libstdc++.a,--as-needed,--gc-sections,-rpath-link,$tools/lib"
 rm -rf "$work/made"
-"$python" -m pip --quiet --disable-pip-version-check wheel --no-build-isolation --no-deps \
+# As in a user's `pip install`, the build has only the packages that pyproject.toml asks for.
+"$python" -m pip --quiet --disable-pip-version-check wheel --no-deps \
+  --build-constraint python/requirements-dev.txt \
   --wheel-dir "$work/made" -C build-dir="$work/$version" \
   -C cmake.define.CMAKE_PREFIX_PATH="$tools" -C cmake.define.SPARSUM_REAL_CUSPARSE= \
   -C cmake.define.SPARSUM_BUILD_CUSPARSE=ON -C cmake.define.SPARSUM_CUSPARSE_HEADERS="$cuda/include" \
