@@ -8,40 +8,43 @@
 #include "algebra/interpreter.hpp"
 #include "algebra/semiring.hpp"
 #include "core/parallel.hpp"
+#include "cpu/primitives/simd.hpp"
 
 namespace sparsum::cpu {
 namespace {
 
 constexpr int64_t leaf_batches = 16;
 
-/// Reduces whole batches of one or two arrays to one batch, with the sums in registers. The order
-/// of the additions is the interpreter's.
-using Leaf = void (*)(const void* x, const void* y, int64_t batches, void* sums);
+/// A longer array comes from memory and is prefetched. Prefetches slow down one that is cached.
+constexpr int64_t most_cached_bytes = 32 << 20;
+
+/// Reduces whole batches of one or two arrays to one batch. The order of the additions is the
+/// interpreter's.
+using Leaf = void (*)(const void* x, const void* y, int64_t batches, bool fetches, void* sums);
 
 template <class T, T (*Add)(T, T), bool Multiplies>
-FOR_WIDEST_VECTORS void add_batches(const void* x, const void* y, int64_t batches, void* sums) {
-  constexpr int64_t lanes = 256 / sizeof(T);
-  const auto summand = [=](int64_t n) {
-    const T left = static_cast<const T*>(x)[n];
-    return Multiplies ? left * static_cast<const T*>(y)[n] : left;
-  };
-  for (int64_t first = 0; first < Interpreter::batch; first += lanes) {
-    std::array<T, lanes> own;
-    for (int64_t n = 0; n < lanes; ++n) own[n] = summand(first + n);
-    for (int64_t b = 0; b < batches; ++b) {
-      // This leaf is read across its batches, so the next one is prefetched in the order of memory.
-      const int64_t later = batches * (Interpreter::batch + first) + b * lanes;
-      for (int64_t n = later; n < later + lanes; n += lanes / 4) {
-        __builtin_prefetch(static_cast<const T*>(x) + n, 0, 2);
-        if (Multiplies) __builtin_prefetch(static_cast<const T*>(y) + n, 0, 2);
+FOR_WIDEST_VECTORS void add_batches(const void* x, const void* y, int64_t batches, bool fetches,
+                                    void* sums) {
+  constexpr int64_t line = 64 / sizeof(T);
+  constexpr int64_t step = 4 * line;
+  const auto* left = static_cast<const T*>(x);
+  const auto* right = static_cast<const T*>(y);
+  const auto summand = [&](int64_t n) { return Multiplies ? left[n] * right[n] : left[n]; };
+  alignas(64) std::array<T, Interpreter::batch> own;
+  for (int64_t n = 0; n < Interpreter::batch; ++n) own[n] = summand(n);
+  for (int64_t b = 1; b < batches; ++b) {
+    left += Interpreter::batch;
+    right += Interpreter::batch;
+    for (int64_t first = 0; first < Interpreter::batch; first += step) {
+      for (int64_t n = first; fetches && n < first + step; n += line) {
+        fetch_ahead(left + n + Interpreter::batch);
+        if (Multiplies && x != y) fetch_ahead(right + n + Interpreter::batch);
       }
-      if (b == 0) continue;
 #pragma omp simd
-      for (int64_t n = 0; n < lanes; ++n)
-        own[n] = Add(own[n], summand(b * Interpreter::batch + first + n));
+      for (int64_t n = first; n < first + step; ++n) own[n] = Add(own[n], summand(n));
     }
-    std::ranges::copy(own, static_cast<T*>(sums) + first);
   }
+  std::ranges::copy(own, static_cast<T*>(sums));
 }
 
 /// The sums, extremes and dot products of contiguous reals have compiled leaves.
@@ -69,8 +72,9 @@ struct CompiledLeaf {
 
 class PairwiseSum {
  public:
-  PairwiseSum(const Expr& add, const Expr& expr, int64_t count)
-      : batch_(std::min(count, Interpreter::batch)),
+  PairwiseSum(const Expr& add, const Expr& expr, int64_t count, bool fetches)
+      : fetches_(fetches),
+        batch_(std::min(count, Interpreter::batch)),
         width_(size_of(expr.dtype())),
         add_(add, batch_),
         summands_(expr, batch_),
@@ -93,7 +97,8 @@ class PairwiseSum {
     if (end - begin <= leaf_batches * batch_) {
       if (const int64_t whole = (end - begin) / Interpreter::batch;
           leaf_.run != nullptr && whole > 0) {
-        leaf_.run(leaf_.arrays[0] + begin * width_, leaf_.arrays[1] + begin * width_, whole, sums);
+        leaf_.run(leaf_.arrays[0] + begin * width_, leaf_.arrays[1] + begin * width_, whole,
+                  fetches_, sums);
         begin += (whole - 1) * batch_;
       } else {
         summands_.run_at(begin, 0, std::min(batch_, end - begin), sums);
@@ -111,6 +116,7 @@ class PairwiseSum {
     add_.run_on(sums, later, batch_, sums);
   }
 
+  bool fetches_;
   int64_t batch_;
   int64_t width_;
   Interpreter add_;
@@ -125,7 +131,7 @@ void reduce(const Dense& to, const Expr& add, const Expr& expr, int64_t count) {
   const int64_t pieces = ceil_div(count, default_grain);
   const Dense totals = pieces == 1 ? to : Dense::allocate(to.runtime(), {pieces}, to.dtype);
   parallel_ranges(count, default_grain, [&](int64_t begin, int64_t end) {
-    PairwiseSum(add, expr, end - begin)
+    PairwiseSum(add, expr, end - begin, count * size_of(to.dtype) > most_cached_bytes)
         .run(begin, end, totals.buffer.as<std::byte>() + begin / default_grain * size_of(to.dtype));
   });
   if (pieces > 1) reduce(to, add, each(totals), pieces);
