@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -41,6 +42,21 @@ struct Simd<T> {
     }(std::make_integer_sequence<int, width>());
   }
   static T lane(Pack pack, int index) { return pack[index]; }
+};
+
+/// As many unsigned indices as one load of eight bytes brings. Shifts take them apart, since a
+/// sparse kernel has arithmetic units to spare, and no load units.
+template <std::unsigned_integral Index>
+class Joined {
+ public:
+  static constexpr int size = 8 / sizeof(Index);
+
+  explicit Joined(const void* first) { std::memcpy(&bits_, first, sizeof bits_); }
+  Index operator[](int i) const { return static_cast<Index>(bits_ >> 8 * sizeof(Index) * i); }
+
+ private:
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t bits_;
 };
 
 /// Prefetches what a loop will read a little later. The hardware prefetcher restarts at each page,

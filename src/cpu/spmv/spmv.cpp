@@ -8,6 +8,7 @@
 #include "cpu/spmv/spmv_interpreted.hpp"
 #include "cpu/spmv/spmv_result.hpp"
 #include "cpu/spmv/spmv_schedule.hpp"
+#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -21,12 +22,58 @@ enum class Fetch { nothing, matrix, matrix_and_x };
 constexpr int64_t row_batch = 1024;
 /// Where x misses the cache, it is fetched this many entries early.
 constexpr int64_t gather_lookahead = 32;
+/// Over repeated products, a core learns where the rows of this many entries end.
+constexpr int64_t predicted_entries = 1 << 15;
 
-/// Returns the value if `keeps`, and otherwise zero, without a branch.
-template <std::floating_point T>
-T or_zero(T value, bool keeps) {
+template <class Semiring, class Reader, class T = Semiring::Value>
+concept RealProduct =
+    std::floating_point<T> && std::same_as<Semiring, PlusTimes<T>> && std::is_pointer_v<Reader>;
+
+template <Fetch Ahead, class Reader>
+[[gnu::always_inline]] inline void fetch_matrix(const int32_t* columns, const Reader& values,
+                                                int64_t p) {
+  if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + p);
+  if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + p);
+}
+
+template <Fetch Ahead, class T>
+[[gnu::always_inline]] inline void fetch_x(const int32_t* columns, const T* x, int64_t p) {
+  if constexpr (Ahead == Fetch::matrix_and_x) __builtin_prefetch(x + columns[p + gather_lookahead]);
+}
+
+/// The loop is limited by its loads, so it takes two values or two columns with each. If rows are
+/// `Ragged`, it ends without a branch, and reads up to three entries beyond the row.
+template <Fetch Ahead, bool Ragged, class T>
+[[gnu::always_inline]] inline T real_row_sum(const int32_t* columns, const T* values, const T* x,
+                                             int64_t entry, int64_t end) {
   using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
-  return std::bit_cast<T>(std::bit_cast<Bits>(value) & -Bits{keeps});
+  using Pair [[gnu::vector_size(2 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] = T;
+  using PairBits [[gnu::vector_size(2 * sizeof(T))]] = Bits;
+  const auto pair = [&](int64_t p) __attribute__((always_inline)) {
+    fetch_x<Ahead>(columns, x, p);
+    fetch_x<Ahead>(columns, x, p + 1);
+    const Joined<uint32_t> two(columns + p);
+    return *reinterpret_cast<const Pair*>(values + p) * Pair{x[two[0]], x[two[1]]};
+  };
+  const auto single = [&](int64_t p) __attribute__((always_inline)) {
+    fetch_x<Ahead>(columns, x, p);
+    return values[p] * x[columns[p]];
+  };
+
+  Pair sums{};
+  for (; entry + 4 <= end; entry += 4) {
+    fetch_matrix<Ahead>(columns, values, entry);
+    sums += pair(entry) + pair(entry + 2);
+  }
+  const int64_t rest = end - entry;
+  if constexpr (Ragged) {
+    const auto mask = [&](int64_t bit) { return -Bits{(rest & bit) != 0}; };
+    sums += reinterpret_cast<Pair>(reinterpret_cast<PairBits>(pair(entry)) & mask(2));
+    return sums[0] + sums[1] +
+           std::bit_cast<T>(std::bit_cast<Bits>(single(entry + (rest & 2))) & mask(1));
+  }
+  if ((rest & 2) != 0) sums += pair(entry);
+  return (rest & 1) != 0 ? sums[0] + sums[1] + single(end - 1) : sums[0] + sums[1];
 }
 
 /// Takes summands up to the first that is not NaN, and returns the last one taken.
@@ -39,10 +86,11 @@ template <class Summand>
   return number;
 }
 
-/// If rows are `Ragged`, the three entries after the row's end are read too.
 template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
                                         int64_t entry, int64_t end) {
+  if constexpr (RealProduct<Semiring, Reader>)
+    return real_row_sum<Ahead, Ragged>(columns, values, x, entry, end);
   // Adding one to each of some integers keeps their order, so only the least needs it.
   constexpr bool adds_once = std::same_as<Reader, Ones<T>> && std::integral<T> &&
                              std::same_as<Semiring, Tropical<T, true>>;
@@ -52,21 +100,15 @@ template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class 
     return Semiring::multiply(T{1}, least);
   }
   const auto summand = [&](int64_t p) {
-    if constexpr (Ahead == Fetch::matrix_and_x)
-      __builtin_prefetch(x + columns[p + gather_lookahead]);
+    fetch_x<Ahead>(columns, x, p);
     return Semiring::multiply(values[p], x[columns[p]]);
-  };
-
-  const auto fetch = [&](int64_t p) __attribute__((always_inline)) {
-    if constexpr (Ahead != Fetch::nothing) fetch_ahead(columns + p);
-    if constexpr (Ahead != Fetch::nothing && std::is_pointer_v<Reader>) fetch_ahead(values + p);
   };
 
   T sum = Semiring::empty_sum();
   if constexpr (Semiring::skips_nan) {
     // Once the sum is a number, no addition has to look out for NaN.
     if (entry == end) return sum;
-    fetch(entry);
+    fetch_matrix<Ahead>(columns, values, entry);
     sum = first_number(summand, entry, end);
   }
   const auto add = [](T a, T b) {
@@ -80,14 +122,10 @@ template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class 
 
   // Four products are added to each other first, so only one addition in four waits for the sum.
   for (; entry + 4 <= end; entry += 4) {
-    fetch(entry);
+    fetch_matrix<Ahead>(columns, values, entry);
     sum = add(sum, add(pair(entry), pair(entry + 2)));
   }
 
-  if constexpr (Ragged) {
-    for (int64_t p = entry; p < entry + 3; ++p) sum += or_zero(values[p] * x[columns[p]], p < end);
-    return sum;
-  }
   if (entry == end) return sum;
   sum = add(sum, summand(entry));
   if (entry + 1 == end) return sum;
@@ -134,21 +172,20 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
 
 template <class Semiring, class Reader, class T = Semiring::Value>
 Carry<T> multiply_as_suits(const Csr& a, const Reader& values, const SpmvVectors& vectors,
-                           const Tile& tile, bool is_cached) {
-  if (is_cached) return multiply_tile<Semiring, Fetch::nothing>(a, values, vectors, tile);
-  const bool has_room = tile.end + gather_lookahead <= a.nnz;
-  const bool fetches_x = has_room && jumps(a, tile, sizeof(T));
-  if constexpr (std::floating_point<T> && std::same_as<Semiring, PlusTimes<T>> &&
-                std::is_pointer_v<Reader>) {
+                           const Tile& tile, int64_t share) {
+  const bool has_room = tile.end + gather_lookahead + 3 <= a.nnz;
+  const auto with = [&]<bool Ragged>(std::bool_constant<Ragged>) {
+    if (share <= cached_entries)
+      return multiply_tile<Semiring, Fetch::nothing, Ragged>(a, values, vectors, tile);
+    return has_room && jumps(a, tile, sizeof(T))
+               ? multiply_tile<Semiring, Fetch::matrix_and_x, Ragged>(a, values, vectors, tile)
+               : multiply_tile<Semiring, Fetch::matrix, Ragged>(a, values, vectors, tile);
+  };
+  if constexpr (RealProduct<Semiring, Reader>) {
     // A few needless products cost less than the mispredicted branches at the ends of such rows.
-    if (has_room && is_ragged(a, tile)) {
-      return fetches_x
-                 ? multiply_tile<Semiring, Fetch::matrix_and_x, true>(a, values, vectors, tile)
-                 : multiply_tile<Semiring, Fetch::matrix, true>(a, values, vectors, tile);
-    }
+    if (has_room && share > predicted_entries && is_ragged(a, tile)) return with(std::true_type());
   }
-  return fetches_x ? multiply_tile<Semiring, Fetch::matrix_and_x>(a, values, vectors, tile)
-                   : multiply_tile<Semiring, Fetch::matrix>(a, values, vectors, tile);
+  return with(std::false_type());
 }
 
 }  // namespace
@@ -160,14 +197,13 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& /*algebra*/) {
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch) {
   const MergePath path = merge_path(a);
-  const bool is_cached = stays_cached(a);
+  const int64_t share = a.nnz / thread_count();
   const bool is_done = with_compiled(algebra, [&]<class Semiring>() {
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());
     with_reader<T>(values, [&](const auto& reader) {
       for_each_tile(a, path.tiles(), [&](int64_t index) {
-        carries[index] =
-            multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index), is_cached);
+        carries[index] = multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index), share);
       });
     });
     SpmvResult<Semiring>(vectors).join(carries);

@@ -53,9 +53,9 @@ struct BlockFormat {
   /// Lists the block's entries in the order that the stream reads their values.
   void (*list_entries)(const BlockRows& rows, std::span<const Word> stream, int64_t* entries);
   /// Adds the block's products to `sums`, which has one sum per row. `values` is null if the matrix
-  /// has no values.
+  /// has no values. A block that `is_cached` need not be prefetched.
   using Multiply = void (*)(std::span<const Word> stream, const void* values, const void* x,
-                            void* sums);
+                            void* sums, bool is_cached);
   Multiply (*multiply)(const Algebra& algebra, bool has_values);
 };
 

@@ -10,6 +10,7 @@
 #include "cpu/spmv/spmv_blocks.hpp"
 #include "cpu/spmv/spmv_result.hpp"
 #include "cpu/spmv/spmv_schedule.hpp"
+#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -83,10 +84,12 @@ class BlockLayout final : public SpmvLayout {
   }
 
   void run(const SpmvVectors& vectors) override {
+    const bool is_cached = a_.nnz <= cached_entries * thread_count();
     dispatch(algebra_, [&]<class Semiring>() {
       const std::span carries(carries_.as<Carry<typename Semiring::Value>>(), block_count_);
-      for_each_tile(a_, block_count_,
-                    [&](int64_t b) { carries[b] = run_block<Semiring>(blocks()[b], vectors); });
+      for_each_tile(a_, block_count_, [&](int64_t b) {
+        carries[b] = run_block<Semiring>(blocks()[b], vectors, is_cached);
+      });
       SpmvResult<Semiring>(vectors).join(carries);
     });
   }
@@ -113,13 +116,13 @@ class BlockLayout final : public SpmvLayout {
   }
 
   template <class Semiring, class T = Semiring::Value>
-  Carry<T> run_block(const PlannedBlock& block, const SpmvVectors& vectors) const {
+  Carry<T> run_block(const PlannedBlock& block, const SpmvVectors& vectors, bool is_cached) const {
     const Tile tile = block.tile;
     const int64_t rows = tile.last_row - tile.first_row;
     T* const sums = static_cast<T*>(thread_sums((rows + 1) * int64_t{sizeof(T)}));
     std::fill_n(sums, rows + 1, Semiring::identity());
     multiply_(stream_of(block), values_ ? values_.as<T>() + tile.begin : nullptr, vectors.x.as<T>(),
-              sums);
+              sums, is_cached);
 
     const bool has_first = block.continues_row && rows > 0;
 

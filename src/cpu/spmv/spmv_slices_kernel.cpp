@@ -14,12 +14,13 @@ class SliceMultiplier {
  public:
   using T = Semiring::Value;
 
-  SliceMultiplier(Reader values, const T* x, T* sums) : values_(values), x_(x), sums_(sums) {}
+  SliceMultiplier(Reader values, const T* x, T* sums, bool is_cached)
+      : values_(values), x_(x), sums_(sums), is_cached_(is_cached) {}
 
   void run(const Word* at, const Word* const end) {
     const Word* shifts = nullptr;
     while (at != end) {
-      fetch_ahead(at);
+      fetch(at);
       const auto header = read<SliceHeader>(at);
       const Word* const payload = at + header_words;
       const Word* const columns = payload + lanes;
@@ -41,14 +42,14 @@ class SliceMultiplier {
           break;
         case SliceKind::narrow:
           slice(steps, listed_row, [&](int64_t step, int lane) {
-            if (lane == 0) fetch_ahead(columns + step * lanes);
-            return x[columns[step * lanes + lane]];
+            if (lane == 0) fetch(columns + step * lanes);
+            return x[index<Word>(columns, step, lane)];
           });
           break;
         case SliceKind::wide:
           slice(steps, listed_row, [&](int64_t step, int lane) {
-            if (lane == 0) fetch_ahead(columns + 2 * step * lanes);
-            return x[read<int32_t>(columns, step * lanes + lane)];
+            if (lane == 0) fetch(columns + 2 * step * lanes);
+            return x[index<uint32_t>(columns, step, lane)];
           });
           break;
         case SliceKind::row_run:
@@ -66,6 +67,19 @@ class SliceMultiplier {
   }
 
  private:
+  template <class Place>
+  [[gnu::always_inline]] void fetch(Place place) const {
+    if (!is_cached_) fetch_ahead(place);
+  }
+
+  /// A lane's index in a list that has one for each lane and step.
+  template <class Index>
+  static Index index(const Word* list, int64_t step, int lane) {
+    constexpr int size = Joined<Index>::size;
+    constexpr int words = sizeof(Index) / sizeof(Word);
+    return Joined<Index>(list + words * (step * lanes + lane / size * size))[lane % size];
+  }
+
   /// The one inner loop: `steps` times, each lane multiplies its next value by its `operand`.
   template <class Operand>
   std::array<T, lanes> lane_sums(int64_t steps, const Operand& operand) {
@@ -73,7 +87,7 @@ class SliceMultiplier {
     std::array<typename Simd<T>::Pack, lanes / width> packs;
     packs.fill(Simd<T>::make([](int) { return Semiring::identity(); }));
     for (int64_t step = 0; step < steps; ++step, values_ = values_ + lanes) {
-      fetch_ahead(values_);
+      fetch(values_);
       for (int p = 0; p < lanes / width; ++p) {
         const auto values = Simd<T>::make([&](int i) { return values_[p * width + i]; });
         const auto operands = Simd<T>::make([&](int i) { return operand(step, p * width + i); });
@@ -107,7 +121,7 @@ class SliceMultiplier {
       }
       sum = Semiring::add(sum, sums[0]);
     }
-    fetch_ahead(values_);
+    fetch(values_);
     for (int64_t i = steps * lanes; i < header.length; ++i, values_ = values_ + 1) {
       sum = Semiring::add(sum, Semiring::multiply(values_[0], operand(i)));
     }
@@ -117,15 +131,16 @@ class SliceMultiplier {
   Reader values_;
   const T* x_;
   T* sums_;
+  bool is_cached_;
 };
 
 template <class Semiring, bool HasValues>
 [[gnu::flatten]] void multiply(std::span<const Word> stream, const void* values, const void* x,
-                               void* sums) {
+                               void* sums, bool is_cached) {
   using T = Semiring::Value;
   const auto reader = block_values<T, HasValues>(values);
   SliceMultiplier<Semiring, std::remove_const_t<decltype(reader)>>(reader, static_cast<const T*>(x),
-                                                                   static_cast<T*>(sums))
+                                                                   static_cast<T*>(sums), is_cached)
       .run(stream.data(), stream.data() + stream.size());
 }
 

@@ -82,7 +82,8 @@ void list_entries(const BlockRows& rows, std::span<const Word> stream, int64_t* 
 }
 
 template <class Semiring, bool HasValues>
-void multiply(std::span<const Word> stream, const void* block, const void* vector, void* result) {
+void multiply(std::span<const Word> stream, const void* block, const void* vector, void* result,
+              bool /*is_cached*/) {
   using T = Semiring::Value;
   auto values = block_values<T, HasValues>(block);
   T* const sums = static_cast<T*>(result);
