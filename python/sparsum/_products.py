@@ -189,7 +189,8 @@ def _dense_product(a: Any, b: Any, rules: Rules, out: Any) -> Any:
     semiring, _, alpha, beta, accumulate, dtype = rules
     if isinstance(a, SparseVector) or isinstance(b, SparseVector):
         raise TypeError(
-            "matmul: a SparseVector is multiplied only by a sparse matrix; A[i : i + 1] keeps a row a matrix"
+            "matmul: a SparseVector is multiplied only by a sparse matrix; "
+            "A[i : i + 1] keeps a row a matrix"
         )
     if semiring is not None or accumulate is not None:
         raise TypeError("matmul: two dense arrays take a semiring or accumulate only with a mask")

@@ -40,7 +40,7 @@ print(os.wait()[1], ours(), theirs())
 """
 
 
-# scikit-learn sets this variable to FALSE, and the tests' PyTorch has LLVM's OpenMP, which reads it.
+# scikit-learn sets KMP_INIT_AT_FORK to FALSE. The tests' PyTorch has LLVM's OpenMP, which reads it.
 @pytest.mark.parametrize("resets", ["TRUE", "FALSE"])
 @pytest.mark.parametrize("first", ["ours", "theirs"])
 @pytest.mark.parametrize("library", THEIRS)

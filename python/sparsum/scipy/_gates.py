@@ -50,7 +50,7 @@ class Gate:
 
     def _reason_against(self, args: Any, kwargs: Any) -> str | None:
         entry = self.entry
-        if entry.work(*args, **kwargs) < self.least:
+        if self.least_seen < self.least and entry.work(*args, **kwargs) < self.least:
             return "small"
         if self.session.min_entries is not None:
             return None
