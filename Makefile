@@ -15,7 +15,7 @@
 #     check-compilers       the GPU kernels under Intel's and AMD's compilers
 #     check-pocl            the small tests on two versions of PoCL, with their optimisers on
 #     check-arm             the small tests on aarch64, under qemu
-#     check-network         the MPI tests over TCP between network namespaces; it needs root
+#     check-network         the MPI tests over TCP between network namespaces
 #     check-bench           each benchmark, once on a tiny problem
 #     check-wheel           the wheel, on the oldest and the newest Python that it serves
 #     check-scipy           SciPy's and scikit-learn's own tests through sparsum.scipy
@@ -56,7 +56,7 @@ endif
 
 .PHONY: all tool configure mpi-packages mpi everything demo python torch wheel docs test sanitize-packages \
         sanitize-sample-programs sanitize-sample configure-sanitize sanitize fuzz lint style tidy \
-        check-deep check-kernels check-compilers check-network check-pocl check-arm bench peers bench-programs check-bench check-wheel check-scipy packages clean
+        check-deep small-tests check-kernels check-compilers check-network check-pocl check-arm bench peers bench-programs check-bench check-wheel check-scipy packages clean
 .NOTPARALLEL:
 
 all: configure
@@ -156,17 +156,20 @@ OCLGRIND_TESTS := Spmv.Awkward* Spmv.WideOffsets* Primitives.* Matrices.* Assemb
                   Transposes.Every* Reductions.* Elementwise.Shapes* Entries.* *.OneOfEachKind* \
                   Triangular.Takes* Plans.AddTwo* DenseProducts.Scale* EdgeKernels.A*
 
-check-kernels: $(CUDA_VENV)/cuda everything
-	@$(INSTALL) $(OPENCL_PACKAGES) oclgrind
+small-tests: $(CUDA_VENV)/cuda everything
+	@$(INSTALL) $(OPENCL_PACKAGES)
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) ctest --preset release -R '^small-'
+
+check-kernels: small-tests
+	@$(INSTALL) oclgrind
 	VIRTUAL_ENV=$(abspath $(CUDA_VENV)) SPARSUM_TEST_THOROUGH=1 ctest --preset release -R '^nvrtc$$' -FA '.*'
 	SPARSUM_TEST_THOROUGH=1 $(QUICK_POCL) $(BUILD)/bin/sparsum_tests --gtest_brief=1 --gtest_filter='NoFloat64.*'
 	set -f; scripts/check_oclgrind.sh $(BUILD) $(OCLGRIND_TESTS)
 
-# It compiles the programs that `make test` saved. Intel's driver is only unpacked, since the tests
-# would otherwise find it.
+# It compiles the programs that the small tests save. Intel's driver is only unpacked, since the
+# tests would otherwise find it.
 check-compilers: INTEL := $(abspath build/intel)
-check-compilers:
+check-compilers: small-tests
 	@$(INSTALL) clang-22
 	scripts/unpack_packages.sh $(INTEL) amd64 intel-opencl-icd
 	LD_LIBRARY_PATH=$(INTEL)/usr/lib/x86_64-linux-gnu python3 scripts/check_compilers.py \
@@ -174,7 +177,7 @@ check-compilers:
 
 check-network: python mpi-packages everything
 	@$(INSTALL) iproute2 vde-switch vde-wirefilter
-	scripts/check_network.sh $(BUILD)
+	$(if $(filter 0,$(shell id -u)),,sudo) scripts/check_network.sh $(BUILD)
 
 check-pocl: everything
 	@$(INSTALL) $(OPENCL_PACKAGES)

@@ -71,7 +71,7 @@ def main() -> int:
     folder, ocloc, clang = sys.argv[1:]
     programs = samples(Path(folder))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda program: faults(*program, ocloc, clang), programs))
+        results = list(pool.map(lambda kind: faults(kind[0], kind[1], ocloc, clang), programs))
     print(*(fault for found in results for fault in found), sep="\n")
     failed = sum(map(bool, results))
     print(f"{len(programs) - failed} passed, {failed} failed")

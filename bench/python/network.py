@@ -20,7 +20,7 @@ WORLD = importlib.import_module("mpi4py.MPI").COMM_WORLD
 
 def seconds(work: Callable[[], object], calls: int = 1) -> float:
     """The median of three samples, on the slowest rank."""
-    samples = []
+    samples: list[float] = []
     for _ in range(3):
         WORLD.Barrier()
         start = time.perf_counter()

@@ -44,11 +44,25 @@ class DistributedVector:
 
         `comm` is an mpi4py communicator. The default is COMM_WORLD.
         """
-        columns = together(ranks_of(comm), lambda: 0 * sparsum.asarray(indices))
+
+        def zeros() -> Array:
+            places = sparsum.asarray(indices)
+            if len(places.shape) != 1 or places.shape != sparsum.asarray(values).shape:
+                raise ValueError("from_coo: indices and values must be vectors of one length")
+            return sparsum.full(places.shape, 0, dtype="int64", device=places.device)
+
+        columns = together(ranks_of(comm), zeros)
         a = DistributedMatrix.from_coo(indices, columns, values, shape=(size, 1), comm=comm)
-        one = sparsum.full(len(a.local_columns), 1, dtype=a.dtype, device=a.device)
-        total: DistributedVector = a @ DistributedVector(one, comm=comm)
-        return total
+        rows, _, sums = a.local_entries()
+
+        def block() -> _core.DistributedVector:
+            local = np.zeros(len(a.local_rows), a.dtype)
+            local[rows - a.local_rows.start] = sums
+            return _core.DistributedVector.make(
+                a._ranks, dense_handle(sparsum.asarray(local, device=a.device))
+            )
+
+        return vector_by(a._ranks, block)
 
     @property
     def size(self) -> int:
@@ -94,6 +108,8 @@ class DistributedVector:
 
     def _part_of(self, other: DistributedVector) -> Array:
         """Returns the elements of `other` that lie in this rank's block of this vector."""
+        if ranks_in(other) is not self._ranks:
+            raise ValueError("the vectors have different communicators")
         if vector_handle(other).size() != self.size:
             raise ValueError(f"the vectors have the lengths {self.size} and {other.size}")
         return Array(other._handle.redistribute(len(self.local_range)).local())
@@ -105,9 +121,19 @@ class DistributedVector:
         return self._with_local(lambda own: own - self._part_of(other))
 
     def __mul__(self, factor: complex) -> DistributedVector:
-        if not is_number(factor):
-            return NotImplemented
-        return self._with_local(lambda own: own * factor)
+        def scaled(own: Array) -> Any:
+            if not is_number(factor):
+                raise TypeError(
+                    f"a DistributedVector is multiplied by a number, not {type(factor).__name__}"
+                )
+            factors = _core.DistributedVector.make(self._ranks, dense_handle([complex(factor)]))
+            is_first = factors.local_range()[0] == 0
+            gathered = factors.redistribute(factors.size() if is_first else 0).local()
+            if len(np.unique(dense_result(gathered))) > 1:
+                raise ValueError("the ranks differ in the factor")
+            return own * factor
+
+        return self._with_local(scaled)
 
     __rmul__ = __mul__
 

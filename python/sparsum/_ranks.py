@@ -32,6 +32,11 @@ def _end_the_job(report: Callable[..., object], *exception: object) -> None:
     report(*exception)
 
 
+# A rank may fail before its first distributed call, for example on opening its input.
+if (_loaded := sys.modules.get("mpi4py.MPI")) and _loaded.Is_initialized():
+    _mpi()
+
+
 @functools.cache
 def _key() -> int:
     return int(_mpi().Comm.Create_keyval())

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <mutex>
 #include <vector>
@@ -15,7 +16,7 @@
 #include "sparsum/device.hpp"
 
 /// Only LLVM's and Intel's OpenMP runtimes have this. Conda installs them under libgomp's name too.
-extern "C" [[gnu::weak]] int kmp_get_num_known_threads();
+extern "C" [[gnu::weak]] int kmp_get_blocktime();
 
 namespace sparsum {
 namespace {
@@ -32,21 +33,19 @@ constexpr int64_t thread_bytes = 72 << 20;
 std::atomic<int> chosen_threads = 0;
 thread_local bool works_alone = false;
 
-/// Whether OpenMP counts on threads that only the parent of this process has.
+/// Whether OpenMP may count on threads that only the parent of this process has.
 bool has_lost_threads = false;
 
 /// A child of `fork` has none of OpenMP's threads, and would wait for them for ever. GNU's runtime
 /// ends them when it is paused. LLVM's forgets them in the child instead, unless KMP_INIT_AT_FORK
 /// forbids that, as scikit-learn makes it do. Such a child must do without threads.
-int prepare_openmp_for_forks() {
-  static constexpr auto keeps_threads = [] {
-    return kmp_get_num_known_threads != nullptr && kmp_get_num_known_threads() > 1;
-  };
-  keeps_threads();  // This starts LLVM's runtime, so that its handler runs before ours.
-  return pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr,
-                        [] { has_lost_threads = keeps_threads(); });
-}
-[[maybe_unused]] const int openmp_fork_handlers = prepare_openmp_for_forks();
+[[maybe_unused]] const int openmp_fork_handlers =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr,
+                   [] {
+                     const char* const resets = std::getenv("KMP_INIT_AT_FORK");
+                     has_lost_threads |= kmp_get_blocktime != nullptr && resets != nullptr &&
+                                         std::strspn(resets, "Tt1") == 0;
+                   });
 
 nanoseconds time_by(clockid_t clock) {
   timespec time{};

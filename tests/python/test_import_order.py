@@ -50,6 +50,13 @@ def test_both_run_threads_around_a_fork(library: str, first: str, resets: str) -
     assert run(imports + BOTH, KMP_INIT_AT_FORK=resets) == "0 10560 2000000"
 
 
+def test_a_forked_child_does_not_wait_for_threads_that_openmp_has_parked():
+    needs("torch")
+    fewer = "torch.set_num_threads(1)\n"
+    fork = BOTH.replace("ours(), theirs()\nif", "if")
+    assert run(THEIRS["torch"] + OURS + fewer + fork, KMP_INIT_AT_FORK="FALSE") == "0 10560 2000000"
+
+
 def test_a_forked_child_keeps_its_threads_where_openmp_can_start_them():
     needs("torch")
     fork = """

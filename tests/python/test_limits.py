@@ -83,3 +83,19 @@ for flushes in (False, True, False):
         print(np.count_nonzero((A @ x).view(np.int64)) // 2**8, end=" ")
 """
     assert run(program) == "1024 1024 0 0 1024 1024"
+
+
+def test_a_sum_that_is_flushed_has_the_same_sign_on_any_threads():
+    needs("torch")
+    program = """
+import numpy as np, torch, sparsum as sps
+A = sps.generate("rmat:13")
+A = A.with_values(np.random.default_rng(0).choice([-3.1e-308, 3e-308], A.nnz))
+torch.set_flush_denormal(True)
+results = []
+for threads in (4, 1):
+    sps.set_thread_count(threads)
+    results.append((A @ np.ones(2**13)).view(np.int64))
+print(np.array_equal(*results))
+"""
+    assert run(program) == "True"

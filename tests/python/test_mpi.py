@@ -168,6 +168,13 @@ def check_failures(comm):
             assert (raised.value is own) == is_last
     with pytest.raises(ValueError, match="lengths 27 and"):
         b - mpi.DistributedVector([1.0])
+    with pytest.raises(TypeError, match="by a number"):
+        b * (None if is_last else 2)
+    if comm.size > 1:
+        with pytest.raises(ValueError, match="differ in the factor"):
+            b * comm.rank
+    with pytest.raises(ValueError, match="different communicators"):
+        b - mpi.DistributedVector(b.local, comm=comm.Dup())
     with pytest.raises(ValueError, match="different communicators"):
         A @ mpi.DistributedVector(b.local, comm=comm.Dup())
     assert mpi.solve(A, b).converged

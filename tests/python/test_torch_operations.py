@@ -110,6 +110,14 @@ def test_solve_returns_an_x_that_only_rounding_limits():
         st.solve(A, b, rtol=1e-10)
 
 
+def test_a_large_column_does_not_hide_one_that_has_no_solution():
+    steps = torch.eye(50, dtype=torch.float64).diff()
+    laplacian = steps @ steps.T
+    b = torch.stack([1e5 * laplacian[0], torch.ones(50)], 1)
+    with pytest.raises(torch.linalg.LinAlgError):
+        st.solve(st.Matrix.from_torch(laplacian.to_sparse()), b, method="direct")
+
+
 def softmax_by_messages(index, scores):
     powers = (scores - scores.detach().max()).exp()
     return powers / by_messages(index, 7, powers)[index[1]]

@@ -14,14 +14,13 @@ from sparsum.torch._products import sddmm
 from sparsum.torch._tables import indices_in
 
 
-def _is_exact(result: sps.SolveResult, b: Tensor) -> bool:
-    """Whether only rounding keeps the residual above the tolerance, on a system that is not nearly
-    singular. A dense solver would return such an x too."""
-    return (
-        result.reason == "stagnation"
-        and result.backward_error <= 4 * torch.finfo(b.dtype).eps
-        and result.residual <= 1e-3 * float(b.detach().norm())
-    )
+def _is_exact(result: sps.SolveResult, a: sps.SparseMatrix, b: Tensor, x: Tensor) -> bool:
+    """Whether only rounding keeps the residual above the tolerance. On a singular system a huge x
+    has a small backward error too, so each column's residual must still be small."""
+    if result.reason != "stagnation" or result.backward_error > 4 * torch.finfo(b.dtype).eps:
+        return False
+    residual = b - sps.matmul(a, x, out=torch.empty_like(x))
+    return bool((residual.norm(dim=0) <= 1e-6 * b.norm(dim=0)).all())
 
 
 def _run(
@@ -36,7 +35,7 @@ def _run(
     method, preconditioner = methods
     options: dict[str, Any] = {"method": method, "preconditioner": preconditioner, "out": x}
     result = sps.solve(a, b.detach(), rtol=rtol, **options)
-    if not result.converged and not (rtol is None and _is_exact(result, b)):
+    if not result.converged and not (rtol is None and _is_exact(result, a, b.detach(), x)):
         raise torch.linalg.LinAlgError(f"solve: {result.message}")
     if rtol is None and x.real.dtype == torch.float64:
         # Differences of solutions need more digits, where the condition number leaves any.
@@ -96,7 +95,7 @@ def solve(
     - `method` and `preconditioner` are names that `sparsum.solve` takes.
     - `rtol` is the relative residual to reach. By default it is 1e-5 in single precision. In double
       precision it is 1e-8, after which the solver goes on towards 1e-13 for a while. The default
-      also accepts up to 1e-3 where rounding allows no smaller residual.
+      also accepts up to 1e-6 where rounding allows no smaller residual.
     """
     axis = node_axis("b", a, b, 0, dim)
     values = a._values_or_ones(b.dtype)

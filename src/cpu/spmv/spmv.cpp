@@ -8,7 +8,6 @@
 #include "cpu/spmv/spmv_interpreted.hpp"
 #include "cpu/spmv/spmv_result.hpp"
 #include "cpu/spmv/spmv_schedule.hpp"
-#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -22,8 +21,9 @@ enum class Fetch { nothing, matrix, matrix_and_x };
 constexpr int64_t row_batch = 1024;
 /// Where x misses the cache, it is fetched this many entries early.
 constexpr int64_t gather_lookahead = 32;
-/// Over repeated products, a core learns where the rows of this many entries end.
-constexpr int64_t predicted_entries = 1 << 15;
+/// Over repeated products, the cores learn where the rows of this many entries end. The limit must
+/// not depend on the threads, since the zeros that ragged rows add can change the sign of a zero.
+constexpr int64_t predicted_entries = 1 << 16;
 
 template <class Semiring, class Reader, class T = Semiring::Value>
 concept RealProduct =
@@ -172,18 +172,17 @@ Carry<T> multiply_tile(const Csr& a, const Reader values, const SpmvVectors& vec
 
 template <class Semiring, class Reader, class T = Semiring::Value>
 Carry<T> multiply_as_suits(const Csr& a, const Reader& values, const SpmvVectors& vectors,
-                           const Tile& tile, int64_t share) {
+                           const Tile& tile, bool is_cached) {
   const bool has_room = tile.end + gather_lookahead + 3 <= a.nnz;
   const auto with = [&]<bool Ragged>(std::bool_constant<Ragged>) {
-    if (share <= cached_entries)
-      return multiply_tile<Semiring, Fetch::nothing, Ragged>(a, values, vectors, tile);
+    if (is_cached) return multiply_tile<Semiring, Fetch::nothing, Ragged>(a, values, vectors, tile);
     return has_room && jumps(a, tile, sizeof(T))
                ? multiply_tile<Semiring, Fetch::matrix_and_x, Ragged>(a, values, vectors, tile)
                : multiply_tile<Semiring, Fetch::matrix, Ragged>(a, values, vectors, tile);
   };
   if constexpr (RealProduct<Semiring, Reader>) {
     // A few needless products cost less than the mispredicted branches at the ends of such rows.
-    if (has_room && share > predicted_entries && is_ragged(a, tile)) return with(std::true_type());
+    if (has_room && a.nnz > predicted_entries && is_ragged(a, tile)) return with(std::true_type());
   }
   return with(std::false_type());
 }
@@ -197,13 +196,14 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& /*algebra*/) {
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch) {
   const MergePath path = merge_path(a);
-  const int64_t share = a.nnz / thread_count();
+  const bool is_cached = stays_cached(a);
   const bool is_done = with_compiled(algebra, [&]<class Semiring>() {
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());
     with_reader<T>(values, [&](const auto& reader) {
       for_each_tile(a, path.tiles(), [&](int64_t index) {
-        carries[index] = multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index), share);
+        carries[index] =
+            multiply_as_suits<Semiring>(a, reader, vectors, path.tile(index), is_cached);
       });
     });
     SpmvResult<Semiring>(vectors).join(carries);

@@ -10,7 +10,6 @@
 #include "cpu/spmv/spmv_blocks.hpp"
 #include "cpu/spmv/spmv_result.hpp"
 #include "cpu/spmv/spmv_schedule.hpp"
-#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
 namespace {
@@ -84,7 +83,7 @@ class BlockLayout final : public SpmvLayout {
   }
 
   void run(const SpmvVectors& vectors) override {
-    const bool is_cached = a_.nnz <= cached_entries * thread_count();
+    const bool is_cached = stays_cached(a_);
     dispatch(algebra_, [&]<class Semiring>() {
       const std::span carries(carries_.as<Carry<typename Semiring::Value>>(), block_count_);
       for_each_tile(a_, block_count_, [&](int64_t b) {

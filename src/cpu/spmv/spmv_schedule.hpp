@@ -6,13 +6,13 @@
 
 namespace sparsum::cpu {
 
-/// A thread's share of this many entries stays in or near its core's cache between products.
-/// Prefetching it would only take load units from the product.
-constexpr int64_t cached_entries = 1 << 17;
-
 /// The cost of each of about `wanted_tiles` tiles. It depends on the pattern alone, and so does the
 /// rounding of the sums. A matrix that is not worth waking threads for is one tile.
 int64_t spmv_tile_cost(const Csr& a, int64_t wanted_tiles, int64_t largest);
+
+/// Whether each thread's share of the matrix stays in or near its core's cache between products.
+/// Prefetches would then only take load units from the product.
+bool stays_cached(const Csr& a);
 
 /// Calls `multiply(tile)` for each of the tiles of `a`, which are equal in cost.
 void for_each_tile(const Csr& a, int64_t tiles, FunctionRef<void(int64_t)> multiply);
