@@ -15,7 +15,7 @@ scripts/install_conda.sh "$tools" gxx_linux-64=12 sysroot_linux-64=2.28 'libarch
   'libxml2-16=2.15.4=hbdfff7e*' zlib libpng fmt=9.1 cli11=2.4 nlohmann_json eigen=3.4 opencl-headers
 scripts/install_conda.sh "build/python$version" "python=$version" pip
 "$python" -m pip --quiet --disable-pip-version-check install --root-user-action ignore \
-  --constraint python/requirements-dev.txt auditwheel patchelf
+  --constraint python/requirements-dev.txt auditwheel patchelf nanobind # The last for its licence.
 
 mkdir -p "$work"
 strip -o "$work/libgomp.so.1" "$tools/lib/libgomp.so.1"

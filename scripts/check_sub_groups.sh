@@ -4,6 +4,8 @@
 # Usage: check_sub_groups.sh BUILD_DIR ICD_FILE
 set -euo pipefail
 export OCL_ICD_VENDORS=$2 SPARSUM_TEST_DEVICES=opencl:0 POCL_WORK_GROUP_SPECIALIZATION=0
+# The default method copies the code after each barrier, and takes many minutes for some kernels.
+export POCL_WORK_GROUP_METHOD=cbs
 tests='Primitives.*:Spmv.Awkward*:Spmm.OneOfEachKind*:EdgeKernels.SumAnd*:ModestDevice.*'
 caches=$(mktemp -d)
 trap 'rm -rf "$caches"' EXIT
