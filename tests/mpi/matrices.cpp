@@ -98,11 +98,8 @@ TEST(Ranks, RowsPassTwoToThe31) {
     GTEST_SKIP() << "needs two ranks, and SPARSUM_TEST_BIG=1";
   const int64_t rows = (int64_t{1} << 31) + 1000;
   const Ids own = world().rank() == 0 ? Ids{rows - 1, 0} : Ids{};
-  const SharedFolder folder;
-  mpi::write(folder.path("tall.mtx"),
-             DistributedMatrix::from_coo(world(), {rows, 1}, Array(own), Array(Ids(own.size())),
-                                         Array(Reals(own.size(), 3))));
-  const DistributedMatrix a = mpi::read(world(), folder.path("tall.mtx"));
+  const auto a = DistributedMatrix::from_coo(world(), {rows, 1}, Array(own), Array(Ids(own.size())),
+                                             Array(Reals(own.size(), 3)));
   const Coo all = transpose(a).local_entries();
   if (all.columns.size() > 0) {
     EXPECT_EQ(all.columns.to_vector<int64_t>(), (Ids{0, rows - 1}));

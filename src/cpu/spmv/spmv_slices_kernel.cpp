@@ -76,8 +76,9 @@ class SliceMultiplier {
   template <class Index>
   static Index index(const Word* list, int64_t step, int lane) {
     constexpr int size = Joined<Index>::size;
-    constexpr int words = sizeof(Index) / sizeof(Word);
-    return Joined<Index>(list + words * (step * lanes + lane / size * size))[lane % size];
+    const int64_t first = step * lanes + lane / size * size;
+    return Joined<Index>(reinterpret_cast<const std::byte*>(list) +
+                         sizeof(Index) * first)[lane % size];
   }
 
   /// The one inner loop: `steps` times, each lane multiplies its next value by its `operand`.
