@@ -16,13 +16,22 @@ template <class T>
 using ByColumns = Eigen::SparseMatrix<T>;
 using AsGiven = Eigen::NaturalOrdering<int>;
 
+/// Eigen's converting constructor leaks if an allocation fails within it, but its assignment does
+/// not.
+template <class Expression>
+ByColumns<typename Expression::Scalar> stored(const Expression& expression) {
+  ByColumns<typename Expression::Scalar> matrix;
+  matrix = expression;
+  return matrix;
+}
+
 /// A copy of the transpose of `a`, which has the same arrays by columns.
 template <class T>
 ByColumns<T> transpose_of(const Compressed& a) {
   const Csr narrow = with_offsets(a.csr, DType::int32);
-  return Eigen::Map<const ByColumns<T>>(
+  return stored(Eigen::Map<const ByColumns<T>>(
       a.csr.rows, a.csr.rows, a.csr.nnz, narrow.offsets.as<const int32_t>(),
-      narrow.columns.as<const int32_t>(), a.values->buffer.as<const T>());
+      narrow.columns.as<const int32_t>(), a.values->buffer.as<const T>()));
 }
 
 template <class T, class Solver>
@@ -44,7 +53,7 @@ Substitution column_by_column(std::shared_ptr<Solver> solver) {
 template <class T>
 std::optional<HostFactors> ldl_of(const Compressed& a) {
   const auto ldl = std::make_shared<Eigen::SimplicialLDLT<ByColumns<T>, Eigen::Upper, AsGiven>>(
-      ByColumns<T>(transpose_of<T>(a).conjugate()));
+      stored(transpose_of<T>(a).conjugate()));
   if (ldl->info() != Eigen::Success) return std::nullopt;
   const Eigen::ArrayXd pivots = ldl->vectorD().real();
   return HostFactors{column_by_column<T>(ldl),
@@ -57,7 +66,7 @@ std::optional<HostFactors> lu_of(const Compressed& a) {
   const auto lu = std::make_shared<Eigen::SparseLU<ByColumns<T>, AsGiven>>();
   lu->isSymmetric(true);
   lu->setPivotThreshold(pivot_tolerance);
-  lu->compute(ByColumns<T>(transpose_of<T>(a).transpose()));
+  lu->compute(stored(transpose_of<T>(a).transpose()));
   // `info` is not set if Eigen runs out of memory.
   const std::string fault = lu->lastErrorMessage();
   if (fault.find("MEMORY") != std::string::npos) throw std::bad_alloc();
