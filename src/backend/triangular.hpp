@@ -54,10 +54,16 @@ class Sweep : public std::enable_shared_from_this<Sweep> {
   /// Computes ILU(0). The triangle must be the lower one, and the pattern must have its whole
   /// diagonal. `factors` receives L below the diagonal and U elsewhere. A pivot that cancels to
   /// rounding error is replaced by its row's sum of magnitudes, or by one, because a small pivot
-  /// would make the factors unstable. Returns how many were replaced.
-  virtual int64_t factor(const Dense& values, const Dense& factors) const = 0;
+  /// would make the factors unstable. Returns how many were replaced, as a vector of one integer,
+  /// so that the host need not wait.
+  virtual Dense factor(const Dense& values, const Dense& factors) const = 0;
 
   const Triangle triangle;
+};
+
+struct Sweeps {
+  std::shared_ptr<const Sweep> lower;
+  std::shared_ptr<const Sweep> upper;
 };
 
 /// The most entries in a row of an approximate inverse factor.

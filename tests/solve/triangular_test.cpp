@@ -42,6 +42,24 @@ TEST_P(Triangular, OneOfEachKind) {
     static_cast<gpu::GpuRuntime&>(unwrap(device())).load(gpu::Program{"levels"});
 }
 
+/// A GPU sweeps the upper triangle in the reverse of the lower one's order, where that is right.
+TEST_P(Triangular, FactorsWhoseTrianglesHaveEqualSizes) {
+  constexpr int order = 300;
+  for (const auto& [below, above] : {std::pair{7, 7}, {7, 5}, {5, 7}, {1, 40}}) {
+    Rows rows(order, Numbers(order));
+    for (int i = 0; i < order; ++i) rows[i][i] = 3 + i % 4;
+    for (int i = 0; i < order - 40; ++i) {
+      rows[i + below][i] = -1;
+      rows[i][i + above] = 1.5;
+    }
+    const Numbers b = whole_numbers(order, DType::float64, 2);
+    const auto built = IncompleteLu().build(matrix_of(rows, DType::float64, device()));
+    EXPECT_TRUE(
+        is_close(built(to_array(b, DType::float64, device())), eliminated(rows, b, false), 1e-12))
+        << below << " " << above;
+  }
+}
+
 TEST_P(Triangular, TakesColumnsInAnyLayoutAndWorksInPlace) {
   const Rows rows = dominant_rows(70, DType::float64, 4);
   const TriangularPlan plan(triu(matrix_of(rows, DType::float64, device())));

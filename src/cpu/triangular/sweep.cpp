@@ -121,7 +121,7 @@ class HostSweep final : public Sweep {
     });
   }
 
-  int64_t factor(const Dense& values, const Dense& factors) const override {
+  Dense factor(const Dense& values, const Dense& factors) const override {
     std::atomic<int64_t> replaced = 0;
     dispatch_floating(values.dtype, [&]<class T>() {
       const IndexView offsets = triangle.csr.host_offsets();
@@ -143,7 +143,9 @@ class HostSweep final : public Sweep {
         }
       });
     });
-    return replaced;
+    const Dense count = Dense::allocate(values.runtime(), {1}, DType::int64);
+    *count.buffer.as<int64_t>() = replaced;
+    return count;
   }
 
  private:
@@ -200,6 +202,10 @@ class HostSweep final : public Sweep {
 
 std::shared_ptr<const Sweep> sweep_of(Triangle triangle) {
   return std::make_shared<HostSweep>(std::move(triangle));
+}
+
+Sweeps sweeps_of(Triangle lower, Triangle upper) {
+  return {sweep_of(std::move(lower)), sweep_of(std::move(upper))};
 }
 
 }  // namespace sparsum::cpu

@@ -1,6 +1,6 @@
-// Finds each row's level, on a device whose work-groups may wait. The levels start at -1. Each
-// thread takes one step of the sequential sweep. It reads the levels of other warps' rows from
-// memory, and those of its own warp's rows by shuffles.
+// Finds each row's level, on a device whose work-groups may wait. The levels and the counter start
+// at -1. Each thread takes one step of the sequential sweep. It reads the levels of other warps'
+// rows from memory, and those of its own warp's rows by shuffles.
 
 #if GROUPS_MAY_WAIT
 
@@ -10,7 +10,7 @@
 KERNEL find_levels(GLOBAL const i32* columns, GLOBAL const i64* begins, GLOBAL const i64* ends,
                    i32 rows, i32 is_lower, GLOBAL u32* counter, GLOBAL i32* results) {
   SHARED u32 ticket;
-  if (thread_index() == 0) ticket = atomic_add(counter, 1u);
+  if (thread_index() == 0) ticket = atomic_add(counter, 1u) + 1;
   group_sync();
   volatile GLOBAL i32* const levels = results;
   const i64 step = (i64)ticket * GROUP_SIZE + thread_index();

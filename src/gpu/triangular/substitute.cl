@@ -37,3 +37,13 @@ FUNCTION void run_row(i32 row, i64 slot, Offset begin, Offset end, i32 lane, i64
   }
   if (leads) publish(x + row * width + column, HAS_DIAGONAL ? VALUE(div_)(sum, divisor) : sum);
 }
+
+// Copies the values and the diagonal into the order of the sweep, and clears the sweep's counter.
+KERNEL copy_values(GLOBAL const Value* values, GLOBAL const Offset* sources, i64 entries,
+                   GLOBAL const Value* diagonal, GLOBAL const i32* rows, i64 slots,
+                   GLOBAL Value* copy, GLOBAL Value* divisors, GLOBAL u32* counter) {
+  const i64 n = global_index();
+  if (n < entries) copy[n] = values[sources[n]];
+  if (HAS_DIAGONAL && n < slots && rows[n] >= 0) divisors[n] = diagonal[rows[n]];
+  if (n == 0) *counter = 0;
+}

@@ -4,15 +4,11 @@
 #include "gpu/triangular/sweep.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/error.hpp"
 #include "core/math.hpp"
 #include "gpu/primitives/copy.hpp"
-#include "gpu/primitives/evaluate.hpp"
-#include "gpu/primitives/indexing.hpp"
 #include "gpu/primitives/scan.hpp"
-#include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/runtime.hpp"
 #include "gpu/triangular/levels.hpp"
 
@@ -30,30 +26,18 @@ constexpr int64_t most_groups_per_unit = 8;
 /// One work-group takes a level of up to this many tasks for each thread, which saves a launch.
 constexpr int64_t narrow_tasks_per_thread = 4;
 
-/// Rounds a number of lanes up to one that divides a warp.
-int64_t in_warp(int64_t lanes) {
-  return static_cast<int64_t>(
-      std::bit_ceil(static_cast<uint64_t>(std::clamp<int64_t>(lanes, 1, warp_size))));
-}
-
 class DeviceSweep final : public Sweep {
  public:
-  explicit DeviceSweep(Triangle given) : Sweep(std::move(given)) {
-    const Levels levels(triangle);
-    const int64_t order = triangle.csr.rows;
-    level_width_ = ceil_div(order, levels.count);
-    mean_row_ = ceil_div(levels.entries, order);
-    longest_row_ = levels.longest_row;
-    longest_whole_row_ = levels.longest_whole_row;
-    rows_ = levels.rows;
-    if (may_wait()) {
-      spread_over_slots(levels);
-    } else {
-      find_level_starts(levels);
-    }
-    begins_ = vector_of(rows_.size(), at(triangle.begins, each(rows_)).as(offset_type()));
-    ends_ = vector_of(rows_.size(), at(triangle.ends, each(rows_)).as(offset_type()));
-    copy_pattern(levels.entries);
+  DeviceSweep(Triangle given, const Levels& levels)
+      : Sweep(std::move(given)),
+        level_width_(ceil_div(triangle.csr.rows, levels.count)),
+        mean_row_(ceil_div(levels.entries, triangle.csr.rows)),
+        longest_row_(levels.longest_row),
+        longest_whole_row_(levels.longest_whole_row) {
+    Module& kernels = layout_kernels(triangle.csr);
+    place_rows(kernels, levels);
+    copy_columns(kernels, levels.entries);
+    if (!may_wait()) find_level_starts(levels);
   }
 
   Substitution substitution(const Dense& values, const Diagonal& diagonal,
@@ -62,8 +46,6 @@ class DeviceSweep final : public Sweep {
     if (!room) room = Dense::allocate(device_, {count}, values.dtype).buffer;
     const Dense divisors = Dense::vector(room, rows_.size(), values.dtype);
     const Dense entries = Dense::vector(room, count, values.dtype).slice(rows_.size(), count);
-    if (entries.size() > 0) evaluate(entries, at(values, each(sources_)));
-    if (diagonal.elements) evaluate(divisors, at(*diagonal.elements, each(rows_)));
 
     const int64_t lanes = this->lanes();
     Program program = program_for("substitute", values.dtype, lanes);
@@ -73,15 +55,18 @@ class DeviceSweep final : public Sweep {
                     "GLOBAL const i32* columns, GLOBAL const Value* values, "
                     "GLOBAL const Value* diagonal, GLOBAL const Value* b, GLOBAL Value* x");
     const Slots slots{copy_offsets_.buffer, copy_offsets_.slice(1, rows_.size() + 1).buffer, lanes,
-                      levels_in_flight, zero()};
-    return [=, this, owner = shared_from_this(), module = &device_.load(program)](const Dense& b,
-                                                                                  const Dense& x) {
+                      levels_in_flight, device_.allocate<uint32_t>(1)};
+    Module* const module = &device_.load(program);
+    module->launch("copy_values", threads(std::max(entries.size(), rows_.size())), values.buffer,
+                   sources_.buffer, entries.size(), diagonal.elements.value_or(Dense{}).buffer,
+                   rows_.buffer, rows_.size(), entries.buffer, divisors.buffer, slots.counter);
+    return [=, this, owner = shared_from_this()](const Dense& b, const Dense& x) {
       run(*module, slots, x, b.shape[1], copy_columns_.buffer, entries.buffer, divisors.buffer,
           b.buffer, x.buffer);
     };
   }
 
-  int64_t factor(const Dense& values, const Dense& factors) const override {
+  Dense factor(const Dense& values, const Dense& factors) const override {
     const DType real = real_type(values.dtype);
     const int64_t lanes = lanes_for_factors();
     const int64_t items = std::min<int64_t>(ceil_div(longest_whole_row_, lanes), items_per_lane);
@@ -95,13 +80,15 @@ class DeviceSweep final : public Sweep {
                     "GLOBAL Value* factors, GLOBAL i32* replaced");
     const bool fits_registers = may_wait() && longest_whole_row_ <= items * lanes;
     const Dense work = Dense::allocate(device_, {fits_registers ? 0 : values.size()}, values.dtype);
-    const Buffer replaced = zero();
+    const Dense counters = Dense::allocate(device_, {2}, DType::int32);
+    fill(counters, Element::of(int32_t{0}));
+    const Dense replaced = counters.slice(1, 2);
     // A long row has much to do before its last wait, so it must start earlier.
     const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 3, 64);
-    run(device_.load(program), {begins_.buffer, ends_.buffer, lanes, flight, zero()}, factors, 1,
-        triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
-        work.buffer, factors.buffer, replaced);
-    return fetch<int32_t>(replaced);
+    run(device_.load(program), {begins_.buffer, ends_.buffer, lanes, flight, counters.buffer},
+        factors, 1, triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
+        work.buffer, factors.buffer, replaced.buffer);
+    return replaced;
   }
 
  private:
@@ -116,14 +103,6 @@ class DeviceSweep final : public Sweep {
 
   bool may_wait() const { return device_.traits().groups_may_wait(); }
   DType offset_type() const { return triangle.csr.offset_type; }
-
-  Dense vector_of(int64_t count, const Expr& element) const {
-    const Dense vector = Dense::allocate(device_, {count}, element.dtype());
-    if (count > 0) evaluate(vector, element);
-    return vector;
-  }
-
-  Buffer zero() const { return vector_of(1, Expr::scalar(0).as(DType::int32)).buffer; }
 
   /// The lanes for each row of a substitution. They suffice for the mean row, and for the longest
   /// row if the levels are narrow. A level fills a warp, so that few slots stay empty.
@@ -142,36 +121,40 @@ class DeviceSweep final : public Sweep {
     return in_warp(std::max({lanes(), for_mean, for_longest}));
   }
 
-  void spread_over_slots(const Levels& levels) {
+  void place_rows(Module& kernels, const Levels& levels) {
     const int64_t order = triangle.csr.rows;
-    const int64_t gap = warp_size / lanes() - 1;
-    const int64_t count = order + gap * (levels.count - 1);
-    if (count > max_dimension)
+    const int64_t gap = may_wait() ? warp_size / lanes() - 1 : 0;
+    const int64_t slots = order + gap * (levels.count - 1);
+    if (slots > max_dimension)
       fail(ErrorKind::value, "the triangle has too many rows and levels for a GPU");
-    rows_ = Dense::allocate(device_, {count}, DType::int32);
-    fill(rows_, Element::of(int32_t{-1}));
-    const Expr slot = position() + each(levels.of_rows).as(DType::int64) * Expr::scalar(gap);
-    move_items(rows_, vector_of(order, slot), levels.rows, {}, order);
+    rows_ = Dense::allocate(device_, {slots}, DType::int32);
+    begins_ = Dense::allocate(device_, {slots}, offset_type());
+    ends_ = Dense::allocate(device_, {slots}, offset_type());
+    copy_offsets_ = Dense::allocate(device_, {slots + 1}, offset_type());
+    kernels.launch("place_rows", threads(order), levels.rows.buffer, levels.of_rows.buffer, order,
+                   levels.is_reversed, static_cast<int32_t>(levels.count - 1),
+                   static_cast<int32_t>(gap), triangle.begins.buffer, triangle.ends.buffer,
+                   rows_.buffer, begins_.buffer, ends_.buffer, copy_offsets_.buffer);
+    exclusive_scan(copy_offsets_);
   }
 
-  void copy_pattern(int64_t entries) {
-    copy_offsets_ = Dense::allocate(device_, {rows_.size() + 1}, offset_type());
-    scan_into(copy_offsets_, vector_of(rows_.size(), each(ends_) - each(begins_)));
+  void copy_columns(Module& kernels, int64_t entries) {
     sources_ = Dense::allocate(device_, {entries}, offset_type());
+    copy_columns_ = Dense::allocate(device_, {entries}, DType::int32);
     if (entries == 0) return;
-    const Dense slots = Dense::allocate(device_, {entries}, DType::int32);
-    expand_offsets(slots, copy_offsets_);
-    evaluate(
-        sources_,
-        (position() + at(begins_, each(slots)) - at(copy_offsets_, each(slots))).as(offset_type()));
-    copy_columns_ = vector_of(entries, at(triangle.csr.column_array(), each(sources_)));
+    const int64_t lanes = in_warp(std::max(mean_row_ / 2, longest_row_ / 64));
+    kernels.launch("copy_columns", threads(rows_.size() * lanes), triangle.csr.columns,
+                   begins_.buffer, copy_offsets_.buffer, rows_.size(), static_cast<int32_t>(lanes),
+                   copy_columns_.buffer, sources_.buffer);
   }
 
   void find_level_starts(const Levels& levels) {
     std::vector<int32_t> sorted(levels.of_rows.size());
     device_.download(sorted.data(), levels.of_rows.buffer, levels.of_rows.bytes());
     for (int64_t level = 0; level <= levels.count; ++level) {
-      starts_.push_back(std::ranges::lower_bound(sorted, level) - sorted.begin());
+      const auto first =
+          std::ranges::lower_bound(sorted, levels.is_reversed ? levels.count - level : level);
+      starts_.push_back(levels.is_reversed ? sorted.end() - first : first - sorted.begin());
     }
     device_starts_ = device_.allocate<int64_t>(levels.count + 1);
     device_.upload(device_starts_, starts_.data(), std::ssize(std::as_bytes(std::span(starts_))));
@@ -235,7 +218,14 @@ class DeviceSweep final : public Sweep {
 }  // namespace
 
 std::shared_ptr<const Sweep> sweep_of(Triangle triangle) {
-  return std::make_shared<DeviceSweep>(std::move(triangle));
+  const Levels levels = levels_of(triangle);
+  return std::make_shared<DeviceSweep>(std::move(triangle), levels);
+}
+
+Sweeps sweeps_of(Triangle lower, Triangle upper) {
+  const auto [forward, backward] = levels_of(lower, upper);
+  return {std::make_shared<DeviceSweep>(std::move(lower), forward),
+          std::make_shared<DeviceSweep>(std::move(upper), backward)};
 }
 
 }  // namespace sparsum::gpu

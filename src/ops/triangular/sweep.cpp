@@ -22,9 +22,20 @@ std::shared_ptr<const Sweep> sweep_of(const Csr& a, bool lower) {
   return ON_BACKEND(runtime, sweep_of(std::move(triangle)));
 }
 
+Sweeps sweeps_of(const Csr& a) {
+  const Dense offsets = copy_as(a.offset_array(), DType::int64);
+  const Dense pivots = evaluated(a.runtime(), a.rows, locate(a, position(), position()));
+  return ON_BACKEND(a.runtime(),
+                    sweeps_of(Triangle{a, true, offsets.slice(0, a.rows), pivots},
+                              Triangle{a, false, pivots + 1, offsets.slice(1, a.rows + 1)}));
+}
+
+Expr on_diagonal(const Compressed& a) {
+  return at(*a.values, locate(a.csr, position(), position()));
+}
+
 Dense diagonal_of(const Compressed& a) {
-  const Expr entry = locate(a.csr, position(), position());
-  return evaluated(a.csr.runtime(), a.csr.rows, at(*a.values, entry));
+  return evaluated(a.csr.runtime(), a.csr.rows, on_diagonal(a));
 }
 
 void compute(const InverseFactor& factor) { ON_BACKEND(factor.pivots.runtime(), compute(factor)); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algebra/expr.hpp"
 #include "backend/structure.hpp"
 #include "backend/triangular.hpp"
 
@@ -7,8 +8,11 @@ namespace sparsum {
 
 /// Analyses one side of a square pattern, on the pattern's device.
 std::shared_ptr<const Sweep> sweep_of(const Csr& a, bool lower);
+/// Analyses both sides of a pattern that has its whole diagonal.
+Sweeps sweeps_of(const Csr& a);
 
 /// The diagonal of a square matrix, with zeros where it has no entry.
+Expr on_diagonal(const Compressed& a);
 Dense diagonal_of(const Compressed& a);
 
 /// Fills in the values and the pivots.

@@ -20,9 +20,9 @@ constexpr double first_shift = 1e-3;
 /// A definite matrix has a dominant diagonal once the shift exceeds the length of its rows.
 constexpr double largest_shift = 1e10;
 
-std::shared_ptr<const Sweep> sweep_for(const Csr& pattern, bool lower, Analyses& analyses) {
-  return analyses.of<Sweep>(lower ? "lower sweep" : "upper sweep", pattern,
-                            [&] { return sweep_of(pattern, lower); });
+Sweeps sweeps_for(const Csr& pattern, Analyses& analyses) {
+  return *analyses.of<Sweeps>("sweeps", pattern,
+                              [&] { return std::make_shared<Sweeps>(sweeps_of(pattern)); });
 }
 
 /// The diagonal of a matrix that stores all of it.
@@ -30,12 +30,10 @@ Dense stored_diagonal(const Sweep& lower, const Dense& values) {
   return take(values, lower.triangle.ends);
 }
 
-Inverse substitutions(const Compressed& factors, const Sweep& lower, const Arrangement& arrangement,
-                      Analyses& analyses) {
-  const Dense& values = *factors.values;
-  const Substitution forward = lower.substitution(values, {});
-  const Substitution backward = sweep_for(factors.csr, false, analyses)
-                                    ->substitution(values, {stored_diagonal(lower, values), true});
+Inverse substitutions(const Dense& values, const Sweeps& sweeps, const Arrangement& arrangement) {
+  const Substitution forward = sweeps.lower->substitution(values, {});
+  const Substitution backward =
+      sweeps.upper->substitution(values, {stored_diagonal(*sweeps.lower, values), true});
   const auto both_sweeps = [=, room = Room()](const Array& x, const Array& y) {
     const Dense& halfway = room.like(unwrap(y));
     forward(unwrap(x), halfway);
@@ -53,11 +51,11 @@ Inverse without_fill(Compressed a, const Arrangement& arrangement, bool has_whol
     const SparseMatrix zeros = from_diagonal(wrap(filled(runtime, {a.csr.rows}, dtype, 0)));
     a = stored(unwrap(add(wrap(a.csr, a.values), zeros)));
   }
-  const Compressed factors{a.csr, Dense::allocate(runtime, {a.csr.nnz}, dtype)};
-  const auto lower = sweep_for(a.csr, true, analyses);
-  const int64_t replaced = lower->factor(*a.values, *factors.values);
-  Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
-  inverse.replaced_pivots = replaced;
+  const Dense factors = Dense::allocate(runtime, {a.csr.nnz}, dtype);
+  const Sweeps sweeps = sweeps_for(a.csr, analyses);
+  const Dense replaced = sweeps.lower->factor(*a.values, factors);
+  Inverse inverse = substitutions(factors, sweeps, arrangement);
+  inverse.replaced_pivots = fetch_index(replaced, 0);
   return inverse;
 }
 
@@ -71,8 +69,7 @@ Inverse incomplete_lu(const Compressed& a, const Parameters& parameters, Analyse
     fail(ErrorKind::value, "{} must be 1 or more, not {}", mention::option("fill", "fill"), fill);
   }
   const bool has_threshold = tolerance > 0 || fill > 0;
-  const bool has_zeros =
-      first_without(a.csr.runtime(), a.csr.rows, each(diagonal_of(a))).has_value();
+  const bool has_zeros = first_without(a.csr.runtime(), a.csr.rows, on_diagonal(a)).has_value();
   const std::string_view matching = parameters.at("matching").word;
   std::string_view ordering = parameters.at("ordering").word;
   if (ordering == "auto") ordering = has_threshold ? "amd" : "natural";
@@ -92,8 +89,7 @@ Inverse incomplete_lu(const Compressed& a, const Parameters& parameters, Analyse
   const auto [factors, replaced] =
       factor_by_threshold(arrangement(a), tolerance > 0 ? tolerance : usual_drop_tolerance,
                           fill > 0 ? fill : usual_fill);
-  Inverse inverse =
-      substitutions(factors, *sweep_for(factors.csr, true, analyses), arrangement, analyses);
+  Inverse inverse = substitutions(*factors.values, sweeps_for(factors.csr, analyses), arrangement);
   inverse.replaced_pivots = replaced;
   return inverse;
 }
@@ -110,19 +106,20 @@ Inverse incomplete_cholesky(const Compressed& a, const Parameters& parameters, A
       arranged(unwrap(add(given, given.H(), {.alpha = 0.5, .beta = 0.5})), false, a.values->dtype);
 
   Runtime& runtime = a.csr.runtime();
-  const auto lower = sweep_for(mean.csr, true, analyses);
-  const Dense diagonal = stored_diagonal(*lower, *mean.values);
-  const Compressed factors{mean.csr, Dense::allocate(runtime, {mean.csr.nnz}, diagonal.dtype)};
-  const Expr kept_share = real(at(*factors.values, each(lower->triangle.ends)) / each(diagonal));
+  const Sweeps sweeps = sweeps_for(mean.csr, analyses);
+  const Dense& pivots = sweeps.lower->triangle.ends;
+  const Dense diagonal = stored_diagonal(*sweeps.lower, *mean.values);
+  const Dense factors = Dense::allocate(runtime, {mean.csr.nnz}, diagonal.dtype);
+  const Expr kept_share = real(at(factors, each(pivots)) / each(diagonal));
   for (double shift = parameters.at("shift").number;; shift = std::max(2 * shift, first_shift)) {
     Interrupts::poll();
     if (shift > 0) {
       const Expr shifted = each(diagonal) * Expr::scalar(1 + shift).as(diagonal.dtype);
-      put(*mean.values, lower->triangle.ends, evaluated(runtime, a.csr.rows, shifted));
+      put(*mean.values, pivots, evaluated(runtime, a.csr.rows, shifted));
     }
-    if (lower->factor(*mean.values, *factors.values) == 0 &&
-        !first_without(runtime, a.csr.rows, kept_share > 0)) {
-      Inverse inverse = substitutions(factors, *lower, arrangement, analyses);
+    const Expr replaced = number_in(sweeps.lower->factor(*mean.values, factors), 0);
+    if (!first_without(runtime, a.csr.rows, both(kept_share > 0, !replaced.as(DType::boolean)))) {
+      Inverse inverse = substitutions(factors, sweeps, arrangement);
       inverse.shift = shift;
       return inverse;
     }
