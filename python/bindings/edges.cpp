@@ -67,12 +67,11 @@ class EdgeCall {
 
 /// The members of `detail::Attention`, in order.
 using AttentionViews =
-    std::tuple<bool, View, View, View, View, View, double, double, MaybeView, double, MaybeView>;
+    std::tuple<bool, View, View, View, double, double, MaybeView, double, MaybeView>;
 
 detail::Attention attention_of(const EdgeCall& at, const AttentionViews& views) {
-  const auto& [is_additive, q, k, v, out, normalizers, scale, slope, bias, dropout, seed] = views;
-  return {is_additive, at(q), at(k),    at(v),   at(out), at(normalizers),
-          scale,       slope, at(bias), dropout, at(seed)};
+  const auto& [is_additive, q, k, v, scale, slope, bias, dropout, seed] = views;
+  return {is_additive, at(q), at(k), at(v), scale, slope, at(bias), dropout, at(seed)};
 }
 
 }  // namespace
@@ -132,19 +131,29 @@ void bind_edges(nb::module_& module) {
       unlocked);
   module.def(
       "attend",
-      [](const Setting& setting, const Table& table, const AttentionViews& job) {
+      [](const Setting& setting, const Table& table, const AttentionViews& job, const View& out,
+         const View& normalizers) {
         const EdgeCall at(setting);
-        attend(at.edges(table), attention_of(at, job));
+        attend(at.edges(table), attention_of(at, job), {at(out), at(normalizers)});
+      },
+      unlocked);
+  module.def(
+      "summarize",
+      [](const Setting& setting, const Table& table, const AttentionViews& job, const View& out,
+         const View& normalizers, const View& of_out, const View& summaries) {
+        const EdgeCall at(setting);
+        summarize(at.edges(table), attention_of(at, job), {at(out), at(normalizers)},
+                  {at(of_out), at(summaries)});
       },
       unlocked);
   module.def(
       "differentiate",
       [](const Setting& setting, const Table& table, const Table& transposed,
-         const AttentionViews& job, const View& out, const View& q, const View& k, const View& v,
-         const MaybeView& bias, const View& summaries, const View& pairs) {
+         const AttentionViews& job, const View& of_out, const View& summaries, const View& q,
+         const View& k, const View& v, const MaybeView& bias, const View& pairs) {
         const EdgeCall at(setting);
         differentiate(at.edges(table), at.edges(transposed), attention_of(at, job),
-                      {at(out), at(q), at(k), at(v), at(bias), at(summaries), at(pairs)});
+                      {at(of_out), at(summaries)}, {at(q), at(k), at(v), at(bias), at(pairs)});
       },
       unlocked);
 }

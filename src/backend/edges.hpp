@@ -8,10 +8,12 @@ namespace sparsum {
 
 using detail::Aggregation;
 using detail::Arrangement;
+using detail::Attended;
 using detail::Attention;
 using detail::AttentionGradients;
 using detail::Degrees;
 using detail::Edges;
+using detail::Pull;
 using detail::Sampling;
 using detail::WeightedEdges;
 

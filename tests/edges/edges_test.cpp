@@ -309,21 +309,22 @@ TEST_P(EdgeKernels, Attend) {
                                   make.upload(plain.q, list.rows, key),
                                   make.upload(plain.k, list.cols, key),
                                   make.features(plain.v, list.cols),
-                                  make.poisoned(list.rows, heads * form.width, form.dtype),
-                                  make.poisoned(list.rows, 2 * heads, make.sums()),
                                   plain.scale,
                                   plain.slope,
                                   make.upload(plain.bias, list.size(), make.sums())};
-      attend(list.on(device(), heads), job);
-      make.expect(job.out, plain.out, "the output");
-      const detail::AttentionGradients of{make.features(plain.g, list.rows),
-                                          make.poisoned(list.rows, heads * depth, key),
+      const detail::Attended result{make.poisoned(list.rows, heads * form.width, form.dtype),
+                                    make.poisoned(list.rows, 2 * heads, make.sums())};
+      attend(list.on(device(), heads), job, result);
+      make.expect(result.out, plain.out, "the output");
+      const detail::Pull pull{make.features(plain.g, list.rows),
+                              make.poisoned(list.rows, 4 * heads, make.sums())};
+      summarize(list.on(device(), heads), job, result, pull);
+      const detail::AttentionGradients of{make.poisoned(list.rows, heads * depth, key),
                                           make.poisoned(list.cols, heads * depth, key),
                                           make.poisoned(list.cols, heads * form.width, form.dtype),
                                           make.poisoned(list.size(), heads, make.sums()),
-                                          make.poisoned(list.rows, 4 * heads, make.sums()),
                                           make.poisoned(list.size(), heads, make.sums())};
-      differentiate(list.on(device(), heads), list.on(device(), heads, true), job, of);
+      differentiate(list.on(device(), heads), list.on(device(), heads, true), job, pull, of);
       make.expect(of.q, plain.of_q, "the gradient of q");
       make.expect(of.k, plain.of_k, "the gradient of k");
       make.expect(of.v, plain.of_v, "the gradient of v");
@@ -343,12 +344,11 @@ TEST_P(EdgeKernels, DropTheWeightsThatTheCpuDrops) {
                                 .q = drawn(list.rows, 3),
                                 .k = drawn(list.cols, 3),
                                 .v = drawn(list.cols, 24),
-                                .out = drawn(list.rows, 24),
-                                .normalizers = drawn(list.rows, 6),
                                 .dropout = 0.4,
                                 .seed = Array::full({1}, 12345, DType::int64, place)};
-    attend(list.on(place, 3), job);
-    return job.out;
+    const detail::Attended result{drawn(list.rows, 24), drawn(list.rows, 6)};
+    attend(list.on(place, 3), job, result);
+    return result.out;
   };
   Arrays{device(), DType::float32}.expect(attended(device()), attended({}).to_vector<double>(),
                                           "the output");

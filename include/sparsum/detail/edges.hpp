@@ -88,9 +88,9 @@ struct Sampling {
 /// A GPU holds the features of one head of attention in registers.
 constexpr int64_t widest_head = 2048;
 
-/// Each row of `out` is a mean of the rows of `v`, weighted by a softmax over the row's entries.
-/// The score of entry (i, j) is `scale` × the pair of q_i and k_j, plus its `bias`. A negative
-/// score is then multiplied by `slope`.
+/// Each row of the output is a mean of the rows of `v`, weighted by a softmax over the row's
+/// entries. The score of entry (i, j) is `scale` × the pair of q_i and k_j, plus its `bias`. A
+/// negative score is then multiplied by `slope`.
 struct Attention {
   /// If set, `q` and `k` have one number for each head, in the type of the sums, and a pair is
   /// their sum. Otherwise they are features, and a pair is their dot product.
@@ -98,9 +98,6 @@ struct Attention {
   Array q;
   Array k;
   Array v;
-  Array out;
-  /// For each row and head, the largest score and the inverse of the softmax's sum.
-  Array normalizers;
   double scale = 1;
   double slope = 1;
   std::optional<Array> bias{};  ///< For each edge and head, in the type of the sums.
@@ -109,14 +106,25 @@ struct Attention {
   std::optional<Array> seed{};
 };
 
+struct Attended {
+  Array out;
+  /// For each row and head, the largest score and the inverse of the softmax's sum.
+  Array normalizers;
+};
+
+/// The gradient of the output of attention, and all else that the other gradients need to know of
+/// that output. It can therefore be freed before they are allocated.
+struct Pull {
+  Array of_out;
+  Array summaries;  ///< Four sums for each row and head.
+};
+
 /// Each gradient has the shape and the type of its array.
 struct AttentionGradients {
-  Array out;  ///< This one is given.
   Array q;
   Array k;
   Array v;
   std::optional<Array> bias;
-  Array summaries;  ///< Scratch for four sums for each row and head.
   Array pairs;  ///< Scratch for the gradient of each pair, which is a sum for each edge and head.
 };
 
@@ -125,10 +133,13 @@ struct AttentionGradients {
 SPARSUM_API bool arrange(const Arrangement& job);
 SPARSUM_API void aggregate(const Edges& edges, const Aggregation& job);
 SPARSUM_API void sample(const Edges& edges, const Sampling& job);
-SPARSUM_API void attend(const Edges& edges, const Attention& job);
-/// `job` must have been through `attend`. The weights are computed again, and not stored.
+SPARSUM_API void attend(const Edges& edges, const Attention& job, const Attended& result);
+/// Writes the summaries of `pull`.
+SPARSUM_API void summarize(const Edges& edges, const Attention& job, const Attended& result,
+                           const Pull& pull);
+/// The weights are computed again, and not stored.
 SPARSUM_API void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
-                               const AttentionGradients& gradients);
+                               const Pull& pull, const AttentionGradients& gradients);
 
 /// A sparse matrix with a float32 or float64 value for each edge. Its edges must have an `order`.
 struct WeightedEdges {

@@ -20,10 +20,9 @@ _ARGUMENTS = (
 )
 
 
-def _job(at: Call, out: Tensor, normalizers: Tensor, arguments: Any) -> Any:
+def _job(at: Call, arguments: Any) -> Any:
     _, _, q, k, v, bias, seed, is_additive, scale, slope, dropout = arguments
-    arrays = map(at, (q, k, v, out, normalizers))
-    return is_additive, *arrays, scale, slope, at(bias), dropout, at(seed)
+    return is_additive, at(q), at(k), at(v), scale, slope, at(bias), dropout, at(seed)
 
 
 def _new_output(table: Tensor, flipped: bool, q: Tensor, k: Tensor, v: Tensor, *_: Any) -> Any:
@@ -36,46 +35,50 @@ def _attend(*arguments: Any) -> Any:
     out, normalizers = _new_output(*arguments)
     at = Call(table, math.prod(v.shape[1:-1]))
     edges = by_rows(table, flipped, q.shape[0], k.shape[0])
-    _core.attend(at.setting, edges, _job(at, out, normalizers, arguments))
+    _core.attend(at.setting, edges, _job(at, arguments), at(out), at(normalizers))
     return out, normalizers
 
 
-def _new_gradients(
-    g: Tensor, out: Tensor, normalizers: Tensor, wants_bias: bool, *arguments: Any
-) -> Any:
+def _new_summaries(g: Tensor, out: Tensor, normalizers: Tensor, *_: Any) -> Tensor:
+    return normalizers.new_empty((*normalizers.shape[:-1], 4))
+
+
+def _summarize(g: Tensor, out: Tensor, normalizers: Tensor, *arguments: Any) -> Tensor:
+    table, flipped, q, k, v, *_ = arguments
+    summaries = _new_summaries(g, out, normalizers)
+    at = Call(table, math.prod(v.shape[1:-1]))
+    edges = by_rows(table, flipped, q.shape[0], k.shape[0])
+    arrays = map(at, (out, normalizers, g, summaries))
+    _core.summarize(at.setting, edges, _job(at, arguments), *arrays)
+    return summaries
+
+
+def _new_gradients(g: Tensor, summaries: Tensor, wants_bias: bool, *arguments: Any) -> Any:
     _, _, q, k, v, bias, *_ = arguments
     of_bias = bias.new_zeros(bias.shape) if wants_bias else v.new_empty(0)
     return *(x.new_empty(x.shape) for x in (q, k, v)), of_bias
 
 
-def _differentiate(
-    g: Tensor, out: Tensor, normalizers: Tensor, wants_bias: bool, *arguments: Any
-) -> Any:
+def _differentiate(g: Tensor, summaries: Tensor, wants_bias: bool, *arguments: Any) -> Any:
     table, flipped, q, k, v, *_ = arguments
-    gradients = of_q, of_k, of_v, of_bias = _new_gradients(
-        g, out, normalizers, wants_bias, *arguments
-    )
+    gradients = of_q, of_k, of_v, of_bias = _new_gradients(g, summaries, wants_bias, *arguments)
     heads, edges = math.prod(v.shape[1:-1]), by_rows(table, flipped, q.shape[0], k.shape[0])
+    transposed = by_rows(table, not flipped, k.shape[0], q.shape[0])
+    pairs = summaries.new_empty((edges[2], heads))
     at = Call(table, heads)
-    _core.differentiate(
-        at.setting,
-        edges,
-        by_rows(table, not flipped, k.shape[0], q.shape[0]),
-        _job(at, out, normalizers, arguments),
-        at(g),
-        at(of_q),
-        at(of_k),
-        at(of_v),
-        at(of_bias if wants_bias else None),
-        at(normalizers.new_empty((q.shape[0], heads, 4))),
-        at(normalizers.new_empty((edges[2], heads))),
-    )
+    arrays = map(at, (g, summaries, of_q, of_k, of_v, of_bias if wants_bias else None, pairs))
+    _core.differentiate(at.setting, edges, transposed, _job(at, arguments), *arrays)
     return gradients
 
 
+_attention_summaries = define(
+    f"attention_summaries(Tensor g, Tensor out, Tensor normalizers, {_ARGUMENTS}) -> Tensor",
+    _summarize,
+    _new_summaries,
+)
 _attention_backward = define(
-    "attention_backward(Tensor g, Tensor out, Tensor normalizers, bool wants_bias,"
-    f" {_ARGUMENTS}) -> (Tensor, Tensor, Tensor, Tensor)",
+    f"attention_backward(Tensor g, Tensor summaries, bool wants_bias, {_ARGUMENTS})"
+    " -> (Tensor, Tensor, Tensor, Tensor)",
     _differentiate,
     _new_gradients,
 )
@@ -92,10 +95,14 @@ def _backward(ctx: Any, g: Tensor | None, _: None) -> Any:
     if g is None:
         return (None,) * 11
     out, normalizers, table, *arrays = ctx.saved_tensors
+    arguments = table, ctx.flipped, *arrays, *ctx.options
+    g = g.contiguous()
+    summaries = _attention_summaries(g, out, normalizers, *arguments)
+    # Unless the graph is retained, the gradients can now take the memory of the output.
+    del out, normalizers
+    ctx.maybe_clear_saved_tensors()
     wants_bias = ctx.needs_input_grad[5]
-    *gradients, of_bias = _attention_backward(
-        g, out, normalizers, wants_bias, table, ctx.flipped, *arrays, *ctx.options
-    )
+    *gradients, of_bias = _attention_backward(g, summaries, wants_bias, *arguments)
     return None, None, *gradients, of_bias if wants_bias else None, *[None] * 5
 
 

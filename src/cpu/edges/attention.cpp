@@ -84,14 +84,49 @@ struct Attender {
 
   const EdgeRows& a;
   const Attention& job;
+  const Attended& result;
   int64_t depth;
   int64_t width;
   Scoring<Key> scoring{job, depth};
   const Key* q = items_of<Key>(job.q);
   const Key* k = items_of<Key>(job.k);
   const Stored* v = items_of<Stored>(job.v);
-  Stored* out = items_of<Stored>(job.out);
-  Real* normalizers = items_of<Real>(job.normalizers);
+  Stored* out = items_of<Stored>(result.out);
+  Real* normalizers = items_of<Real>(result.normalizers);
+};
+
+/// What an edge needs to know of its row.
+template <class Key, class Real = Widened<Key>>
+struct Summary {
+  Real largest;
+  Real inverse;
+  Real delta;  ///< The dot product of the output and its gradient.
+  Key query;   ///< An additive one is copied here, so that an edge reads one place less.
+};
+
+template <class Stored, class Key>
+struct Summarizer {
+  using Real = Widened<Stored>;
+  static_assert(sizeof(Summary<Key>) <= 4 * sizeof(Real));
+
+  /// Each head of each row is an item.
+  FOR_WIDEST_VECTORS void run(int64_t first, int64_t end) const {
+    for (int64_t own = first; own < end; ++own) {
+      summaries[own] = {normalizers[2 * own], normalizers[2 * own + 1],
+                        dot_of(pulls + own * width, out + own * width, width), q[own * depth]};
+    }
+  }
+
+  const Attention& job;
+  const Attended& result;
+  const Pull& given;
+  int64_t depth;
+  int64_t width;
+  const Key* q = items_of<Key>(job.q);
+  const Stored* out = items_of<Stored>(result.out);
+  const Real* normalizers = items_of<Real>(result.normalizers);
+  const Stored* pulls = items_of<Stored>(given.of_out);
+  Summary<Key>* summaries = items_of<Summary<Key>>(given.summaries);
 };
 
 /// The gradient walks the columns, where the keys and the values get theirs. It leaves the gradient
@@ -99,21 +134,6 @@ struct Attender {
 template <class Stored, class Key>
 struct Differentiator {
   using Real = Widened<Stored>;
-
-  struct Summary {
-    Real largest;
-    Real inverse;
-    Real delta;  ///< The dot product of the output and its gradient.
-    Key query;   ///< An additive one is copied here, so that an edge reads one place less.
-  };
-  static_assert(sizeof(Summary) <= 4 * sizeof(Real));
-
-  FOR_WIDEST_VECTORS void summarize(int64_t first, int64_t end) const {
-    for (int64_t own = first * a.heads; own < end * a.heads; ++own) {
-      summaries[own] = {normalizers[2 * own], normalizers[2 * own + 1],
-                        dot_of(pulls + own * width, out + own * width, width), q[own * depth]};
-    }
-  }
 
   FOR_WIDEST_VECTORS void run(int64_t first, int64_t end, Real* key_sums) const {
     const int64_t heads = a.heads;
@@ -137,7 +157,7 @@ struct Differentiator {
 
   [[gnu::always_inline]] void add_edge(int64_t own, int64_t other, int64_t place, Real* key_sums,
                                        Real* value_sums) const {
-    const Summary& summary = summaries[other];
+    const Summary<Key>& summary = summaries[other];
     const Key* const query = job.is_additive ? &summary.query : q + other * depth;
     const Real score = scoring.linear(query, k + own * depth, place);
     const Real slope = scoring.slope_at(score);
@@ -157,6 +177,7 @@ struct Differentiator {
 
   const EdgeRows& a;
   const Attention& job;
+  const Pull& given;
   const AttentionGradients& gradients;
   int64_t depth;
   int64_t width;
@@ -164,10 +185,8 @@ struct Differentiator {
   const Key* q = items_of<Key>(job.q);
   const Key* k = items_of<Key>(job.k);
   const Stored* v = items_of<Stored>(job.v);
-  const Stored* out = items_of<Stored>(job.out);
-  const Stored* pulls = items_of<Stored>(gradients.out);
-  const Real* normalizers = items_of<Real>(job.normalizers);
-  Summary* summaries = items_of<Summary>(gradients.summaries);
+  const Stored* pulls = items_of<Stored>(given.of_out);
+  const Summary<Key>* summaries = items_of<Summary<Key>>(given.summaries);
   Key* of_k = items_of<Key>(gradients.k);
   Stored* of_v = items_of<Stored>(gradients.v);
   Real* of_pairs = items_of<Real>(gradients.pairs);
@@ -206,26 +225,35 @@ void walk(const Walker& rows) {
 
 }  // namespace
 
-void attend(const Edges& edges, const Attention& job) {
+void attend(const Edges& edges, const Attention& job, const Attended& result) {
   const EdgeRows a(edges);
   dispatch_scores(job, [&]<class Stored, class Key>() {
-    walk(Attender<Stored, Key>{a, job, width_of(job.q, edges), width_of(job.v, edges)});
+    walk(Attender<Stored, Key>{a, job, result, width_of(job.q, edges), width_of(job.v, edges)});
+  });
+}
+
+void summarize(const Edges& edges, const Attention& job, const Attended& result, const Pull& pull) {
+  const EdgeRows a(edges);
+  dispatch_scores(job, [&]<class Stored, class Key>() {
+    using Real = Widened<Stored>;
+    const Summarizer<Stored, Key> rows{job, result, pull, width_of(job.q, edges),
+                                       width_of(job.v, edges)};
+    a.share_out<Real>(rows.width, 0, [&](int64_t first, int64_t end, Real*) {
+      rows.run(first * a.heads, end * a.heads);
+    });
   });
 }
 
 void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
-                   const AttentionGradients& gradients) {
+                   const Pull& pull, const AttentionGradients& gradients) {
   const EdgeRows by_rows(edges);
   const EdgeRows by_columns(transposed);
   dispatch_scores(job, [&]<class Stored, class Key>() {
-    using Real = Widened<Stored>;
-    const Differentiator<Stored, Key> columns{by_columns, job, gradients, width_of(job.q, edges),
-                                              width_of(job.v, edges)};
-    by_rows.share_out<Real>(columns.width, 0, [&](int64_t first, int64_t end, Real*) {
-      columns.summarize(first, end);
-    });
+    const Differentiator<Stored, Key> columns{
+        by_columns, job, pull, gradients, width_of(job.q, edges), width_of(job.v, edges)};
     walk(columns);
-    if (job.is_additive) sum_pairs(by_rows, columns.of_pairs, items_of<Real>(gradients.q));
+    if (job.is_additive)
+      sum_pairs(by_rows, columns.of_pairs, items_of<Widened<Stored>>(gradients.q));
   });
 }
 

@@ -35,6 +35,21 @@ void walk_scores(const EdgeTeams& teams, const char* kernel, const Edges& edges,
              real(dropout.boost), buffer_of(job.q), buffer_of(job.k), buffer_of(job.v), args...);
 }
 
+/// Teams with the program of attention's gradient. `features` are the arrays beside the job's.
+EdgeTeams gradient_teams(const Edges& edges, const Attention& job,
+                         const std::array<const Array*, 3>& features, int64_t slot_size) {
+  const bool has_keys = !job.is_additive;
+  EdgeTeams teams(edges,
+                  {&job.v, has_keys ? &job.q : nullptr, has_keys ? &job.k : nullptr, features[0],
+                   features[1], features[2]},
+                  slot_size);
+  Program program{"narrow", "edge_teams", "scores", "attention_gradient"};
+  // These are the least budgets with which NVIDIA's compiler keeps the loop in registers.
+  program.registers(job.is_additive ? 80 : 96);
+  teams.load(for_scores(std::move(program), teams, job));
+  return teams;
+}
+
 /// The square roots of a degree by which a term is divided, at one `end` of its edge.
 int roots_at(Degrees::Of end, const std::optional<Degrees>& degrees) {
   if (!degrees) return 0;
@@ -95,39 +110,37 @@ void sample_sparse(const WeightedEdges& left, const WeightedEdges& right,
       std::tuple_cat(arrays(left), arrays(right), arrays(products)));
 }
 
-void attend(const Edges& edges, const Attention& job) {
+void attend(const Edges& edges, const Attention& job, const Attended& result) {
   const bool has_keys = !job.is_additive;
   const int64_t pitch = unwrap_any(job.v).shape[1];
   EdgeTeams teams(edges,
-                  {&job.v, &job.out, has_keys ? &job.q : nullptr, has_keys ? &job.k : nullptr},
+                  {&job.v, &result.out, has_keys ? &job.q : nullptr, has_keys ? &job.k : nullptr},
                   pitch + 2 * edges.heads);
   teams.load(for_scores({"narrow", "edge_teams", "scores", "attention"}, teams, job));
-  walk_scores(teams, "attend", edges, job, buffer_of(job.out), buffer_of(job.normalizers));
-  teams.join("join_attention", pitch, width_in(job.v, edges), buffer_of(job.out),
-             buffer_of(job.normalizers));
+  walk_scores(teams, "attend", edges, job, buffer_of(result.out), buffer_of(result.normalizers));
+  teams.join("join_attention", pitch, width_in(job.v, edges), buffer_of(result.out),
+             buffer_of(result.normalizers));
+}
+
+void summarize(const Edges& edges, const Attention& job, const Attended& result, const Pull& pull) {
+  gradient_teams(edges, job, {&result.out, &pull.of_out}, 0)
+      .skim("summarize", width_in(job.v, edges), buffer_of(job.q), buffer_of(result.out),
+            buffer_of(pull.of_out), buffer_of(result.normalizers), buffer_of(pull.summaries));
 }
 
 void differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
-                   const AttentionGradients& gradients) {
-  const auto keys = [&](const Array& array) { return job.is_additive ? nullptr : &array; };
+                   const Pull& pull, const AttentionGradients& gradients) {
   const int64_t key_size = unwrap_any(job.k).shape[1];
-  EdgeTeams columns(
-      transposed,
-      {&job.v, &job.out, &gradients.out, &gradients.v, keys(job.q), keys(job.k), keys(gradients.k)},
+  const EdgeTeams columns = gradient_teams(
+      transposed, job, {&pull.of_out, &gradients.v, job.is_additive ? nullptr : &gradients.k},
       key_size + unwrap_any(job.v).shape[1]);
-  Program program{"narrow", "edge_teams", "scores", "attention_gradient"};
-  // These are the least budgets with which NVIDIA's compiler keeps the loop in registers.
-  program.registers(job.is_additive ? 80 : 96);
-  columns.load(for_scores(std::move(program), columns, job));
-  const EdgeTeams rows = columns.on(edges);
-  rows.skim("summarize", width_in(job.v, edges), buffer_of(job.q), buffer_of(job.out),
-            buffer_of(gradients.out), buffer_of(job.normalizers), buffer_of(gradients.summaries));
-  walk_scores(columns, "differentiate", edges, job, buffer_of(gradients.out),
-              buffer_of(gradients.summaries), buffer_of(gradients.k), buffer_of(gradients.v),
+  walk_scores(columns, "differentiate", edges, job, buffer_of(pull.of_out),
+              buffer_of(pull.summaries), buffer_of(gradients.k), buffer_of(gradients.v),
               buffer_of(gradients.pairs), buffer_of(gradients.bias), gradients.bias.has_value());
   columns.join_sums(0, gradients.k);
   columns.join_sums(key_size, gradients.v);
   if (!job.is_additive) return;
+  const EdgeTeams rows = columns.on(edges);
   rows.skim("sum_pairs", buffer_of(gradients.pairs), buffer_of(gradients.q));
   rows.join_sums(0, gradients.q);
 }

@@ -38,16 +38,15 @@ Array attention(const SparseMatrix& pattern, const Array& q, const Array& k, con
 
     Edges edges = edges_of(unwrap_any(pattern));
     edges.heads = heads;
-    const Attention job{
-        .is_additive = false,
-        .q = queries,
-        .k = keys,
-        .v = values,
-        .out = Array::empty({pattern.rows(), v.shape()[1]}, dtype, v.device()),
-        .normalizers = Array::empty({pattern.rows(), 2 * heads}, widened(dtype), v.device()),
-        .scale = options.scale.value_or(1 / std::sqrt(width_of(q, edges)))};
-    attend(edges, job);
-    return job.out;
+    const Attention job{.is_additive = false,
+                        .q = queries,
+                        .k = keys,
+                        .v = values,
+                        .scale = options.scale.value_or(1 / std::sqrt(width_of(q, edges)))};
+    const Attended result{Array::empty({pattern.rows(), v.shape()[1]}, dtype, v.device()),
+                          Array::empty({pattern.rows(), 2 * heads}, widened(dtype), v.device())};
+    attend(edges, job, result);
+    return result.out;
   });
 }
 

@@ -34,17 +34,24 @@ void detail::sample_sparse(const WeightedEdges& left, const WeightedEdges& right
             [&] { ON_BACKEND(runtime_of(products.edges), sample_sparse(left, right, products)); });
 }
 
-void detail::attend(const Edges& edges, const Attention& job) {
+void detail::attend(const Edges& edges, const Attention& job, const Attended& result) {
   operation("attention", [&] {
-    if (job.out.size() > 0) ON_BACKEND(runtime_of(edges), attend(edges, job));
+    if (result.out.size() > 0) ON_BACKEND(runtime_of(edges), attend(edges, job, result));
+  });
+}
+
+void detail::summarize(const Edges& edges, const Attention& job, const Attended& result,
+                       const Pull& pull) {
+  operation("attention", [&] {
+    if (result.out.size() > 0) ON_BACKEND(runtime_of(edges), summarize(edges, job, result, pull));
   });
 }
 
 void detail::differentiate(const Edges& edges, const Edges& transposed, const Attention& job,
-                           const AttentionGradients& gradients) {
+                           const Pull& pull, const AttentionGradients& gradients) {
   operation("attention", [&] {
-    if (job.v.size() + job.out.size() == 0) return;
-    ON_BACKEND(runtime_of(edges), differentiate(edges, transposed, job, gradients));
+    if (job.v.size() + pull.of_out.size() == 0) return;
+    ON_BACKEND(runtime_of(edges), differentiate(edges, transposed, job, pull, gradients));
     if (job.is_additive) return;
     detail::aggregate(edges, {Aggregation::By::sum, gradients.pairs, job.k, gradients.q});
   });
