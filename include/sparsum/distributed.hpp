@@ -249,6 +249,10 @@ struct AddOptions {
 /// Returns alpha · a + beta · b, split into the same blocks as `a`.
 SPARSUM_API DistributedMatrix add(const DistributedMatrix& a, const DistributedMatrix& b,
                                   const AddOptions& options = {});
+SPARSUM_API DistributedVector add(const DistributedVector& a, const DistributedVector& b,
+                                  const AddOptions& options = {});
+/// Returns factor · x. All ranks must give the same factor.
+SPARSUM_API DistributedVector multiply(const DistributedVector& x, Scalar factor);
 
 /// The fields have the same meaning as in `sparsum::SolveResult`. The numbers are the same on
 /// every rank. A preconditioner's shift, which the two texts name, is the rank's own.

@@ -106,6 +106,13 @@ void bind_handles(nb::module_& module) {
       .def("redistribute", mpi::redistribute, unlocked)
       .def(
           "gather", [](const DistributedVector& x) { return gather(x); }, unlocked)
+      .def(
+          "add",
+          [](const DistributedVector& a, const DistributedVector& b, Number alpha, Number beta) {
+            return add(a, b, {alpha, beta});
+          },
+          unlocked)
+      .def("multiply", mpi::multiply, unlocked)
       .def("dot", mpi::dot, unlocked)
       .def("norm", mpi::norm, unlocked);
 }

@@ -12,11 +12,13 @@ from sparsum._array import dense_result
 from sparsum._distributed import (
     DistributedMatrix,
     DistributedVector,
+    Wrapper,
     matrix_by,
     matrix_handle,
     ranks_in,
     vector_by,
     vector_handle,
+    wrapped,
 )
 from sparsum._io import FileOptions, file_options, id_array
 from sparsum._matrix import SparseMatrix, combination
@@ -206,17 +208,16 @@ def transpose(a: DistributedMatrix, /) -> DistributedMatrix:
 
 
 def add(
-    a: DistributedMatrix,
-    b: DistributedMatrix,
-    /,
-    *,
-    alpha: complex | None = None,
-    beta: complex | None = None,
-) -> DistributedMatrix:
-    """Returns alpha · a + beta · b, distributed like `a`. Both scalars are 1 by default."""
-    return matrix_by(
-        ranks_in(a), lambda: matrix_handle(a).add(matrix_handle(b), number(alpha), number(beta))
-    )
+    a: Wrapper, b: Wrapper, /, *, alpha: complex | None = None, beta: complex | None = None
+) -> Wrapper:
+    """Returns alpha · a + beta · b for two matrices or two vectors, distributed like `a`.
+
+    Both scalars are 1 by default.
+    """
+    ranks = ranks_in(a)
+    handle: Any = vector_handle if isinstance(a, DistributedVector) else matrix_handle
+    total = together(ranks, lambda: handle(a).add(handle(b), number(alpha), number(beta)))
+    return wrapped(type(a), ranks, total)
 
 
 def own_part(a: DistributedMatrix, x: Any) -> Any:

@@ -14,7 +14,7 @@ from sparsum._array import Array, dense_handle, dense_result
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import arrays_on, combination
 from sparsum._ranks import ranks_of, together
-from sparsum._types import DTYPES, integer, is_number, pair, type_name
+from sparsum._types import DTYPES, integer, is_number, number, pair, type_name
 
 Wrapper = TypeVar("Wrapper", "DistributedVector", "DistributedMatrix")
 
@@ -98,42 +98,21 @@ class DistributedVector:
     def local(self, elements: Any) -> None:
         Array(self._handle.local())[:] = elements
 
-    def _with_local(self, compute: Callable[[Array], Any]) -> DistributedVector:
-        def work() -> _core.DistributedVector:
-            return _core.DistributedVector.make(
-                self._ranks, dense_handle(compute(Array(self._handle.local())))
-            )
-
-        return vector_by(self._ranks, work)
-
-    def _part_of(self, other: DistributedVector) -> Array:
-        """Returns the elements of `other` that lie in this rank's block of this vector."""
-        if ranks_in(other) is not self._ranks:
-            raise ValueError("the vectors have different communicators")
-        if vector_handle(other).size() != self.size:
-            raise ValueError(f"the vectors have the lengths {self.size} and {other.size}")
-        return Array(other._handle.redistribute(len(self.local_range)).local())
-
     def __add__(self, other: DistributedVector) -> DistributedVector:
-        return self._with_local(lambda own: own + self._part_of(other))
+        return sparsum.mpi.add(self, other)
 
     def __sub__(self, other: DistributedVector) -> DistributedVector:
-        return self._with_local(lambda own: own - self._part_of(other))
+        return sparsum.mpi.add(self, other, beta=-1)
 
     def __mul__(self, factor: complex) -> DistributedVector:
-        def scaled(own: Array) -> Any:
+        def work() -> _core.DistributedVector:
             if not is_number(factor):
                 raise TypeError(
                     f"a DistributedVector is multiplied by a number, not {type(factor).__name__}"
                 )
-            factors = _core.DistributedVector.make(self._ranks, dense_handle([complex(factor)]))
-            is_first = factors.local_range()[0] == 0
-            gathered = factors.redistribute(factors.size() if is_first else 0).local()
-            if len(np.unique(dense_result(gathered))) > 1:
-                raise ValueError("the ranks differ in the factor")
-            return own * factor
+            return self._handle.multiply(number(factor))
 
-        return self._with_local(scaled)
+        return vector_by(self._ranks, work)
 
     __rmul__ = __mul__
 
@@ -296,10 +275,10 @@ class DistributedMatrix:
         return sparsum.mpi.matmul(self, other)
 
     def __add__(self, other: DistributedMatrix) -> DistributedMatrix:
-        return matrix_by(self._ranks, lambda: self._handle.add(matrix_handle(other), None, None))
+        return sparsum.mpi.add(self, other)
 
     def __sub__(self, other: DistributedMatrix) -> DistributedMatrix:
-        return matrix_by(self._ranks, lambda: self._handle.add(matrix_handle(other), None, -1))
+        return sparsum.mpi.add(self, other, beta=-1)
 
     def __repr__(self) -> str:
         rows, cols = self.shape

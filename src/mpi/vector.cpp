@@ -4,6 +4,7 @@
 #include "mpi/parts.hpp"
 #include "ops/base/operands.hpp"
 #include "ops/spmv/dense_product.hpp"
+#include "sparsum/elementwise.hpp"
 
 namespace sparsum {
 
@@ -68,6 +69,27 @@ Array gather(const DistributedVector& x) {
   return group.together("gather", [&] {
     const Route route = Route::between(group, part.partition, Partition::gathered(group, x.size()));
     return moved(group, route, part.local.to(Device()));
+  });
+}
+
+DistributedVector add(const DistributedVector& a, const DistributedVector& b,
+                      const AddOptions& options) {
+  const VectorPart& part = unwrap(a);
+  Group& group = *part.group;
+  return group.together("add", [&] {
+    group.insist_on(options.alpha, options.beta);
+    return wrap(group, part.partition,
+                sparsum::add(part.local, local_part(group, "b", b, part.partition),
+                             {.alpha = options.alpha, .beta = options.beta}));
+  });
+}
+
+DistributedVector multiply(const DistributedVector& x, Scalar factor) {
+  const VectorPart& part = unwrap(x);
+  Group& group = *part.group;
+  return group.together("multiply", [&] {
+    group.insist_on(std::optional(factor));
+    return wrap(group, part.partition, sparsum::multiply(part.local, factor));
   });
 }
 

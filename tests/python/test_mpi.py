@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse
+from support import on_each_gpu
 
 import sparsum as sps
 from sparsum import mpi
@@ -37,6 +38,11 @@ def launch(ranks, *arguments):
     ended = mpirun(ranks, "-m", "mpi4py", *arguments)
     assert ended.returncode == 0, ended.stderr
     return ended.stdout
+
+
+@on_each_gpu
+def test_on_a_gpu(device):
+    assert launch(2, __file__, "--device", device).count("done") == 2
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -166,12 +172,12 @@ def check_failures(comm):
             with pytest.raises(type(own) if is_last else ValueError, match="mine") as raised:
                 mpi.solve(A, b, **{option: trouble})
             assert (raised.value is own) == is_last
-    with pytest.raises(ValueError, match="lengths 27 and"):
+    with pytest.raises(ValueError, match="must have length 27"):
         b - mpi.DistributedVector([1.0])
     with pytest.raises(TypeError, match="by a number"):
         b * (None if is_last else 2)
     if comm.size > 1:
-        with pytest.raises(ValueError, match="differ in the factor"):
+        with pytest.raises(ValueError, match="the same options"):
             b * comm.rank
     with pytest.raises(ValueError, match="different communicators"):
         b - mpi.DistributedVector(b.local, comm=comm.Dup())
@@ -189,6 +195,31 @@ def check_spectra(comm):
     np.testing.assert_allclose(e.values, 1 / exact[:-5:-1])
     assert e.vectors.shape == (len(A.local_rows), 4)
     np.testing.assert_allclose(mpi.svds(A, 4).values, exact[:-5:-1])
+
+
+def check_device(comm, device):
+    """The ranks share the device. OpenCL gets fewer jobs, since PoCL compiles slowly."""
+    S = sps.generate("poisson:12").to_scipy()
+    A = mpi.generate("poisson:12", comm=comm).to(device)
+    whole = np.linspace(1, 2, S.shape[0])
+    x = mpi.DistributedVector(sps.asarray(whole[A.local_columns], device=device), comm=comm)
+
+    def assert_close(found, wanted):
+        assert found.device == sps.Device(device)
+        np.testing.assert_allclose(mpi.gather(found), wanted if comm.rank == 0 else [], rtol=1e-8)
+
+    b = A @ x
+    assert_close(b + 2 * x, S @ whole + 2 * whole)
+    assert_close(mpi.solve(A, b, preconditioner="jacobi", rtol=1e-12).x, whole)
+    if device.startswith("opencl"):
+        return
+    assert_same(A @ A.T - A, S @ S.T - S)
+    for preconditioner in ("auto", "incomplete_lu", "multigrid"):
+        assert_close(mpi.solve(A, b, preconditioner=preconditioner, rtol=1e-12).x, whole)
+    exact = np.linalg.eigvalsh(S.toarray())
+    np.testing.assert_allclose(mpi.eigsh(A, 4, which="smallest").values, exact[:4])
+    np.testing.assert_allclose(mpi.svds(A, 4).values, exact[:-5:-1])
+    assert_close(mpi.bfs(A, 1), scipy.sparse.csgraph.shortest_path(S != 0, indices=1))
 
 
 def check_communicators(comm):
@@ -215,8 +246,11 @@ def check_communicators(comm):
 if __name__ == "__main__":
     from mpi4py import MPI
 
-    check_communicators(MPI.COMM_WORLD)
-    check_operations(MPI.COMM_WORLD.Dup(), Path(sys.argv[1]))
-    check_spectra(MPI.COMM_WORLD)
-    check_failures(MPI.COMM_WORLD)
+    if sys.argv[1] == "--device":
+        check_device(MPI.COMM_WORLD, sys.argv[2])
+    else:
+        check_communicators(MPI.COMM_WORLD)
+        check_operations(MPI.COMM_WORLD.Dup(), Path(sys.argv[1]))
+        check_spectra(MPI.COMM_WORLD)
+        check_failures(MPI.COMM_WORLD)
     print("done")

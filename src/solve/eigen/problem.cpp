@@ -121,8 +121,9 @@ void check_masses(const Task& task) {
     return first_without(*system.runtime, system.rows, test);
   };
   const Expr element = each(unwrap(diagonal(*mass.block))).as(real_type(system.dtype));
-  if (first_failing(element >= 0)) refuse_mass();
-  if (krylov::total_over(system, first_failing(element > 0) ? 1 : 0) == 0) return;
+  const bool is_positive = !first_failing(element > 0);
+  if (!is_positive && first_failing(element >= 0)) refuse_mass();
+  if (krylov::total_over(system, is_positive ? 0 : 1) == 0) return;
   const std::optional<Dense> sizes = task.shifted(0).system.row_sizes;
   if (const auto row = sizes ? first_failing(element + each(*sizes) > 0) : std::nullopt) {
     fail(ErrorKind::value,
