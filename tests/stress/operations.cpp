@@ -313,7 +313,8 @@ std::vector<Call> calls_for(Device device) {
       CALL(read_graph(in.folder->path() / "names.csv", {.relabel = true}).matrix),
       CALL(generate("rmat:4").to(in.x.device()), generate("fem3:2")),
   };
-  if (device != Device() && !is_thorough()) std::erase_if(calls, std::not_fn(&Call::is_sampled));
+  if (device.kind() == DeviceKind::opencl && !is_thorough())
+    std::erase_if(calls, std::not_fn(&Call::is_sampled));
   return calls;
 }
 

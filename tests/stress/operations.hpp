@@ -60,7 +60,7 @@ struct Call {
   bool is_sampled = false;
 };
 
-/// All of them. But a GPU may be no more than a CPU with a slow compiler, so unless the run is
+/// All of them. But an OpenCL device may be a CPU with a slow compiler, so unless the run is
 /// thorough, it takes a sample whose kernels other tests compile too.
 std::vector<Call> calls_for(Device device);
 
