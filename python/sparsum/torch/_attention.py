@@ -71,8 +71,8 @@ def _differentiate(g: Tensor, summaries: Tensor, wants_bias: bool, *arguments: A
     return gradients
 
 
-_attention_summaries = define(
-    f"attention_summaries(Tensor g, Tensor out, Tensor normalizers, {_ARGUMENTS}) -> Tensor",
+_summaries_for_backward = define(
+    f"summaries_for_backward(Tensor g, Tensor out, Tensor normalizers, {_ARGUMENTS}) -> Tensor",
     _summarize,
     _new_summaries,
 )
@@ -97,7 +97,7 @@ def _backward(ctx: Any, g: Tensor | None, _: None) -> Any:
     out, normalizers, table, *arrays = ctx.saved_tensors
     arguments = table, ctx.flipped, *arrays, *ctx.options
     g = g.contiguous()
-    summaries = _attention_summaries(g, out, normalizers, *arguments)
+    summaries = _summaries_for_backward(g, out, normalizers, *arguments)
     # Unless the graph is retained, the gradients can now take the memory of the output.
     del out, normalizers
     ctx.maybe_clear_saved_tensors()
