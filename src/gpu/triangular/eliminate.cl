@@ -1,9 +1,9 @@
 // One row of ILU(0). The row is updated by one earlier row after another. `pivots` has the position
-// of each row's diagonal entry. The host defines the type Real and its precision BITS.
+// of each row's diagonal entry. The host defines the type Real, its precision BITS, and STEPS,
+// which divides LANES.
 
 #define TASK_ARGUMENTS offsets, columns, pivots, values, work, factors, replaced
 #define SEARCHES (GROUPS_MAY_WAIT ? 4 : 1)
-#define STEPS (LANES > 1 ? 2 : 1)
 
 // Publishes entry q of a row, and replaces a pivot that has cancelled.
 FUNCTION void finish_entry(i64 q, Value value, i64 begin, i64 pivot, i64 end, TASK_PARAMETERS) {
@@ -106,8 +106,9 @@ FUNCTION void find_places(Offset places[STEPS][ITEMS], const Offset* firsts, i32
   }
 }
 
-// A short row stays in registers, ITEMS entries to a lane. The lanes wait for STEPS earlier rows at
-// once, after they have found all that they need of them.
+// A short row stays in registers, ITEMS entries to a lane. The lanes find all that they need of
+// STEPS earlier rows, and only then wait for those rows. Each step is taken as soon as its row has
+// come, so little remains to do after the last wait.
 FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32 lane,
                                      TASK_PARAMETERS) {
   i32 keys[ITEMS];
@@ -128,13 +129,13 @@ FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32
       Offset firsts[STEPS];
       i32 spans[STEPS];
       Offset places[STEPS][ITEMS];
-      Value divisors[STEPS];
       Value above[STEPS][ITEMS];
+      const bool divides = done <= lane && lane < min(done + STEPS, steps);
+      Value divisor = divides ? peek(factors + own_first) : one();
       UNROLL
       for (i32 s = 0; s < STEPS; ++s) {
         firsts[s] = offset_of_lane(0, own_first, first_lane + s);
         spans[s] = (i32)offset_of_lane(0, own_span, first_lane + s);
-        divisors[s] = done + s < steps ? peek(factors + firsts[s]) : one();
       }
       find_places(places, firsts, spans, keys, item, columns);
       UNROLL
@@ -144,26 +145,32 @@ FUNCTION void eliminate_in_registers(Offset begin, Offset pivot, Offset end, i32
           above[s][k] = places[s][k] >= 0 ? peek(factors + places[s][k]) : empty_sum();
       }
       u32 polls = 0;
-      for (bool waits = true; waits;) {
-        waits = false;
+      for (i32 next = 0;;) {
         UNROLL
         for (i32 s = 0; s < STEPS; ++s) {
-          waits |= peeks_again(&divisors[s], factors + firsts[s]);
+          if (next != s) continue;
+          bool waits = lane == done + s && is_pending(divisor);
           UNROLL
-          for (i32 k = item; k < ITEMS; ++k)
-            waits |= peeks_again(&above[s][k], factors + places[s][k]);
+          for (i32 k = item; k < ITEMS; ++k) waits |= is_pending(above[s][k]);
+          if (any_row(waits)) continue;
+          const Value multiplier = VALUE(div_)(value_of_lane(0, sums[item], first_lane + s),
+                                               value_of_lane(0, divisor, first_lane + s));
+          if (lane == done + s && divides) sums[item] = multiplier;
+          UNROLL
+          for (i32 k = item; k < ITEMS; ++k) {
+            if (places[s][k] >= 0)
+              sums[k] = VALUE(minus_)(sums[k], multiply(multiplier, above[s][k]));
+          }
+          next = any_row(done + s + 1 < steps) ? s + 1 : STEPS;
+          polls = 0;
         }
-        if (waits) pause(&polls);
-      }
-      UNROLL
-      for (i32 s = 0; s < STEPS; ++s) {
-        const Value multiplier =
-            VALUE(div_)(value_of_lane(0, sums[item], first_lane + s), divisors[s]);
-        if (lane == done + s && lane < steps) sums[item] = multiplier;
+        if (next == STEPS) break;
+        pause(&polls);
+        peeks_again(&divisor, factors + own_first);
         UNROLL
-        for (i32 k = item; k < ITEMS; ++k) {
-          if (places[s][k] >= 0)
-            sums[k] = VALUE(minus_)(sums[k], multiply(multiplier, above[s][k]));
+        for (i32 s = 0; s < STEPS; ++s) {
+          UNROLL
+          for (i32 k = item; k < ITEMS; ++k) peeks_again(&above[s][k], factors + places[s][k]);
         }
       }
     }

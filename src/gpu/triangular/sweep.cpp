@@ -4,6 +4,7 @@
 #include "gpu/triangular/sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/error.hpp"
 #include "core/math.hpp"
@@ -21,6 +22,8 @@ constexpr int64_t levels_in_flight = 4;
 /// Up to this many threads in a level, more lanes for each row cost nothing.
 constexpr int64_t free_threads = 8192;
 constexpr int64_t items_per_lane = 4;
+/// The entries of earlier rows that a lane of a factorisation holds in registers.
+constexpr int64_t awaited_per_lane = 8;
 constexpr int64_t least_groups = 16;
 constexpr int64_t most_groups_per_unit = 8;
 /// One work-group takes a level of up to this many tasks for each thread, which saves a launch.
@@ -70,10 +73,15 @@ class DeviceSweep final : public Sweep {
     const DType real = real_type(values.dtype);
     const int64_t lanes = lanes_for_factors();
     const int64_t items = std::min<int64_t>(ceil_div(longest_whole_row_, lanes), items_per_lane);
+    const auto most_steps =
+        static_cast<int64_t>(std::bit_floor<uint64_t>(awaited_per_lane / items));
+    const int64_t steps = std::min({lanes, in_warp(longest_row_), most_steps});
     Program program = program_for("eliminate", values.dtype, lanes);
     program.type("Real", real)
         .constant("BITS", real == DType::float32 ? 24 : 53)
         .constant("ITEMS", items)
+        .constant("STEPS", steps)
+        .registers(80)
         .parameters("TASK_PARAMETERS",
                     "GLOBAL const Offset* offsets, GLOBAL const i32* columns, "
                     "GLOBAL const i64* pivots, GLOBAL const Value* values, GLOBAL Value* work, "
@@ -84,7 +92,7 @@ class DeviceSweep final : public Sweep {
     fill(counters, Element::of(int32_t{0}));
     const Dense replaced = counters.slice(1, 2);
     // A long row has much to do before its last wait, so it must start earlier.
-    const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 3, 64);
+    const int64_t flight = std::clamp<int64_t>(longest_row_ / 4, 8, 64);
     run(device_.load(program), {begins_.buffer, ends_.buffer, lanes, flight, counters.buffer},
         factors, 1, triangle.csr.offsets, triangle.csr.columns, triangle.ends.buffer, values.buffer,
         work.buffer, factors.buffer, replaced.buffer);
@@ -113,11 +121,12 @@ class DeviceSweep final : public Sweep {
     return in_warp(std::max(ceil_div(entries, items_per_lane), warp_size / level_width_));
   }
 
-  /// They are no fewer, so the gaps between the levels suffice.
+  /// They are no fewer, so the gaps between the levels suffice. If the levels are narrow, each
+  /// entry gets a lane, which lets a row wait for more earlier rows at once.
   int64_t lanes_for_factors() const {
     if (!may_wait()) return 1;
     const int64_t for_mean = ceil_div(triangle.csr.nnz, 2 * triangle.csr.rows);
-    const int64_t for_longest = level_width_ <= 2 * free_threads ? longest_whole_row_ / 16 : 0;
+    const int64_t for_longest = level_width_ <= 2 * free_threads ? longest_whole_row_ : 0;
     return in_warp(std::max({lanes(), for_mean, for_longest}));
   }
 
