@@ -45,7 +45,7 @@ EdgeTeams gradient_teams(const Edges& edges, const Attention& job,
                   slot_size);
   Program program{"narrow", "edge_teams", "scores", "attention_gradient"};
   // These are the least budgets with which NVIDIA's compiler keeps the loop in registers.
-  program.registers(job.is_additive ? 80 : 96);
+  program.registers(job.is_additive ? 64 : 96);
   teams.load(for_scores(std::move(program), teams, job));
   return teams;
 }

@@ -2,7 +2,8 @@
 // CHUNKS packs for each lane. The host defines CHUNKS. It sets ADDITIVE for additive scores,
 // HAS_BIAS for a bias, and DROPS for dropout.
 
-#define ITEMS (CHUNKS > 1 ? 2 : 4)  // The rows that a lane has in flight.
+// The rows that a lane has in flight. With three, the additive gradient fits 64 registers.
+#define ITEMS (CHUNKS > 1 ? 2 : ADDITIVE ? 3 : 4)
 #define FOR_EACH_CHUNK(c) \
   UNROLL                  \
   for (i32 c = 0; c < CHUNKS; ++c)
