@@ -25,9 +25,8 @@ constexpr int64_t gather_lookahead = 32;
 /// not depend on the threads, since the zeros that ragged rows add can change the sign of a zero.
 constexpr int64_t predicted_entries = 1 << 16;
 
-template <class Semiring, class Reader, class T = Semiring::Value>
-concept RealProduct =
-    std::floating_point<T> && std::same_as<Semiring, PlusTimes<T>> && std::is_pointer_v<Reader>;
+template <class Semiring, class T = Semiring::Value>
+concept RealProduct = std::floating_point<T> && std::same_as<Semiring, PlusTimes<T>>;
 
 template <Fetch Ahead, class Reader>
 [[gnu::always_inline]] inline void fetch_matrix(const int32_t* columns, const Reader& values,
@@ -43,17 +42,17 @@ template <Fetch Ahead, class T>
 
 /// The loop is limited by its loads, so it takes two values or two columns with each. If rows are
 /// `Ragged`, it ends without a branch, and reads up to three entries beyond the row.
-template <Fetch Ahead, bool Ragged, class T>
-[[gnu::always_inline]] inline T real_row_sum(const int32_t* columns, const T* values, const T* x,
-                                             int64_t entry, int64_t end) {
+template <Fetch Ahead, bool Ragged, class Reader, class T>
+[[gnu::always_inline]] inline T real_row_sum(const int32_t* columns, const Reader& values,
+                                             const T* x, int64_t entry, int64_t end) {
   using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
-  using Pair [[gnu::vector_size(2 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] = T;
+  using Pair [[gnu::vector_size(2 * sizeof(T))]] = T;
   using PairBits [[gnu::vector_size(2 * sizeof(T))]] = Bits;
   const auto pair = [&](int64_t p) __attribute__((always_inline)) {
     fetch_x<Ahead>(columns, x, p);
     fetch_x<Ahead>(columns, x, p + 1);
     const Joined<uint32_t> two(columns + p);
-    return *reinterpret_cast<const Pair*>(values + p) * Pair{x[two[0]], x[two[1]]};
+    return Pair{values[p], values[p + 1]} * Pair{x[two[0]], x[two[1]]};
   };
   const auto single = [&](int64_t p) __attribute__((always_inline)) {
     fetch_x<Ahead>(columns, x, p);
@@ -89,7 +88,7 @@ template <class Summand>
 template <class Semiring, Fetch Ahead, bool Ragged = false, class Reader, class T = Semiring::Value>
 [[gnu::always_inline]] inline T row_sum(const int32_t* columns, const Reader& values, const T* x,
                                         int64_t entry, int64_t end) {
-  if constexpr (RealProduct<Semiring, Reader>)
+  if constexpr (RealProduct<Semiring>)
     return real_row_sum<Ahead, Ragged>(columns, values, x, entry, end);
   // Adding one to each of some integers keeps their order, so only the least needs it.
   constexpr bool adds_once = std::same_as<Reader, Ones<T>> && std::integral<T> &&
@@ -180,7 +179,7 @@ Carry<T> multiply_as_suits(const Csr& a, const Reader& values, const SpmvVectors
                ? multiply_tile<Semiring, Fetch::matrix_and_x, Ragged>(a, values, vectors, tile)
                : multiply_tile<Semiring, Fetch::matrix, Ragged>(a, values, vectors, tile);
   };
-  if constexpr (RealProduct<Semiring, Reader>) {
+  if constexpr (RealProduct<Semiring>) {
     // A few needless products cost less than the mispredicted branches at the ends of such rows.
     if (has_room && a.nnz > predicted_entries && is_ragged(a, tile)) return with(std::true_type());
   }
