@@ -15,6 +15,7 @@
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/threads.hpp"
+#include "sparsum/device.hpp"
 
 namespace sparsum {
 namespace {
@@ -163,6 +164,11 @@ Contention::Duration Loop::share_out(int64_t first, int threads) const {
 }
 
 }  // namespace
+
+int64_t balanced_grain(int64_t count) {
+  const int64_t pieces = int64_t{4} * thread_count();
+  return std::clamp(ceil_div(count, pieces), default_grain / 4, default_grain);
+}
 
 void parallel_for(int64_t count, FunctionRef<void(int64_t)> task, const char* stage) {
   const Loop loop{count, task, stage};

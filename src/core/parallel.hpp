@@ -30,4 +30,15 @@ void parallel_ranges(int64_t count, int64_t grain, const Body& body) {
 /// The number of elements of a simple loop that is worth giving to a thread.
 constexpr int64_t default_grain = 1 << 16;
 
+/// The `default_grain`, or less if that would give each thread only a few pieces of `count`
+/// elements. It depends on the number of threads, so it suits only loops whose results do not
+/// depend on their pieces.
+int64_t balanced_grain(int64_t count);
+
+/// The rows in each piece of such a loop over `rows` rows, which read `work` elements in all.
+inline int64_t balanced_grain(int64_t rows, int64_t work) {
+  const int64_t total = work + rows + 1;
+  return std::max<int64_t>(ceil_div(rows, ceil_div(total, balanced_grain(total))), 1);
+}
+
 }  // namespace sparsum

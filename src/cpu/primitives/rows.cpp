@@ -8,12 +8,13 @@ namespace sparsum::cpu {
 
 int64_t longest_row(const Csr& a) {
   const IndexView offsets = a.host_offsets();
-  std::vector<int64_t> found(a.rows / default_grain + 1);
-  parallel_ranges(a.rows, default_grain, [&](int64_t begin, int64_t end) {
+  const int64_t grain = balanced_grain(a.rows);
+  std::vector<int64_t> found(a.rows / grain + 1);
+  parallel_ranges(a.rows, grain, [&](int64_t begin, int64_t end) {
     int64_t longest = 0;
     for (int64_t row = begin; row < end; ++row)
       longest = std::max(longest, offsets[row + 1] - offsets[row]);
-    found[begin / default_grain] = longest;
+    found[begin / grain] = longest;
   });
   return std::ranges::max(found);
 }

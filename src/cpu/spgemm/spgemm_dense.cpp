@@ -202,7 +202,7 @@ Buffer dense_values(const SpgemmOperands& operands, const OperandValues& values,
     std::fill_n(sums.as<T>(), pattern.cols, Semiring::identity());
     return sums;
   });
-  const int64_t grain = ceil_div(pattern.rows, ceil_div(products + pattern.rows, default_grain));
+  const int64_t grain = balanced_grain(pattern.rows, products);
   parallel_ranges(pattern.rows, grain, [&](int64_t begin, int64_t end) {
     report_row("multiplying", begin, pattern);
     all_sums.lend([&](const Buffer& sums) { add_up(job, {begin, end}, sums.as<T>()); });

@@ -17,7 +17,7 @@ Compressed allocate_compressed(Runtime& runtime, int64_t rows, int64_t cols, int
 RowBuilder::RowBuilder(Runtime& runtime, int64_t rows, int64_t work, Count count)
     : runtime_(runtime),
       rows_(rows),
-      grain_(std::max<int64_t>(ceil_div(rows, ceil_div(work + rows + 1, default_grain)), 1)),
+      grain_(balanced_grain(rows, work)),
       starts_(ceil_div(rows, grain_) + 1),
       lengths_(runtime.allocate<int32_t>(rows + 1)) {
   int32_t* const lengths = lengths_.as<int32_t>() + 1;

@@ -35,7 +35,7 @@ std::vector<Stretch> survey(const Csr& a, int64_t for_each_thread) {
   const int64_t grain =
       thread_count() == 1
           ? int64_t{1} << 25
-          : std::max(default_grain, ceil_div(a.nnz, for_each_thread * thread_count()));
+          : std::max(balanced_grain(a.nnz), ceil_div(a.nnz, for_each_thread * thread_count()));
   std::vector<Stretch> stretches(ceil_div(a.nnz, grain));
   const auto* const columns = a.columns.as<const int32_t>();
   parallel_ranges(a.nnz, grain, [&](int64_t begin, int64_t end) {
