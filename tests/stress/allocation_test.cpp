@@ -55,7 +55,8 @@ void fail_in_turn(const Call& call, const Operands& originals, Device device, Sh
       return;
     }
     // Only the tiles of a large product take so many blocks, and each tile is like the last.
-    if (shortage == Shortage::of_device_memory && first > 128) first += first / 2;
+    if (shortage == Shortage::of_device_memory && first > sized(128, 0))
+      first += first / sized(2, 1);
   }
 }
 

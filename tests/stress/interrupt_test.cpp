@@ -40,7 +40,7 @@ TEST_P(Interruptions, AtEachPollLeaveNothingBehind) {
     const std::vector<double> expected = contents(call.run(Operands(originals, device())));
     const auto before = held(device(), originals);
     // Later polls repeat the places of earlier ones, so they are sampled.
-    for (int64_t poll = 0;; poll += 1 + poll / 32, ++stops) {
+    for (int64_t poll = 0;; poll += 1 + poll / sized(32, 1), ++stops) {
       SCOPED_TRACE(testing::Message() << call.text << ", at poll " << poll);
       {
         const Operands in(originals, device());

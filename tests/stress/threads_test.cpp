@@ -74,7 +74,7 @@ int64_t hidden_by_malloc() {
 
 TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
   const bool is_quick = device() == Device() && !is_sanitized;
-  const int calls_per_round = is_quick || is_thorough() ? 1000 : 100;
+  const int calls_per_round = is_quick || is_thorough() ? 1000 : sized(100, threads);
   const std::vector<Call> calls = calls_for(device());
   const Operands originals(small_side);
   const int64_t at_first = device().memory().in_use;
