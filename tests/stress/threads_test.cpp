@@ -72,6 +72,14 @@ int64_t hidden_by_malloc() {
   return (std::thread::hardware_concurrency() + threads) * (int64_t{256} << 10);
 }
 
+/// NVIDIA's racecheck loses track of launches from several threads, so this is its test.
+TEST_P(MixedCalls, FromOneThreadGiveTheSameBits) {
+  const std::vector<Call> calls = calls_for(device());
+  const Operands in(Operands(small_side), device());
+  const Answers first = answers_in_turn(calls, in);
+  EXPECT_EQ(answers_in_turn(calls, in), first);
+}
+
 TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
   const bool is_quick = device() == Device() && !is_sanitized;
   const int calls_per_round = is_quick || is_thorough() ? 1000 : sized(100, threads);
