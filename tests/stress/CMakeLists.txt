@@ -10,4 +10,5 @@ if(IS_DIRECTORY /dev/shm)
   list(APPEND environment TMPDIR=/dev/shm)
 endif()
 add_test(NAME stress COMMAND sparsum_stress_tests)
-set_tests_properties(stress PROPERTIES ENVIRONMENT "${environment}")
+# Its cost makes it start first. It would otherwise run last, with no other test beside it.
+set_tests_properties(stress PROPERTIES COST 1000 ENVIRONMENT "${environment}")
