@@ -103,6 +103,9 @@ TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
       }
     };
     run_rounds(work, [&](int round) {
+      // On a GPU, a pattern keeps the scratch of its last few products. So each round ends with the
+      // same calls in the same order.
+      if (device() != Device()) answers_in_turn(calls, in);
       if (round == 0) {
         early = device().memory().in_use;
         early_heap = heap_in_use(device());

@@ -39,7 +39,8 @@ void with_tiling(const Csr& a, const MergePath& path, Memo* memo, FunctionRef<vo
       if (kept.size() == most_kept_tilings) kept.pop_back();
       found = kept.insert(kept.begin(), make());
     }
-    use(*found);
+    std::rotate(kept.begin(), found, found + 1);
+    use(kept.front());
   });
 }
 

@@ -62,8 +62,8 @@ class Tiling {
   int64_t variant_ = 0;
 };
 
-/// Calls `use` with a tiling of `a`. The pattern's `memo`, if given, keeps a few tilings for later
-/// calls. Work that the caller captures in a graph gets a tiling of its own.
+/// Calls `use` with a tiling of `a`. The pattern's `memo`, if given, keeps the few tilings that
+/// were used last. Work that the caller captures in a graph gets a tiling of its own.
 void with_tiling(const Csr& a, const MergePath& path, Memo* memo, FunctionRef<void(Tiling&)> use);
 
 }  // namespace sparsum::gpu
