@@ -251,8 +251,17 @@ SPARSUM_API DistributedMatrix add(const DistributedMatrix& a, const DistributedM
                                   const AddOptions& options = {});
 SPARSUM_API DistributedVector add(const DistributedVector& a, const DistributedVector& b,
                                   const AddOptions& options = {});
+/// Returns a − b, split into the same blocks as `a`.
+SPARSUM_API DistributedVector subtract(const DistributedVector& a, const DistributedVector& b);
+
+struct MultiplyOptions {
+  /// The type to compute in. By default the vector and the factor promote as in NumPy.
+  std::optional<DType> dtype{};
+};
+
 /// Returns factor · x. All ranks must give the same factor.
-SPARSUM_API DistributedVector multiply(const DistributedVector& x, Scalar factor);
+SPARSUM_API DistributedVector multiply(const DistributedVector& x, Scalar factor,
+                                       const MultiplyOptions& options = {});
 
 /// The fields have the same meaning as in `sparsum::SolveResult`. The numbers are the same on
 /// every rank. A preconditioner's shift, which the two texts name, is the rank's own.

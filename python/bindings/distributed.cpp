@@ -112,7 +112,13 @@ void bind_handles(nb::module_& module) {
             return add(a, b, {alpha, beta});
           },
           unlocked)
-      .def("multiply", mpi::multiply, unlocked)
+      .def("subtract", mpi::subtract, unlocked)
+      .def(
+          "multiply",
+          [](const DistributedVector& x, Scalar factor, std::optional<DType> dtype) {
+            return multiply(x, factor, {dtype});
+          },
+          unlocked)
       .def("dot", mpi::dot, unlocked)
       .def("norm", mpi::norm, unlocked);
 }

@@ -13,6 +13,7 @@ from sparsum import _core
 from sparsum._array import Array, dense_handle, dense_result
 from sparsum._device import Device, DeviceLike, device_handle
 from sparsum._matrix import arrays_on, combination
+from sparsum._numpy_rules import widened
 from sparsum._ranks import ranks_of, together
 from sparsum._types import DTYPES, integer, is_number, number, pair, type_name
 
@@ -102,7 +103,7 @@ class DistributedVector:
         return sparsum.mpi.add(self, other)
 
     def __sub__(self, other: DistributedVector) -> DistributedVector:
-        return sparsum.mpi.add(self, other, beta=-1)
+        return vector_by(self._ranks, lambda: self._handle.subtract(vector_handle(other)))
 
     def __mul__(self, factor: complex) -> DistributedVector:
         def work() -> _core.DistributedVector:
@@ -110,7 +111,7 @@ class DistributedVector:
                 raise TypeError(
                     f"a DistributedVector is multiplied by a number, not {type(factor).__name__}"
                 )
-            return self._handle.multiply(number(factor))
+            return self._handle.multiply(number(factor), widened(self, factor))
 
         return vector_by(self._ranks, work)
 

@@ -38,7 +38,7 @@ def _common_type(*operands: Any) -> np.dtype[Any]:
     return np.result_type(*counted) if has_array else np.result_type(np.int64, *counted)
 
 
-def _widened(a: Any, b: Any) -> str | None:
+def widened(a: Any, b: Any) -> str | None:
     """Returns the type to compute in if an operand is a NumPy scalar, whose width affects it."""
     if (isinstance(a, _NUMPY) and a.ndim == 0) or (isinstance(b, _NUMPY) and b.ndim == 0):
         return holding_type(_common_type(a, b))
@@ -57,21 +57,21 @@ def _comparable(x: Any, other: Any) -> Any:
 
 def compare(a: Any, relation: str, b: Any) -> Any:
     a, b = _comparable(a, b), _comparable(b, a)
-    if dtype := _widened(a, b):
+    if dtype := widened(a, b):
         a, b = (x if is_number(x) else _operand(x).astype(dtype, copy=False) for x in (a, b))
     return _comparisons.compare(a, relation, b)
 
 
 def add(a: Any, b: Any) -> Any:
-    return _arithmetic.add(a, b, dtype=_widened(a, b))
+    return _arithmetic.add(a, b, dtype=widened(a, b))
 
 
 def multiply(a: Any, b: Any) -> Any:
-    return _arithmetic.multiply(a, b, dtype=_widened(a, b))
+    return _arithmetic.multiply(a, b, dtype=widened(a, b))
 
 
 def divide(a: Any, b: Any) -> Any:
-    dtype = _widened(a, b)
+    dtype = widened(a, b)
     return _arithmetic.divide(a, b, dtype=dtype if dtype and np.dtype(dtype).kind in "fc" else None)
 
 
@@ -86,7 +86,7 @@ def subtract(a: Any, b: Any, out: Any = None) -> Any:
     common = _common_type(a, b)
     if common == np.bool_:
         raise TypeError('bools have no difference; use add with op="xor", or convert them')
-    dtype = _widened(a, b) if out is None else None
+    dtype = widened(a, b) if out is None else None
     if not has_pattern(a) and not has_pattern(b):
         return _arithmetic.add(a, b, op="minus", dtype=dtype, out=out)
     if common.kind == "c" and not is_number(b):
@@ -110,4 +110,4 @@ def power(a: Any, exponent: Any) -> Any:
             raise ValueError("power: integers have no negative powers; convert them with astype")
     if type(exponent) in (int, float) and exponent in _SHORTCUTS and _common_type(a).kind == "f":
         return apply(a, _SHORTCUTS[exponent])
-    return _arithmetic.multiply(a, exponent, op="pow", dtype=_widened(a, exponent))
+    return _arithmetic.multiply(a, exponent, op="pow", dtype=widened(a, exponent))

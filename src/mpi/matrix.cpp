@@ -140,6 +140,7 @@ DistributedMatrix add(const DistributedMatrix& a, const DistributedMatrix& b,
         sparsum::add(widened(*left.part, columns, numbers.slice(0, lefts)),
                      widened(*right.part, columns, numbers.slice(lefts, numbers.size())),
                      {.alpha = options.alpha, .beta = options.beta});
+    group.insist_on(sum.dtype());
     return wrap(view_of(group, left.rows(), columns, sum));
   });
 }

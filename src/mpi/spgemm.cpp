@@ -34,6 +34,7 @@ DistributedMatrix matmul(const DistributedMatrix& a, const DistributedMatrix& b,
                          .memory_limit = options.memory_limit,
                          .top_k = options.top_k,
                          .threshold = options.threshold});
+    group_of(a).insist_on(local.dtype());
     return wrap(view_of(group_of(a), left.rows(), factor.columns(), local));
   });
 }

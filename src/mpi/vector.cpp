@@ -72,24 +72,45 @@ Array gather(const DistributedVector& x) {
   });
 }
 
-DistributedVector add(const DistributedVector& a, const DistributedVector& b,
-                      const AddOptions& options) {
-  const VectorPart& part = unwrap(a);
+namespace {
+
+/// Returns a vector with the blocks of `x`. `compute` gets the group and this rank's part of `x`.
+template <class Compute>
+DistributedVector blockwise(const char* name, const DistributedVector& x, const Compute& compute) {
+  const VectorPart& part = unwrap(x);
   Group& group = *part.group;
-  return group.together("add", [&] {
-    group.insist_on(options.alpha, options.beta);
-    return wrap(group, part.partition,
-                sparsum::add(part.local, local_part(group, "b", b, part.partition),
-                             {.alpha = options.alpha, .beta = options.beta}));
+  return group.together(name, [&] {
+    const Array local = compute(group, part);
+    group.insist_on(local.dtype());  // Equal scalars, such as 2 and 2.0, may promote differently.
+    return wrap(group, part.partition, local);
   });
 }
 
-DistributedVector multiply(const DistributedVector& x, Scalar factor) {
-  const VectorPart& part = unwrap(x);
-  Group& group = *part.group;
-  return group.together("multiply", [&] {
+}  // namespace
+
+DistributedVector add(const DistributedVector& a, const DistributedVector& b,
+                      const AddOptions& options) {
+  return blockwise("add", a, [&](Group& group, const VectorPart& own) {
+    group.insist_on(options.alpha, options.beta);
+    return sparsum::add(own.local, local_part(group, "b", b, own.partition),
+                        {.alpha = options.alpha, .beta = options.beta});
+  });
+}
+
+DistributedVector subtract(const DistributedVector& a, const DistributedVector& b) {
+  return blockwise("subtract", a, [&](Group& group, const VectorPart& own) {
+    const Array other = local_part(group, "b", b, own.partition);
+    if (promote(own.local.dtype(), other.dtype()) == DType::boolean)
+      fail(ErrorKind::type, "bools have no difference; convert them");
+    return sparsum::add(own.local, other, {.op = "minus"});
+  });
+}
+
+DistributedVector multiply(const DistributedVector& x, Scalar factor,
+                           const MultiplyOptions& options) {
+  return blockwise("multiply", x, [&](Group& group, const VectorPart& own) {
     group.insist_on(std::optional(factor));
-    return wrap(group, part.partition, sparsum::multiply(part.local, factor));
+    return sparsum::multiply(own.local, factor, {.dtype = options.dtype});
   });
 }
 

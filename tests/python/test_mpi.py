@@ -153,6 +153,33 @@ def check_operations(comm, folder):
         np.testing.assert_array_equal(part.local, whole[part.local_range])
 
 
+def check_vector_types(comm):
+    """Arithmetic gives NumPy's types and values."""
+    for dtype, last in (("uint32", 2), ("complex64", np.inf), ("float32", 2)):
+        a, b = np.array([1, 0, 3], dtype), np.array([2, 1, last], dtype)
+        x, y = mpi.DistributedVector(a, comm=comm), mpi.DistributedVector(b, comm=comm)
+        for found, wanted in (
+            (x - y, a - b),
+            (x * 2, a * 2),
+            (x * np.float64(3), a * np.float64(3)),
+        ):
+            np.testing.assert_array_equal(found.local, wanted, strict=True)
+    flags = mpi.DistributedVector([True], comm=comm)
+    with pytest.raises(TypeError, match="no difference"):
+        flags - flags
+    if comm.size == 1:
+        return
+    two = 2.0 if comm.rank else 2
+    A = mpi.generate("poisson:3", comm=comm).astype("int64")
+    for call in (
+        lambda: mpi.DistributedVector([1], comm=comm) * two,
+        lambda: mpi.add(A, A, alpha=two),
+        lambda: mpi.matmul(A, A, alpha=two),
+    ):
+        with pytest.raises(ValueError, match="the same options"):
+            call()
+
+
 def check_failures(comm):
     is_last = comm.rank == comm.size - 1
     with pytest.raises(TypeError, match="dense array is needed"):
@@ -251,6 +278,7 @@ if __name__ == "__main__":
     else:
         check_communicators(MPI.COMM_WORLD)
         check_operations(MPI.COMM_WORLD.Dup(), Path(sys.argv[1]))
+        check_vector_types(MPI.COMM_WORLD)
         check_spectra(MPI.COMM_WORLD)
         check_failures(MPI.COMM_WORLD)
     print("done")

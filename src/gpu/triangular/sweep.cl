@@ -1,5 +1,5 @@
 // Runs `run_row` on each row of a triangle, for each of `width` right-hand sides. The rows lie in
-// slots, level by level. A row's level is one more than the highest level among the rows that it
+// slots, level by level. A row's level comes after the levels of all the rows that it
 // reads. LANES neighbouring threads share a row.
 
 #if GROUPS_MAY_WAIT
