@@ -1,6 +1,7 @@
 #include "gpu/runtime/opencl/exit.hpp"
 
 #include <atomic>
+#include <thread>
 
 #include "core/fork.hpp"
 
@@ -22,7 +23,17 @@ struct ExitGuard {
   ExitGuard() = default;
   ExitGuard(const ExitGuard&) = delete;
   ExitGuard& operator=(const ExitGuard&) = delete;
-  ~ExitGuard() { finish_queues(); }
+  /// The driver's own `thread_local` objects on this thread are gone by now, so a new thread calls
+  /// it.
+  ~ExitGuard() {
+    const OpenQueue* const newest = open_queues;
+    if (newest == nullptr || newest->generation != fork_generation()) return;
+    try {
+      std::thread(finish_queues).join();
+    } catch (const std::exception&) {
+      finish_queues();
+    }
+  }
 };
 
 [[gnu::constructor]] void guard_loading_thread() { thread_local const ExitGuard guard; }
