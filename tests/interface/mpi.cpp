@@ -56,7 +56,8 @@ void operations() {
   const mpi::DistributedVector x(ranks, reals({3, 4}));
   const mpi::DistributedVector y(ranks, reals({1, 1}));
   assert(mpi::norm(mpi::add(mpi::multiply(x, 3), x, {.beta = -1})) == 10);
-  assert(mpi::norm(mpi::subtract(x, mpi::multiply(x, 2, {.dtype = sparsum::DType::float64}))) == 5);
+  const mpi::MultiplyOptions widely{.dtype = sparsum::DType::float64};
+  assert(mpi::norm(mpi::subtract(x, mpi::multiply(x, 2, widely))) == 5);
   assert(mpi::dot(x, y) == 7.0 && mpi::norm(x) == 5 && is(mpi::transpose(a), {2, 1, 0, 3}));
   assert(is(mpi::add(a, a, mpi::AddOptions{.alpha = 2, .beta = 1}), {6, 0, 3, 9}));
   assert(is(mpi::matmul(a, x, mpi::MatmulOptions{.alpha = 2, .beta = 1, .out = y}), {13, 31}));
