@@ -25,7 +25,15 @@ class Buckets {
   Buckets(int64_t count, int64_t last_key, int64_t wanted_buckets, const Produce& produce,
           const Store& store)
       : count_(count),
-        grain_(std::max(default_grain, ceil_div(count, 8 * int64_t{thread_count()}))) {
+        grain_(std::max(balanced_grain(count), ceil_div(count, 8 * int64_t{thread_count()}))) {
+    if (wanted_buckets < fewest_buckets && count <= default_grain) {
+      first_keys_ = {0, last_key + 1};
+      starts_ = {0, count};
+      int64_t position = 0;
+      produce(0, count,
+              [store, &position](int64_t key, const auto& item) { store(position++, key, item); });
+      return;
+    }
     const int shift = bit_width(last_key / std::clamp<int64_t>(wanted_buckets, 1, max_buckets));
     for (int64_t b = 0; b <= (last_key >> shift) + 1; ++b) first_keys_.push_back(b << shift);
     const auto evenly = [shift](int64_t key) { return key >> shift; };
@@ -65,11 +73,13 @@ class Buckets {
  private:
   /// The cache lines being written, one per bucket, must fit in the second-level cache.
   static constexpr int64_t max_buckets = 2048;
+  /// Items for fewer buckets than this fit the cache together, and are not worth distributing.
+  static constexpr int64_t fewest_buckets = 6;
 
   /// Whether to keep a bucket of this size. Dividing by a sample costs a search for every item,
   /// which takes several times as long as sorting the item in a bucket that fits the cache.
   bool is_tolerable(int64_t largest) const {
-    return largest <= std::max(2 * grain_, std::min<int64_t>(4 * count_ / thread_count(), 1 << 19));
+    return largest <= std::max({2 * grain_, 2 * default_grain, std::min<int64_t>(4 * count_ / thread_count(), 1 << 19)});
   }
 
   /// Finds where each piece of the input writes to each bucket. Returns the largest bucket's size.

@@ -26,6 +26,19 @@ namespace sparsum::cpu {
   return begin + below;
 }
 
+/// Returns the smallest and the largest of one or more indices.
+template <class Index>
+FOR_EACH_PROCESSOR std::pair<Index, Index> extremes(const Index* indices, int64_t count) {
+  Index low = indices[0];
+  Index high = indices[0];
+  for (int64_t n = 0; n < count; ++n) {
+    const Index index = indices[n];  // Without the copy, GCC 12 does not vectorise the loop.
+    low = std::min(low, index);
+    high = std::max(high, index);
+  }
+  return {low, high};
+}
+
 /// Returns the number of entries in the longest row.
 int64_t longest_row(const Csr& a);
 

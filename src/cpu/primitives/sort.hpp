@@ -14,4 +14,7 @@ struct Keyed {
 /// A stable sort, on one thread, by keys whose low `column_bits` are a column.
 void sort_positions(std::span<Keyed> items, int column_bits, Runtime& runtime);
 
+/// Returns the number of items that have the key of the item before them.
+int64_t count_repeats(std::span<const Keyed> items);
+
 }  // namespace sparsum::cpu

@@ -69,19 +69,10 @@ struct Part {
 
 /// Finds the range of the part's columns. If a few of them already span half of all, it takes all.
 template <class T, class Index>
-FOR_EACH_PROCESSOR Part<T> survey(const Rows<T, Index> a, int64_t cols, int64_t begin,
-                                  int64_t end) {
-  const Index* const columns = a.columns;
-  const auto [least, most] =
-      std::minmax_element(columns + begin, columns + std::min(begin + 1024, end));
-  if (int64_t{*most} - *least > cols / 2) return {begin, end, 0, cols};
-  Index low = *least;
-  Index highest = *most;
-#pragma omp simd reduction(min : low) reduction(max : highest)
-  for (int64_t entry = begin; entry < end; ++entry) {
-    low = std::min(low, columns[entry]);
-    highest = std::max(highest, columns[entry]);
-  }
+Part<T> survey(const Rows<T, Index> a, int64_t cols, int64_t begin, int64_t end) {
+  const auto [least, most] = extremes(a.columns + begin, std::min<int64_t>(end - begin, 1024));
+  if (int64_t{most} - least > cols / 2) return {begin, end, 0, cols};
+  const auto [low, highest] = extremes(a.columns + begin, end - begin);
   return {begin, end, std::clamp<int64_t>(low, 0, cols - 1),
           std::clamp<int64_t>(highest, 0, cols - 1) + 1};
 }

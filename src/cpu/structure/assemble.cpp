@@ -67,9 +67,7 @@ class SortedTriplets {
         return;
       }
       sort_positions(items, column_bits_, runtime);
-      int64_t entries = std::ssize(items);
-      for (size_t i = 1; i < items.size(); ++i) entries -= items[i].key == items[i - 1].key ? 1 : 0;
-      first_entries_[bucket + 1] = entries;
+      first_entries_[bucket + 1] = std::ssize(items) - count_repeats(items);
     });
     std::inclusive_scan(first_entries_.begin(), first_entries_.end(), first_entries_.begin());
     csr_ = Csr::allocate(runtime, positions.rows, positions.cols, first_entries_.back());
@@ -90,13 +88,21 @@ class SortedTriplets {
       int64_t entry = first_entries_[bucket];
       const std::span<const Keyed> items = items_in(bucket);
       const int64_t first_item = buckets_.first_item(bucket);
-      int64_t end = buckets_.has_one_key(bucket) ? std::ssize(items) : 1;
-      for (int64_t begin = 0; begin < std::ssize(items); begin = end++, ++entry) {
+      const int64_t count = std::ssize(items);
+      const auto add_entry = [=, &row, &entry](int64_t begin, int64_t length) {
         const int64_t key = items[begin].key;
-        while (end < std::ssize(items) && items[end].key == key) ++end;
         while (row <= key >> column_bits) offsets.set(row++, entry);
         columns[entry] = static_cast<int32_t>(key & (row_span - 1));
-        visit(entry, first_item + begin, items.subspan(begin, end - begin));
+        visit(entry++, first_item + begin, items.subspan(begin, length));
+      };
+      if (first_entries_[bucket + 1] - entry == count) {
+        for (int64_t item = 0; item < count; ++item) add_entry(item, 1);
+      } else {
+        int64_t end = buckets_.has_one_key(bucket) ? count : 1;
+        for (int64_t begin = 0; begin < count; begin = end++) {
+          while (end < count && items[end].key == items[begin].key) ++end;
+          add_entry(begin, end - begin);
+        }
       }
       const int64_t end_row =
           std::min(ceil_div(buckets_.first_key(bucket + 1), row_span), csr_.rows);

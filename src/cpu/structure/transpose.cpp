@@ -28,81 +28,112 @@ struct Stretch {
   int64_t width() const { return std::max(high - low, 0); }
 };
 
-/// Divides the entries into stretches and finds each stretch's range of columns. The transpose does
-/// not depend on the stretches, so they may depend on the thread count.
-std::vector<Stretch> survey(const Csr& a, int64_t for_each_thread) {
-  // One thread needs only one set of counters. It still stops now and then to be interrupted.
-  const int64_t grain =
-      thread_count() == 1
-          ? int64_t{1} << 25
-          : std::max(balanced_grain(a.nnz), ceil_div(a.nnz, for_each_thread * thread_count()));
-  std::vector<Stretch> stretches(ceil_div(a.nnz, grain));
-  const auto* const columns = a.columns.as<const int32_t>();
-  parallel_ranges(a.nnz, grain, [&](int64_t begin, int64_t end) {
-    int32_t low = INT32_MAX;
-    int32_t highest = -1;
-#pragma omp simd reduction(min : low) reduction(max : highest)
-    for (int64_t entry = begin; entry < end; ++entry) {
-      low = std::min(low, columns[entry]);
-      highest = std::max(highest, columns[entry]);
-    }
-    stretches[begin / grain] = {begin, end, low, highest + 1};
-  });
-  int64_t counters = 0;
-  for (Stretch& stretch : stretches) {
-    stretch.first_counter = std::exchange(counters, counters + stretch.width());
-  }
-  return stretches;
-}
+/// The counters and the result for this many entries fit the cache, wherever their columns lie.
+constexpr int64_t cached_entries = 1 << 19;
 
 int64_t counter_count(const std::vector<Stretch>& stretches) {
   return stretches.empty() ? 0 : stretches.back().first_counter + stretches.back().width();
 }
 
-/// Writes the result's offsets, and gives each stretch, for each of its columns, the number of
-/// that column's entries in earlier stretches.
-Buffer count_columns(const Csr& a, const std::vector<Stretch>& stretches, const Csr& result) {
-  const Buffer buffer = a.runtime().allocate<int32_t>(counter_count(stretches));
-  const auto counters_of = [&](const Stretch& s) { return buffer.as<int32_t>() + s.first_counter; };
-  const auto* const columns = a.columns.as<const int32_t>();
-  parallel_for(std::ssize(stretches), [&](int64_t s) {
-    const Stretch stretch = stretches[s];
-    int32_t* const counters = counters_of(stretch);
-    std::fill_n(counters, stretch.width(), 0);
-    for (int64_t entry = stretch.begin; entry < stretch.end; ++entry) {
-      ++counters[columns[entry] - stretch.low];
-    }
+/// Divides the entries into stretches and finds each stretch's range of columns. The transpose does
+/// not depend on the stretches, so they may depend on the thread count.
+std::vector<Stretch> survey(const Csr& a, int64_t for_each_thread) {
+  // One thread needs only one set of counters. It still stops now and then to be interrupted. A
+  // small transpose takes less time than handing its four passes to other threads.
+  const int64_t grain =
+      thread_count() == 1 || a.nnz <= default_grain
+          ? int64_t{1} << 25
+          : std::max(balanced_grain(a.nnz), ceil_div(a.nnz, for_each_thread * thread_count()));
+  std::vector<Stretch> stretches(ceil_div(a.nnz, grain));
+  parallel_ranges(a.nnz, grain, [&](int64_t begin, int64_t end) {
+    const auto [low, highest] = extremes(a.columns.as<const int32_t>() + begin, end - begin);
+    stretches[begin / grain] = {begin, end, low, highest + 1};
   });
-
-  constexpr int64_t grain = 1 << 13;
-  const IndexView offsets = result.host_offsets();
-  std::vector<int64_t> totals(ceil_div(a.cols, grain));
-  parallel_ranges(a.cols, grain, [&](int64_t begin, int64_t end) {
-    std::array<int32_t, grain> sizes{};
-    for (const Stretch& stretch : stretches) {
-      int32_t* const counters = counters_of(stretch);
-      const int64_t stop = std::min<int64_t>(end, stretch.high);
-      for (int64_t column = std::max<int64_t>(begin, stretch.low); column < stop; ++column) {
-        sizes[column - begin] +=
-            std::exchange(counters[column - stretch.low], sizes[column - begin]);
-      }
-    }
-    int64_t total = 0;
-    for (int64_t column = begin; column < end; ++column) {
-      offsets.set(column, std::exchange(total, total + sizes[column - begin]));
-    }
-    totals[begin / grain] = total;
-  });
-  std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), int64_t{0});
-  parallel_ranges(a.cols, grain, [&](int64_t begin, int64_t end) {
-    const int64_t before = totals[begin / grain];
-    for (int64_t column = begin; column < end; ++column) {
-      offsets.set(column, offsets[column] + before);
-    }
-  });
-  offsets.set(a.cols, a.nnz);
-  return buffer;
+  Stretch whole{0, a.nnz};
+  int64_t counters = 0;
+  for (Stretch& stretch : stretches) {
+    stretch.first_counter = std::exchange(counters, counters + stretch.width());
+    whole.low = std::min(whole.low, stretch.low);
+    whole.high = std::max(whole.high, stretch.high);
+  }
+  // If each stretch adds a few entries to the same columns, the threads would pass the result's
+  // cache lines back and forth. One thread is faster while the result fits its own cache.
+  const bool interleave = 2 * counters > 3 * whole.width() && a.nnz < 4 * counters;
+  if (interleave && a.nnz <= cached_entries / 4) return {whole};
+  return stretches;
 }
+
+/// For each column of each stretch, the position of the stretch's next entry in that column. Only
+/// the low 32 bits of a position are kept.
+class Cursors {
+ public:
+  /// Also writes the result's offsets.
+  Cursors(const Csr& a, const std::vector<Stretch>& stretches, const Csr& result)
+      : stretches_(stretches), buffer_(a.runtime().allocate<uint32_t>(counter_count(stretches))) {
+    parallel_for(std::ssize(stretches), [&](int64_t s) {
+      const Stretch stretch = stretches[s];
+      const auto* const columns = a.columns.as<const int32_t>();
+      uint32_t* const counts = of(stretch);
+      std::fill_n(counts + stretch.low, stretch.width(), 0);
+      for (int64_t entry = stretch.begin; entry < stretch.end; ++entry) ++counts[columns[entry]];
+    });
+    const int64_t grain = stretches.size() == 1 ? 1 << 24 : block;
+    std::vector<int64_t> starts(ceil_div(a.cols, grain) + 1);
+    parallel_ranges(std::max<int64_t>(std::ssize(starts) - 2, 0) * grain, grain,
+                    [&](int64_t begin, int64_t end) { starts[end / grain] = total(begin, end); });
+    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    parallel_ranges(a.cols, grain, [&](int64_t begin, int64_t end) {
+      for (int64_t start = starts[begin / grain]; begin < end; begin += block)
+        start = place(begin, std::min(begin + block, end), start, result.host_offsets());
+    });
+    result.host_offsets().set(a.cols, a.nnz);
+  }
+
+  /// The stretch's cursors, to be indexed by column.
+  uint32_t* of(const Stretch& stretch) const {
+    return buffer_.as<uint32_t>() + stretch.first_counter - stretch.low;
+  }
+
+ private:
+  static constexpr int64_t block = 1 << 13;
+
+  /// Calls `visit(column, its counter)` for the columns [begin, end) of each stretch in turn.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_counter(int64_t begin, int64_t end, Visit visit) const {
+    for (const Stretch& stretch : stretches_) {
+      uint32_t* const counters = of(stretch);
+      const int64_t stop = std::min<int64_t>(end, stretch.high);
+      for (int64_t column = std::max<int64_t>(begin, stretch.low); column < stop; ++column)
+        visit(column, counters[column]);
+    }
+  }
+
+  FOR_EACH_PROCESSOR int64_t total(int64_t begin, int64_t end) const {
+    int64_t sum = 0;
+    for_each_counter(begin, end, [&](int64_t, uint32_t count) { sum += count; });
+    return sum;
+  }
+
+  /// Turns the counts of a block of columns into positions from `start` on, and returns their end.
+  FOR_EACH_PROCESSOR int64_t place(int64_t begin, int64_t end, int64_t start,
+                                   IndexView offsets) const {
+    std::array<uint32_t, block> next;
+    std::fill_n(next.begin(), end - begin, 0);
+    for_each_counter(begin, end,
+                     [&](int64_t column, uint32_t count) { next[column - begin] += count; });
+    for (int64_t column = begin; column < end; ++column) {
+      offsets.set(column, start);
+      start += std::exchange(next[column - begin], static_cast<uint32_t>(start));
+    }
+    for_each_counter(begin, end, [&](int64_t column, uint32_t& counter) {
+      next[column - begin] += std::exchange(counter, next[column - begin]);
+    });
+    return start;
+  }
+
+  const std::vector<Stretch>& stretches_;
+  Buffer buffer_;
+};
 
 struct Nothing {};
 
@@ -174,32 +205,41 @@ void move_by_buckets(const Csr& a, const Csr& result, const Places<Item> to, con
   result.host_offsets().set(a.cols, a.nnz);
 }
 
+template <class Item, class ItemOf>
+void scatter(const Csr& a, const Stretch stretch, uint32_t* const cursors, const Csr& result,
+             const Places<Item> to, const ItemOf item_of) {
+  const auto* const columns = a.columns.as<const int32_t>();
+  const auto move_all = [&](const auto position_of) {
+    for_each_entry(a.host_offsets(), a.rows, stretch.begin, stretch.end,
+                   [=](int32_t row, int64_t entry) {
+                     const int32_t column = columns[entry];
+                     const int64_t position = position_of(column, cursors[column]++);
+                     to.rows[position] = row;
+                     if constexpr (Places<Item>::has_items) to.items[position] = item_of(entry);
+                   });
+  };
+  if (result.offset_type == DType::int32) return move_all([](int32_t, uint32_t at) { return at; });
+  move_all([offsets = result.offsets.as<const int64_t>()](int32_t column, uint32_t low_bits) {
+    return offsets[column] + static_cast<uint32_t>(low_bits - offsets[column]);
+  });
+}
+
 /// Moves each entry with the `Item` that `item_of` gives for it.
 template <class Item, class ItemOf>
 void move_entries(const Csr& a, const Csr& result, Item* const items, const ItemOf item_of) {
   const Places<Item> to{result.columns.as<int32_t>(), items};
-  const auto* const columns = a.columns.as<const int32_t>();
-  // A small matrix's counters and result fit the cache, wherever its columns lie.
-  const int64_t most_counters = a.nnz <= 1 << 19 ? a.nnz : a.nnz / 8;
+  const int64_t most_counters = a.nnz <= cached_entries ? a.nnz : a.nnz / 8;
   // With long columns, fewer stretches can afford counters for all of them.
   const bool has_long_columns = (thread_count() - 1) * a.cols <= most_counters;
   const bool wants_few = has_long_columns && (4 * thread_count() - 1) * a.cols > most_counters;
   const std::vector<Stretch> stretches = survey(a, wants_few ? 1 : 4);
   const bool narrow =
       counter_count(stretches) <= std::min(a.cols + most_counters, a.nnz + default_grain);
-  if (!narrow || (stretches.size() == 1 && a.nnz > 4 * default_grain && scatters_widely(a)))
+  if (!narrow || (stretches.size() == 1 && a.nnz > cached_entries && scatters_widely(a)))
     return move_by_buckets(a, result, to, item_of);
-  const Buffer all_counters = count_columns(a, stretches, result);
+  const Cursors cursors(a, stretches, result);
   parallel_for(std::ssize(stretches), [&](int64_t s) {
-    const Stretch stretch = stretches[s];
-    int32_t* const counters = all_counters.as<int32_t>() + stretch.first_counter;
-    const auto move = [=, low = stretch.low, offsets = result.host_offsets()](int32_t row,
-                                                                              int64_t entry) {
-      const int64_t position = offsets[columns[entry]] + counters[columns[entry] - low]++;
-      to.rows[position] = row;
-      if constexpr (Places<Item>::has_items) to.items[position] = item_of(entry);
-    };
-    for_each_entry(a.host_offsets(), a.rows, stretch.begin, stretch.end, move);
+    scatter(a, stretches[s], cursors.of(stretches[s]), result, to, item_of);
   });
 }
 
