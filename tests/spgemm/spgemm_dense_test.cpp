@@ -13,6 +13,18 @@ HostPattern aggregates(int32_t rows, int32_t size) {
   return pattern;
 }
 
+TEST(SpgemmDense, ProductsOfFewRowsHaveTheBitsOfTheSerialLoop) {
+  const HostMatrix b = with_values(scattered(400, 12, 3, 2), DType::float64, 2);
+  // The sample grows from no row to four.
+  for (const int32_t rows : {15, 16, 17, 32, 70}) {
+    const HostMatrix a = with_values(scattered(rows, 400, 90, rows));
+    const HostMatrix expected = reference_product(a, b, DType::float64);
+    check_product(on_device(a, Device()), on_device(b, Device()), expected);
+    check_product(as_view(a, Op::transpose, Device(), DType::float64), on_device(b, Device()),
+                  expected);
+  }
+}
+
 TEST(SpgemmDense, LargeProductsHaveTheBitsOfTheSerialLoop) {
   HostPattern left = scattered(9000, 3000, 70, 1);
   std::vector<int32_t> all(3000);

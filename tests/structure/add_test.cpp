@@ -33,6 +33,25 @@ TEST_P(Transposes, LargePatterns) {
   }
 }
 
+TEST(CpuTransposes, LargeStretchesMayOverlapOnAnyNumberOfThreads) {
+  std::minstd_rand random(1);
+  for (const auto& [rows, width] : {std::pair{9000, 50}, {9000, 9000}, {20'000, 3000}}) {
+    HostPattern pattern{std::to_string(rows) + " by " + std::to_string(width), rows + width};
+    for (int32_t row = 0; row < rows; ++row) {
+      std::vector<int32_t> columns(10);
+      for (int32_t& column : columns) column = static_cast<int32_t>(row + random() % width);
+      pattern.add_row(columns);
+    }
+    for (const int threads : {1, 7}) {
+      set_thread_count(threads);
+      check_transpose(pattern, DType::float64, Device());
+    }
+    const WideOffsets wide;
+    check_transpose(pattern, DType::float64, Device());
+  }
+  set_thread_count(0);
+}
+
 using Rows = std::vector<std::vector<int32_t>>;
 
 /// Short rows, empty ones, and one that meets the first 3000.

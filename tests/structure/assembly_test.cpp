@@ -86,6 +86,24 @@ TEST_P(Assembly, LargePatterns) {
   }
 }
 
+TEST(CpuAssembly, SortsColumnsOfEveryRange) {
+  // The number and the width of the sort's digits follow from the count and the ranges.
+  std::minstd_rand random(1);
+  for (const int32_t rows : {1, 3, 300, 9000}) {
+    for (const int32_t span : {1, 256, 257, 8192, 8193, 1 << 26, INT32_MAX - 5}) {
+      const int32_t length = rows == 9000 ? 1 : 3000 / rows;
+      HostPattern pattern{std::to_string(rows) + " by " + std::to_string(span), span + 5};
+      for (int32_t row = 0; row < rows; ++row) {
+        std::vector<int32_t> columns(length, span + 4);
+        for (int32_t n = row == 0 ? 1 : 0; n < length; ++n)
+          columns[n] = static_cast<int32_t>(5 + random() % span);
+        pattern.add_row(columns);
+      }
+      check_assembly(pattern, span % 2 == 1, DType::float64, Device());
+    }
+  }
+}
+
 TEST_P(Assembly, OtherTypesAndWideOffsets) {
   for (const DType dtype : {DType::boolean, DType::int32, DType::complex128}) {
     check_assembly(pattern_named("band"), true, dtype, device());

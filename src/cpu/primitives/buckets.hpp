@@ -79,7 +79,8 @@ class Buckets {
   /// Whether to keep a bucket of this size. Dividing by a sample costs a search for every item,
   /// which takes several times as long as sorting the item in a bucket that fits the cache.
   bool is_tolerable(int64_t largest) const {
-    return largest <= std::max({2 * grain_, 2 * default_grain, std::min<int64_t>(4 * count_ / thread_count(), 1 << 19)});
+    return largest <= std::max({2 * grain_, 2 * default_grain,
+                                std::min<int64_t>(4 * count_ / thread_count(), 1 << 19)});
   }
 
   /// Finds where each piece of the input writes to each bucket. Returns the largest bucket's size.

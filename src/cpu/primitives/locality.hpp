@@ -1,8 +1,16 @@
 #pragma once
 
 #include "cpu/primitives/rows.hpp"
+#include "sparsum/device.hpp"
 
 namespace sparsum::cpu {
+
+/// A core keeps about this many entries in its own caches.
+constexpr int64_t entries_in_core = 1 << 17;
+
+/// Whether each thread's share of these entries stays in or near its core's caches between passes.
+/// Prefetches would then only take load units from the work.
+inline bool stays_cached(int64_t entries) { return entries <= entries_in_core * thread_count(); }
 
 /// Whether a tile's columns jump too far for any cache, judging by a few pairs. The processor would
 /// overlap these cache misses by itself if it did not mispredict a branch in each row.

@@ -11,6 +11,7 @@
 #include "algebra/compiled.hpp"
 #include "core/interrupt.hpp"
 #include "core/parallel.hpp"
+#include "cpu/primitives/locality.hpp"
 #include "cpu/primitives/scaling.hpp"
 #include "cpu/spgemm/spgemm_stamps.hpp"
 #include "cpu/spgemm/spgemm_sums.hpp"
@@ -26,15 +27,16 @@ struct ProductEstimate {
 
 /// Estimates a product from a sample of rows, if the sample suits this method.
 std::optional<ProductEstimate> estimate_if_suited(const OperandRows& operands, int64_t rows) {
-  constexpr int64_t samples = 32;
   constexpr int64_t most_entries = 64;
   constexpr int64_t most_products = 4096;
-  if (rows < 8 * samples) return std::nullopt;
+  // A small product has fewer samples, so that they cost little beside it.
+  const int64_t samples = std::min<int64_t>(rows / 16, 32);
+  if (samples == 0) return std::nullopt;
   int64_t products = 0;
   int64_t entries = 0;
   int64_t kin = 0;
   int64_t b_rows = 0;
-  for (uint64_t n = 0; n < samples; ++n) {
+  for (uint64_t n = 0; std::cmp_less(n, samples); ++n) {
     // Steps of the golden ratio do not line up with any period in the input.
     const auto row = static_cast<int64_t>(1 + ((n + 1) * 0x9e3779b97f4a7c15U >> 32U) % (rows - 1));
     const Range own = operands.a_row(row);
@@ -132,7 +134,7 @@ Csr dense_pattern(const SpgemmOperands& operands, DType dtype, ProductEstimate e
 enum class Reading {
   single,     ///< A's values are plain, and each row of B has one entry, so B needs no offsets.
   in_order,   ///< A's values are plain.
-  scattered,  ///< A may be a transposed view, so its values and the rows of B are prefetched.
+  scattered,  ///< A may be a transposed view. Its values and the rows of B may need prefetching.
 };
 
 template <class Semiring, class T = Semiring::Value>
@@ -150,7 +152,7 @@ struct DenseSums {
       fetch_ahead(operands.a_columns + p);
       if (How != Reading::scattered) fetch_ahead(self.a.plain() + p);
       for (const int64_t end = operands.a_offsets[row + 1]; p < end; ++p) {
-        if constexpr (How == Reading::scattered) {
+        if (How == Reading::scattered && self.fetches) {
           self.a.fetch(std::min(p + lookahead, operands.a_nnz - 1));
           operands.fetch_later(p, operands.b_columns, self.b);
         }
@@ -177,6 +179,7 @@ struct DenseSums {
   IndexView offsets;
   const int32_t* columns;
   T* result;
+  bool fetches;  ///< Whether `Reading::scattered` prefetches.
 };
 
 template <class Semiring, class T = Semiring::Value>
@@ -193,7 +196,8 @@ Buffer dense_values(const SpgemmOperands& operands, const OperandValues& values,
                  Scaler<Semiring>(values.scaling),
                  pattern.host_offsets(),
                  pattern.columns.as<const int32_t>(),
-                 result.as<T>()};
+                 result.as<T>(),
+                 !stays_cached(operands.a.nnz + operands.b.nnz)};
   auto add_up =
       is_single ? Sums::template add_up<Reading::single> : Sums::template add_up<Reading::in_order>;
   if (!job.a.plain()) add_up = Sums::template add_up<Reading::scattered>;

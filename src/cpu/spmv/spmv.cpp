@@ -195,7 +195,7 @@ int64_t spmv_scratch_bytes(const Csr& a, const Algebra& /*algebra*/) {
 void spmv(const Csr& a, const Values& values, const Algebra& algebra, const SpmvVectors& vectors,
           const Buffer& scratch) {
   const MergePath path = merge_path(a);
-  const bool is_cached = stays_cached(a);
+  const bool is_cached = stays_cached(a.nnz);
   const bool is_done = with_compiled(algebra, [&]<class Semiring>() {
     using T = Semiring::Value;
     const std::span carries(scratch.as<Carry<T>>(), path.tiles());

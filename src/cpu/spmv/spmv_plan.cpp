@@ -6,6 +6,7 @@
 
 #include "algebra/compiled.hpp"
 #include "core/parallel.hpp"
+#include "cpu/primitives/locality.hpp"
 #include "cpu/spmv/spmv.hpp"
 #include "cpu/spmv/spmv_blocks.hpp"
 #include "cpu/spmv/spmv_result.hpp"
@@ -83,7 +84,7 @@ class BlockLayout final : public SpmvLayout {
   }
 
   void run(const SpmvVectors& vectors) override {
-    const bool is_cached = stays_cached(a_);
+    const bool is_cached = stays_cached(a_.nnz);
     dispatch(algebra_, [&]<class Semiring>() {
       const std::span carries(carries_.as<Carry<typename Semiring::Value>>(), block_count_);
       for_each_tile(a_, block_count_, [&](int64_t b) {

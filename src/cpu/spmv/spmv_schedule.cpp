@@ -14,8 +14,6 @@ constexpr int64_t most_serial_cost = 16384;
 constexpr int64_t least_tile_cost = 2048;
 /// For a thread with less work than this, stealing costs more than it saves.
 constexpr int64_t least_stolen_cost = 16384;
-/// A core keeps about this many entries in its caches.
-constexpr int64_t cached_entries = 1 << 17;
 
 }  // namespace
 
@@ -24,8 +22,6 @@ int64_t spmv_tile_cost(const Csr& a, int64_t wanted_tiles, int64_t largest) {
   if (cost + a.rows <= most_serial_cost) return largest;
   return std::clamp(cost / wanted_tiles, least_tile_cost, largest);
 }
-
-bool stays_cached(const Csr& a) { return a.nnz <= cached_entries * thread_count(); }
 
 void for_each_tile(const Csr& a, int64_t tiles, FunctionRef<void(int64_t)> multiply) {
   if (tiles == 1) return multiply(0);

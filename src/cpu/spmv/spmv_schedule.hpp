@@ -10,10 +10,6 @@ namespace sparsum::cpu {
 /// rounding of the sums. A matrix that is not worth waking threads for is one tile.
 int64_t spmv_tile_cost(const Csr& a, int64_t wanted_tiles, int64_t largest);
 
-/// Whether each thread's share of the matrix stays in or near its core's cache between products.
-/// Prefetches would then only take load units from the product.
-bool stays_cached(const Csr& a);
-
 /// Calls `multiply(tile)` for each of the tiles of `a`, which are equal in cost.
 void for_each_tile(const Csr& a, int64_t tiles, FunctionRef<void(int64_t)> multiply);
 

@@ -28,8 +28,9 @@ struct Stretch {
   int64_t width() const { return std::max(high - low, 0); }
 };
 
-/// The counters and the result for this many entries fit the cache, wherever their columns lie.
-constexpr int64_t cached_entries = 1 << 19;
+/// The counters and the result for this many entries fit the shared cache, wherever their columns
+/// lie.
+constexpr int64_t cached_entries = 4 * entries_in_core;
 
 int64_t counter_count(const std::vector<Stretch>& stretches) {
   return stretches.empty() ? 0 : stretches.back().first_counter + stretches.back().width();
@@ -59,7 +60,7 @@ std::vector<Stretch> survey(const Csr& a, int64_t for_each_thread) {
   // If each stretch adds a few entries to the same columns, the threads would pass the result's
   // cache lines back and forth. One thread is faster while the result fits its own cache.
   const bool interleave = 2 * counters > 3 * whole.width() && a.nnz < 4 * counters;
-  if (interleave && a.nnz <= cached_entries / 4) return {whole};
+  if (interleave && a.nnz <= entries_in_core) return {whole};
   return stretches;
 }
 
