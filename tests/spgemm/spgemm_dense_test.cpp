@@ -1,4 +1,4 @@
-// The CPU's method for products in which many scalar products fall on each entry.
+// The CPU's method for products whose rows have few entries.
 #include <numeric>
 
 #include "spgemm/spgemm_support.hpp"
@@ -23,6 +23,12 @@ TEST(SpgemmDense, ProductsOfFewRowsHaveTheBitsOfTheSerialLoop) {
     check_product(as_view(a, Op::transpose, Device(), DType::float64), on_device(b, Device()),
                   expected);
   }
+}
+
+TEST(SpgemmDense, TinyRowsWithoutRepeatsHaveTheBitsOfTheSerialLoop) {
+  const HostMatrix a = with_values(scattered(3000, 3000, 6, 1));
+  const SparseMatrix matrix = on_device(a, Device());
+  check_product(matrix, matrix, reference_product(a, a, DType::float64));
 }
 
 TEST(SpgemmDense, LargeProductsHaveTheBitsOfTheSerialLoop) {

@@ -26,7 +26,9 @@ struct ProductEstimate {
 };
 
 /// Estimates a product from a sample of rows, if the sample suits this method.
-std::optional<ProductEstimate> estimate_if_suited(const OperandRows& operands, int64_t rows) {
+std::optional<ProductEstimate> estimate_if_suited(const SpgemmOperands& product) {
+  const OperandRows operands(product);
+  const int64_t rows = product.a.rows;
   constexpr int64_t most_entries = 64;
   constexpr int64_t most_products = 4096;
   // A small product has fewer samples, so that they cost little beside it.
@@ -59,8 +61,13 @@ std::optional<ProductEstimate> estimate_if_suited(const OperandRows& operands, i
   }
   // The general method finds the pattern of rows that are kin only once, which gains the more, the
   // longer the rows of B are.
-  const int64_t most_kin = products > 12 * b_rows ? samples / 4 : samples / 2;
-  if (kin > most_kin || 4 * products < 5 * entries) return std::nullopt;
+  const int64_t most_kin = products > 12 * b_rows ? samples / 4 : 3 * samples / 4;
+  if (kin > most_kin) return std::nullopt;
+  // Without repeats, this method gains only on tiny rows, and only if its sums stay in the cache.
+  const int64_t middle = product.b.nnz / 2;
+  const Tile some{0, 0, middle, std::min(middle + 4096, product.b.nnz)};
+  const bool is_tiny = products <= 16 * samples && !jumps(product.b, some, sizeof(double));
+  if (4 * products < 5 * entries && !is_tiny) return std::nullopt;
   return ProductEstimate{products * rows / samples, ceil_div(5 * entries, 4 * samples)};
 }
 
@@ -229,7 +236,7 @@ std::optional<std::pair<Csr, Buffer>> spgemm_dense(const SpgemmOperands& operand
       const int64_t spare_bytes = operands.limit.bytes / 4 * 3 - 4 * operands.a.rows -
                                   thread_count() * StampedRows::bytes_for(b.cols);
       if (spare_bytes < 0) return;
-      const auto estimate = estimate_if_suited(OperandRows(operands), operands.a.rows);
+      const auto estimate = estimate_if_suited(operands);
       if (!estimate || estimate->products < std::max(thread_count() * b.cols, b.rows)) return;
       // A sample misses the few long rows of a skewed matrix, which take much of the time.
       const int64_t longest = longest_row(b);
