@@ -78,7 +78,9 @@ class Cursors {
       std::fill_n(counts + stretch.low, stretch.width(), 0);
       for (int64_t entry = stretch.begin; entry < stretch.end; ++entry) ++counts[columns[entry]];
     });
-    const int64_t grain = stretches.size() == 1 ? 1 << 24 : block;
+    // Each range of columns starts after the entries of the ranges before it, so the last range
+    // needs no total. A transpose that has stayed on one thread wakes others only for many columns.
+    const int64_t grain = stretches.size() == 1 ? 4 * default_grain : block;
     std::vector<int64_t> starts(ceil_div(a.cols, grain) + 1);
     parallel_ranges(std::max<int64_t>(std::ssize(starts) - 2, 0) * grain, grain,
                     [&](int64_t begin, int64_t end) { starts[end / grain] = total(begin, end); });
