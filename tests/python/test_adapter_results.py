@@ -152,6 +152,18 @@ def test_large_unsorted_products_and_transposes(name, index):
     np.testing.assert_equal(vars(found), vars(wanted))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("index", ["int32", "int64"])
+def test_a_vector_product_adds_each_row_in_order(dtype, index):
+    # SciPy's Krylov solvers can converge with one rounding and break down with another.
+    random, a = np.random.default_rng(0), sps.generate("rmat:12").to_scipy()
+    values, x = (random.standard_normal(n).astype(dtype) for n in (a.nnz, a.shape[1]))
+    a = sp.csr_array((values, a.indices.astype(index), a.indptr.astype(index)), a.shape)
+    rows = np.split(values * x[a.indices], a.indptr[1:-1])
+    found, _ = both(lambda: a @ x, "sparse @ vector")
+    assert found.tolist() == [np.cumsum(row)[-1] if len(row) else 0 for row in rows]
+
+
 def test_writes_in_place_are_seen():
     a = sp.csr_array([[1.0, 0], [0, 2]])
     adapter.enable(min_entries=0)

@@ -24,7 +24,7 @@ SPARSUM_API bool is_canonical(const ForeignPattern& a);
 
 // The products trust their operands. All the arrays are contiguous, and the values have one type.
 
-/// Writes A x to `y`.
+/// Writes A x to `y`. Each row is added in its stored order, so the sums round as SciPy's do.
 SPARSUM_API void multiply(const ForeignMatrix& a, const Array& x, const Array& y);
 /// Writes Aᵀ X to `y`, without a transpose. It returns false and does nothing if X is wide, or if
 /// the threads' own sums would take too much memory.

@@ -39,7 +39,7 @@ def _times_array(a: Any, x: Any, shape: tuple[int, ...]) -> Any:
         if is_real and _core.foreign_transposed_times(stored.as_foreign(), given, out):
             return y
         matrix = stored.checked().T().to_csr() if shape else stored.checked().T()
-    elif is_real and not shape and stored.indices.dtype() == "int64":
+    elif is_real and not shape:
         _core.foreign_times_vector(stored.as_foreign(), given, out)
         return y
     else:  # Like SciPy, this trusts the indices. A check would take half as long as the product.

@@ -5,6 +5,7 @@
 #include "core/handles.hpp"
 #include "core/parallel.hpp"
 #include "cpu/primitives/segments.hpp"
+#include "cpu/primitives/simd.hpp"
 #include "cpu/spmm/spmm_stripes.hpp"
 
 namespace sparsum::cpu {
@@ -48,9 +49,16 @@ void times_vector(const ForeignMatrix& matrix, const T* x, T* y) {
     share_rows(matrix, 2, [&](int64_t first, int64_t end) {
       const auto a = rows;
       for (int64_t row = first, entry = a.offsets[first]; row < end; ++row) {
+        constexpr int64_t step = 8;
+        const int64_t last = a.offsets[row + 1];
         T sum = 0;
-        for (const int64_t last = a.offsets[row + 1]; entry < last; ++entry)
-          sum += a.values[entry] * x[a.columns[entry]];
+        for (; entry + step <= last; entry += step) {
+          fetch_ahead(a.values + entry);
+          fetch_ahead(a.columns + entry);
+          for (int64_t n = 0; n < step; ++n) sum += a.values[entry + n] * x[a.columns[entry + n]];
+        }
+        fetch_ahead(a.values + entry);
+        for (; entry < last; ++entry) sum += a.values[entry] * x[a.columns[entry]];
         y[row] = sum;
       }
     });
