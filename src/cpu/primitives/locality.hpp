@@ -30,6 +30,12 @@ inline bool jumps(const Csr& a, const Tile& tile, int64_t value_bytes) {
   return 2 * far > pairs;
 }
 
+/// The same for a whole matrix, judging by some thousands of entries in its middle.
+inline bool jumps(const Csr& a, int64_t value_bytes) {
+  const int64_t middle = a.nnz / 2;
+  return jumps(a, {0, 0, middle, std::min(middle + 4096, a.nnz)}, value_bytes);
+}
+
 /// Whether a tile's rows have several entries on average, and mostly differ in length from their
 /// neighbours, judging by a few.
 inline bool is_ragged(const Csr& a, const Tile& tile) {

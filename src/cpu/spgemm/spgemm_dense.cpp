@@ -64,9 +64,7 @@ std::optional<ProductEstimate> estimate_if_suited(const SpgemmOperands& product)
   const int64_t most_kin = products > 12 * b_rows ? samples / 4 : 3 * samples / 4;
   if (kin > most_kin) return std::nullopt;
   // Without repeats, this method gains only on tiny rows, and only if its sums stay in the cache.
-  const int64_t middle = product.b.nnz / 2;
-  const Tile some{0, 0, middle, std::min(middle + 4096, product.b.nnz)};
-  const bool is_tiny = products <= 16 * samples && !jumps(product.b, some, sizeof(double));
+  const bool is_tiny = products <= 16 * samples && !jumps(product.b, sizeof(double));
   if (4 * products < 5 * entries && !is_tiny) return std::nullopt;
   return ProductEstimate{products * rows / samples, ceil_div(5 * entries, 4 * samples)};
 }

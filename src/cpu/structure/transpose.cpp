@@ -175,10 +175,7 @@ void sort_bucket(const Buckets& buckets, int64_t bucket, const int32_t* columns,
 }
 
 /// Whether the entries would write to more cache lines at a time than the cache holds.
-bool scatters_widely(const Csr& a) {
-  const int64_t middle = a.nnz / 2;
-  return jumps(a, {0, 0, middle, std::min(middle + 4096, a.nnz)}, 256);
-}
+bool scatters_widely(const Csr& a) { return jumps(a, 256); }
 
 template <class Item, class ItemOf>
 void move_by_buckets(const Csr& a, const Csr& result, const Places<Item> to, const ItemOf item_of) {
