@@ -319,6 +319,10 @@ TEST_P(EdgeKernels, Attend) {
       const detail::Pull pull{make.features(plain.g, list.rows),
                               make.poisoned(list.rows, 4 * heads, make.sums())};
       summarize(list.on(device(), heads), job, result, pull);
+      // PyTorch's operator returns the summaries, so even those of empty rows must be written.
+      EXPECT_THAT(pull.summaries.to({}).astype(DType::float64).to_vector<double>(),
+                  testing::Each(testing::Not(testing::IsNan())))
+          << form.dtype;
       const detail::AttentionGradients of{make.poisoned(list.rows, heads * depth, key),
                                           make.poisoned(list.cols, heads * depth, key),
                                           make.poisoned(list.cols, heads * form.width, form.dtype),

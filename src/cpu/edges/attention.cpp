@@ -101,19 +101,23 @@ struct Summary {
   Real largest;
   Real inverse;
   Real delta;  ///< The dot product of the output and its gradient.
-  Key query;   ///< An additive one is copied here, so that an edge reads one place less.
+  /// An additive query is copied here, so that an edge reads one place less. Zeros follow a narrow
+  /// one, since PyTorch sees the whole summary.
+  std::array<Key, sizeof(Real) / sizeof(Key)> query;
 };
 
 template <class Stored, class Key>
 struct Summarizer {
   using Real = Widened<Stored>;
-  static_assert(sizeof(Summary<Key>) <= 4 * sizeof(Real));
+  static_assert(sizeof(Summary<Key>) == 4 * sizeof(Real));
 
   /// Each head of each row is an item.
   FOR_WIDEST_VECTORS void run(int64_t first, int64_t end) const {
     for (int64_t own = first; own < end; ++own) {
-      summaries[own] = {normalizers[2 * own], normalizers[2 * own + 1],
-                        dot_of(pulls + own * width, out + own * width, width), q[own * depth]};
+      summaries[own] = {normalizers[2 * own],
+                        normalizers[2 * own + 1],
+                        dot_of(pulls + own * width, out + own * width, width),
+                        {q[own * depth]}};
     }
   }
 
@@ -158,7 +162,7 @@ struct Differentiator {
   [[gnu::always_inline]] void add_edge(int64_t own, int64_t other, int64_t place, Real* key_sums,
                                        Real* value_sums) const {
     const Summary<Key>& summary = summaries[other];
-    const Key* const query = job.is_additive ? &summary.query : q + other * depth;
+    const Key* const query = job.is_additive ? summary.query.data() : q + other * depth;
     const Real score = scoring.linear(query, k + own * depth, place);
     const Real slope = scoring.slope_at(score);
     const Real weight = std::exp(score * slope - summary.largest) * summary.inverse;

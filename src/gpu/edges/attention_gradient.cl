@@ -16,13 +16,12 @@ WARP_KERNEL summarize(EDGE_PARAMETERS, i32 width, GLOBAL const Real* q, GLOBAL c
                       GLOBAL Summary* summaries) {
   USE_COLLECTIVES;
   USE_TEAM;
-  const i32 node = team.begin < team.end ? team.row : 0;
+  const i32 node = max(team.row, 0);
   const i64 own = (i64)node * heads + team.head;
   const Features result = load_features(&team, out, node, heads, width);
   const Features pull = load_features(&team, pulls, node, heads, width);
   Summary summary = {normalizers[2 * own], normalizers[2 * own + 1], 0, ADDITIVE ? q[own] : 0};
   summary.delta = dot_of(temp, &pull, &result);
-  // An empty row needs none, but a step that has run out of entries reads that of row 0.
   if (team.row == node && team.lane == 0 && team.begin == offsets[node]) summaries[own] = summary;
 }
 
