@@ -24,6 +24,14 @@ std::string_view ending_for(StopReason reason) {
   }
 }
 
+std::string advice_on_the_limit(const SolveResult& result) {
+  if (result.reason != StopReason::iteration_limit) return "";
+  if (result.residual != result.history.front())
+    return " Raise the iteration limit, or give this x as the guess.";
+  return " No iteration has lowered the residual yet, so x is the guess. Raise the iteration "
+         "limit.";
+}
+
 }  // namespace
 
 std::string name_of_attempt(SolverMethod method, std::string_view preconditioner) {
@@ -64,9 +72,7 @@ std::string advice_for(const SolveResult& result, bool was_chosen) {
             ? " A is badly scaled or nearly singular, as when a boundary condition is missing."
             : "");
   }
-  const std::string limit = result.reason == StopReason::iteration_limit
-                                ? " Raise the iteration limit, or give this x as the guess."
-                                : "";
+  const std::string limit = advice_on_the_limit(result);
   if (result.method == SolverMethod::lsmr && !was_chosen) {
     return limit + " Damping makes an ill-conditioned problem easier.";
   }

@@ -125,6 +125,7 @@ TEST_P(SolveTruth, AFailureIsFalseAndGivesTheBestX) {
   EXPECT_FALSE(first);
   EXPECT_TRUE(holds(first.x, {0, 0}));
   EXPECT_NEAR(first.residual, std::hypot(10, 1), 1e-13);
+  EXPECT_THAT(first.message, testing::HasSubstr("so x is the guess"));
 
   // The residuals of both methods rise and fall here.
   HostSystem system = HostSystem::tridiagonal(60, -1, 2, -1);
@@ -144,6 +145,8 @@ TEST_P(SolveTruth, AFailureIsFalseAndGivesTheBestX) {
       system.expect(result, StopReason::iteration_limit, 1e-11);
       EXPECT_EQ(result.iterations, limit);
       EXPECT_NEAR(result.residual, lowest[limit], 1e-6 * lowest[limit]) << limit;
+      const bool advises_going_on = result.message.find("give this x") != std::string::npos;
+      EXPECT_EQ(advises_going_on, lowest[limit] < lowest[0]) << result.message;
     }
   }
 }
