@@ -94,8 +94,10 @@ Json measure(const std::string& job, const DistributedMatrix& a, int block, int 
   if (job == "gmres") return race_gmres(a, x, rounds);
   std::optional<DistributedMatrix> c;
   std::optional<DistributedVector> y = matmul(a, x);
+  // A solve that stops early returns the x with the lowest residual. For this b, that is the last.
+  const DistributedVector b = matmul(a, random_vector(a));
   const auto solve = [&] {
-    y = mpi::solve(a, x, {sparsum::SolverMethod::cg}, {.rtol = 0, .max_iterations = iterations}).x;
+    y = mpi::solve(a, b, {sparsum::SolverMethod::cg}, {.rtol = 0, .max_iterations = iterations}).x;
   };
   if (job == "cg") solve();
   const bool is_square = job == "spgemm" || job == "reuse";
@@ -108,7 +110,7 @@ Json measure(const std::string& job, const DistributedMatrix& a, int block, int 
       enter_petsc_spmv(a, x, block, enter);
     } else if (job == "cg") {
       enter("sparsum", solve, local);
-      enter_petsc_cg(a, x, iterations, enter);
+      enter_petsc_cg(a, b, iterations, enter);
     } else if (job == "reuse") {
       enter("sparsum", [&, plan = mpi::SpgemmPlan(a, a)] { c = plan(a, a, {.out = c}); }, local);
     } else {
@@ -123,7 +125,9 @@ Json measure(const std::string& job, const DistributedMatrix& a, int block, int 
     }
     if (is_square) enter_petsc_spgemm(a, x, job == "reuse", enter);
   };
-  return race(enter_all, expected, rounds);
+  Json times = race(enter_all, expected, rounds);
+  if (times.size() == 1) throw std::runtime_error("no result of PETSc's agrees with Sparsum's");
+  return times;
 }
 
 /// The values of the systems that are made on a generator's pattern.

@@ -26,7 +26,10 @@ class Program(Contender):
     def lap(self, sources: list[int]) -> Any:
         texts = [self.run(source) for source in sources]
         trials = (map(float, re.findall(r"Trial Time: +(\S+)", text)) for text in texts)
-        self.samples.append(sum(map(min, trials)) / len(sources))
+        seconds = sum(map(min, trials)) / len(sources)
+        if seconds == 0:
+            raise RuntimeError(f"the graph is too small for the clock of GAP's {self.job}")
+        self.samples.append(seconds)
         return texts[-1]
 
     def check(self, result: Any, wanted: Any) -> None:
