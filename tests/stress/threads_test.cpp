@@ -86,8 +86,10 @@ TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
   const std::vector<Call> calls = calls_for(device());
   const Operands originals(small_side);
   const int64_t at_first = device().memory().in_use;
-  device().trim();
   const Answers answers = answers_in_turn(calls, Operands(originals, device()));
+  // The pool is measured on a second pass. It drops idle blocks while the first compiles kernels.
+  device().trim();
+  answers_in_turn(calls, Operands(originals, device()));
   const int64_t pooled_alone = device().memory().cached;
   {
     // In the first round, the threads race to make the transposes and the plans.
