@@ -103,7 +103,7 @@ struct Summary {
   Real delta;  ///< The dot product of the output and its gradient.
   /// An additive query is copied here, so that an edge reads one place less. Zeros follow a narrow
   /// one, since PyTorch sees the whole summary.
-  std::array<Key, sizeof(Real) / sizeof(Key)> query;
+  std::array<Key, std::is_same_v<Key, Real> ? 1 : 2> query;
 };
 
 template <class Stored, class Key>
