@@ -38,6 +38,16 @@ void call_at_random(const std::vector<Call>& calls, const Operands& in, const An
   }
 }
 
+/// Starts this thread's OpenMP threads, and has each make every call on the CPU, so that each holds
+/// the scratch that it keeps. Ordinary calls can start them at any time, because loops stay on the
+/// calling thread while the machine is busy.
+void warm_up_openmp(const Operands& originals) {
+  const std::vector<Call> calls = calls_for(Device());
+  const Operands in(originals, Device());
+#pragma omp parallel num_threads(thread_count())
+  answers_in_turn(calls, in);
+}
+
 /// Each thread does `work(seed)` once a round, and all wait for `check(round)`. The threads stay,
 /// since an OpenMP runtime may keep a record of each that it has met.
 void run_rounds(const std::function<void(unsigned)>& work, const std::function<void(int)>& check) {
@@ -98,10 +108,10 @@ TEST_P(MixedCalls, FromFourThreadsGiveTheSameBitsInFlatMemory) {
     int64_t early_heap = 0;
     const auto work = [&](unsigned seed) {
       call_at_random(calls, in, answers, calls_per_round / threads, seed);
-      // By the end of the first round, each thread has all that it keeps, such as its OpenMP
-      // threads.
+      // By the end of the first round, each thread has all that it keeps.
       if (seed < threads) {
         EXPECT_EQ(answers_in_turn(calls, in), answers);
+        warm_up_openmp(originals);
       }
     };
     run_rounds(work, [&](int round) {
