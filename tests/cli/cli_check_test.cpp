@@ -8,11 +8,14 @@ namespace {
 
 using testing::HasSubstr;
 
-bool has_drop_in() {
-  // The sanitizers cannot be preloaded into another program.
-  return !is_sanitized && exists(std::filesystem::path(SPARSUM_TOOL).parent_path() /
-                                 "../lib/libsparsum_cusparse.so");
-}
+class CliRun : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (is_sanitized) GTEST_SKIP() << "the sanitizers cannot be preloaded into another program";
+    const auto libraries = std::filesystem::path(SPARSUM_TOOL).parent_path() / "../lib";
+    SKIP_WITHOUT(exists(libraries / "libsparsum_cusparse.so"), "the drop-in");
+  }
+};
 
 TEST(CliCheck, PassesOnTheCpuAndNamesTheMachine) {
   const Json report = Shell().json("check --device cpu");
@@ -21,8 +24,7 @@ TEST(CliCheck, PassesOnTheCpuAndNamesTheMachine) {
   for (const Json& check : report["checks"]) EXPECT_EQ(check["outcome"], "passed") << check;
 }
 
-TEST(CliRun, HandsTheProgramItsWordsAndReturnsItsStatus) {
-  SKIP_WITHOUT(has_drop_in(), "the drop-in");
+TEST_F(CliRun, HandsTheProgramItsWordsAndReturnsItsStatus) {
   for (const char* const options : {"", "--report --"}) {
     const Outcome outcome = Shell().run(fmt::format(
         R"(run {} sh -c 'echo "$@" $LD_PRELOAD; exit 3' sh '[a,b]' -- --report)", options));
@@ -33,8 +35,7 @@ TEST(CliRun, HandsTheProgramItsWordsAndReturnsItsStatus) {
   Shell().expect_failure(2, "run --report", "A program is required");
 }
 
-TEST(CliRun, CountsTheCallsAndPassesOnASignal) {
-  SKIP_WITHOUT(has_drop_in(), "the drop-in");
+TEST_F(CliRun, CountsTheCallsAndPassesOnASignal) {
   const Shell shell;
   shell.write("calls",
               "cusparseSpMV sparsum\ncusparseGather cusparse: it is small\ncusparseSpMV sparsum\n");
