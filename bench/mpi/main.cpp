@@ -55,6 +55,59 @@ Json race(const std::function<void(const Enter&)>& enter_all, const DistributedV
   return medians;
 }
 
+/// For a job whose expected result is Sparsum's own, so that PETSc's is the only check of it.
+Json race_to_agree(const std::function<void(const Enter&)>& enter_all,
+                   const DistributedVector& expected, int rounds) {
+  Json times = race(enter_all, expected, rounds);
+  if (times.size() == 1) throw std::runtime_error("no result of PETSc's agrees with Sparsum's");
+  return times;
+}
+
+Json race_spmv(const DistributedMatrix& a, const DistributedVector& x, int block, int rounds) {
+  const DistributedVector y = matmul(a, x);
+  const auto enter_all = [&](const Enter& enter) {
+    enter("sparsum", [&] { matmul(a, x, {.out = y}); }, [&] { return y.local(); });
+    enter_petsc_spmv(a, x, block, enter);
+  };
+  return race_to_agree(enter_all, matmul(a, x), rounds);
+}
+
+/// A A, which is checked by its product with x.
+Json race_spgemm(const DistributedMatrix& a, const DistributedVector& x, bool reuses, int rounds) {
+  std::optional<DistributedMatrix> c;
+  const auto from_scratch = [&] {
+    c.reset();
+    c = matmul(a, a);
+    c->halo_size();  // PETSc plans the exchange of its result too.
+  };
+  const auto product = [&] { return matmul(*c, x).local(); };
+  const auto enter_all = [&](const Enter& enter) {
+    if (reuses) {
+      enter("sparsum", [&, plan = mpi::SpgemmPlan(a, a)] { c = plan(a, a, {.out = c}); }, product);
+    } else {
+      enter("sparsum", from_scratch, product);
+    }
+    enter_petsc_spgemm(a, x, reuses, enter);
+  };
+  return race_to_agree(enter_all, matmul(a, matmul(a, x)), rounds);
+}
+
+/// A fixed number of iterations. A solve that stops early returns the x with the lowest residual.
+/// For this b, that is the last x, which is what PETSc returns.
+Json race_cg(const DistributedMatrix& a, int rounds) {
+  const DistributedVector b = matmul(a, random_vector(a));
+  const auto solve = [&] {
+    return mpi::solve(a, b, {sparsum::SolverMethod::cg}, {.rtol = 0, .max_iterations = iterations})
+        .x;
+  };
+  std::optional<DistributedVector> x;
+  const auto enter_all = [&](const Enter& enter) {
+    enter("sparsum", [&] { x = solve(); }, [&] { return x->local(); });
+    enter_petsc_cg(a, b, iterations, enter);
+  };
+  return race_to_agree(enter_all, solve(), rounds);
+}
+
 /// GMRES with ILU(0) on each rank's block, to a residual of 1e-8 and with its set-up.
 Json race_gmres(const DistributedMatrix& a, const DistributedVector& b, int rounds) {
   std::optional<DistributedVector> x;
@@ -85,49 +138,6 @@ Json race_multigrid(const DistributedMatrix& a, const std::optional<Array>& coor
     enter_petsc_multigrid(a, b, is_symmetric, coordinates, enter);
   };
   return race(enter_all, b, rounds, 1.01e-8);
-}
-
-Json measure(const std::string& job, const DistributedMatrix& a, int block, int rounds) {
-  const DistributedVector x(a.communicator(),
-                            apply(Array::full({a.local_rows().size()}, 1, sparsum::DType::float64),
-                                  "x + (i % 97) / 97.0"));
-  if (job == "gmres") return race_gmres(a, x, rounds);
-  std::optional<DistributedMatrix> c;
-  std::optional<DistributedVector> y = matmul(a, x);
-  // A solve that stops early returns the x with the lowest residual. For this b, that is the last.
-  const DistributedVector b = matmul(a, random_vector(a));
-  const auto solve = [&] {
-    y = mpi::solve(a, b, {sparsum::SolverMethod::cg}, {.rtol = 0, .max_iterations = iterations}).x;
-  };
-  if (job == "cg") solve();
-  const bool is_square = job == "spgemm" || job == "reuse";
-  const DistributedVector expected(a.communicator(),
-                                   (is_square ? matmul(a, *y) : *y).local().copy());
-  const auto local = [&] { return (is_square ? matmul(*c, x) : *y).local(); };
-  const auto enter_all = [&](const Enter& enter) {
-    if (job == "spmv") {
-      enter("sparsum", [&] { matmul(a, x, {.out = y}); }, local);
-      enter_petsc_spmv(a, x, block, enter);
-    } else if (job == "cg") {
-      enter("sparsum", solve, local);
-      enter_petsc_cg(a, b, iterations, enter);
-    } else if (job == "reuse") {
-      enter("sparsum", [&, plan = mpi::SpgemmPlan(a, a)] { c = plan(a, a, {.out = c}); }, local);
-    } else {
-      enter(
-          "sparsum",
-          [&] {
-            c.reset();
-            c = matmul(a, a);
-            c->halo_size();  // PETSc plans the exchange of its result too.
-          },
-          local);
-    }
-    if (is_square) enter_petsc_spgemm(a, x, job == "reuse", enter);
-  };
-  Json times = race(enter_all, expected, rounds);
-  if (times.size() == 1) throw std::runtime_error("no result of PETSc's agrees with Sparsum's");
-  return times;
 }
 
 /// The values of the systems that are made on a generator's pattern.
@@ -178,8 +188,14 @@ Json measure(const mpi::Communicator& ranks, const std::string& job,
   }
   const DistributedMatrix a = make(ranks, specification, data);
   if (job == "multigrid") return race_multigrid(a, {}, rounds);
+  if (job == "cg") return race_cg(a, rounds);
+  const DistributedVector x(ranks,
+                            apply(Array::full({a.local_rows().size()}, 1, sparsum::DType::float64),
+                                  "x + (i % 97) / 97.0"));
+  if (job == "gmres") return race_gmres(a, x, rounds);
+  if (job != "spmv") return race_spgemm(a, x, job == "reuse", rounds);
   const bool has_blocks = specification.starts_with("fem3") && a.rows() / 3 % ranks.size() == 0;
-  return measure(job, a, has_blocks ? 3 : 1, rounds);
+  return race_spmv(a, x, has_blocks ? 3 : 1, rounds);
 }
 
 Matrices suite_of(const std::string& job) {
