@@ -7,7 +7,9 @@ root=$PWD/build/aarch64-root
 build=build/aarch64
 
 scripts/unpack_packages.sh "$root" arm64 libc6-dev libgomp1 "$@"
-cmake --preset aarch64 --log-level=WARNING
+# ccache may make the root's path relative. CMake would then not know its headers for the system's,
+# and would put them before the cross compiler's, which are of another build of the C library.
+CCACHE_DISABLE=1 cmake --preset aarch64 --log-level=WARNING
 cmake --build "$build" --target sparsum_cli sparsum_tests
 
 unset CI # The tests that need OpenCL, NVRTC or the data may skip.
