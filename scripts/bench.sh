@@ -20,6 +20,7 @@ for suite in real large columns; do
   .venv/bin/python bench/python/solve_suite.py $suite --json "$1/solve-$suite-cpu.json"
 done
 .venv/bin/python bench/python/growth.py
+.venv/bin/python bench/python/scipy_calls.py
 .venv/bin/python bench/python/galerkin.py --json "$1/galerkin-python.json"
 # GAP names a folder with the programs of the GAP benchmark suite, if it is set.
 PYTHONPATH=build/peers-python .venv/bin/python bench/python/graphs.py ${GAP:+--gap "$GAP"} --json "$1/graphs-cpu.json"
@@ -58,6 +59,7 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
     .venv/bin/python bench/python/learning.py --device cuda --json "$1/learning-gpu.json"
   fi
   if .venv/bin/python -c 'import cupy' 2>/dev/null; then
+    .venv/bin/python bench/python/benchmark.py cupy --json "$1/python-gpu.json"
     .venv/bin/python bench/python/solvers.py cupy --json "$1/solve-gpu.json"
     .venv/bin/python bench/python/eigen.py --device cuda:0 --json "$1/eigen-gpu.json"
     .venv/bin/python bench/python/tall_arrays.py --device cuda:0 --json "$1/tall_arrays-gpu.json"
@@ -66,7 +68,7 @@ if [[ -x $bin/sparsum-bench-gpu && $("$bin/sparsum" devices) == *cuda:0* ]]; the
       .venv/bin/python bench/python/$suite.py "$1/lib/libsparsum_cusparse.so" --json "$1/$suite-gpu.json"
     done
   else
-    echo "CG against CuPy, and the drop-in, are skipped: they need CuPy."
+    echo "The suites against CuPy, and those of the drop-in, are skipped: they need CuPy."
   fi
 else
   echo "The GPU suites are skipped: they need a CUDA device, and the toolkit for cuSPARSE."
