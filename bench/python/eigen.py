@@ -35,8 +35,12 @@ MOST_ROWS_TO_FACTOR = 50_000
 
 # A peer that takes longer than so many seconds is sampled only once.
 SLOW = 2
+# CuPy compiles its kernels at their first use, and which ones it needs depends on the problem.
+# Each of its solvers therefore first runs untimed, for at most so many seconds.
+WARM_UP = 20
 
 Peer = Callable[[], tuple[Any, Any]]  # It returns values and vectors.
+FAILURES = (RuntimeError, np.linalg.LinAlgError)  # A peer raises these where it breaks down.
 
 
 def right_triplets(found: tuple[Any, Any, Any]) -> tuple[Any, Any]:
@@ -147,6 +151,9 @@ def run(specification: str, arguments: argparse.Namespace) -> dict[str, Any]:
     limit = max(arguments.patience * mine, SLOW)
     seconds: dict[str, float] = {}
     for peer, find in peers.items():
+        if device.kind != "cpu":
+            with contextlib.suppress(TimeoutError, *FAILURES), within(WARM_UP):
+                on_host(find())
         start = time.perf_counter()
         try:
             # PROPACK cannot pass on an exception, so it runs to its end.
@@ -155,7 +162,7 @@ def run(specification: str, arguments: argparse.Namespace) -> dict[str, Any]:
         except TimeoutError:
             seconds.setdefault("stopped", limit)
             continue
-        except (RuntimeError, np.linalg.LinAlgError):
+        except FAILURES:
             continue
         taken = time.perf_counter() - start
         agrees = np.allclose(np.sort(theirs[0]), np.sort(values), rtol=1e-6, atol=0)
@@ -183,10 +190,6 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="where to write all figures")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)  # LOBPCG warns where it stops early.
-    if arguments.device != "cpu":  # CuPy compiles its kernels at their first use.
-        for kind in ("largest", "pca"):
-            for find in cuda_peers(Problem.named(f"{kind},4,poisson:8"), 1e-3).values():
-                find()
     problems = arguments.problems or (SMALL if arguments.small else LARGE)
     table = {name: row for name in problems if (row := run(name, arguments))}
     summarised(f"eigenvalues with {sps.thread_count()} threads on {arguments.device}", table)
